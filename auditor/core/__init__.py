@@ -1,0 +1,1 @@
+"""The analysis itself: no Django, no I/O and no clock."""

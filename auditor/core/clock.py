@@ -1,0 +1,66 @@
+"""Times are whole microseconds since the Unix epoch. Nothing here reads a clock."""
+
+import re
+from datetime import UTC, datetime, timedelta
+
+SECOND = 1_000_000
+MINUTE = 60 * SECOND
+HOUR = 60 * MINUTE
+DAY = 24 * HOUR
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+_UNITS = {"s": SECOND, "m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY}
+_DURATION_PART = re.compile(r"(\d+(?:\.\d+)?)\s*([smhdw])(?:ec(?:ond)?|in(?:ute)?|our|r|ay|eek)?s?\s*")
+
+
+def from_datetime(moment: datetime) -> int:
+    """A time without a zone is taken as UTC."""
+    return ((moment if moment.tzinfo else moment.replace(tzinfo=UTC)) - _EPOCH) // _MICROSECOND
+
+
+def to_datetime(time: int) -> datetime:
+    return _EPOCH + timedelta(microseconds=time)
+
+
+def to_rfc3339(time: int) -> str:
+    return to_datetime(time).isoformat().replace("+00:00", "Z")
+
+
+# A day's margin, so that every time can be shown in every zone.
+EARLIEST = from_datetime(datetime.min.replace(tzinfo=UTC)) + DAY
+LATEST = from_datetime(datetime.max.replace(tzinfo=UTC)) - DAY
+
+
+def parse_time(value: object) -> int:
+    """Read RFC 3339, or Unix time in s, ms, µs or ns, told apart by size."""
+    try:
+        return max(EARLIEST, min(LATEST, _microseconds(value)))
+    except (ValueError, OverflowError):
+        raise ValueError("expected RFC 3339, such as 2026-03-01T12:00:00Z, or Unix time") from None
+
+
+def _microseconds(value: object) -> int:
+    if isinstance(value, datetime):
+        return from_datetime(value)
+    if isinstance(value, str):
+        text = value.strip().upper()
+        if not re.fullmatch(r"-?\d+(\.\d+)?(E\+?\d+)?", text):
+            return from_datetime(datetime.fromisoformat(text.removesuffix(" UTC")))
+        value = int(text) if text.isdecimal() else float(text)
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        raise ValueError
+    for below, factor in ((1e11, SECOND), (1e14, 1000), (1e17, 1)):
+        if abs(value) < below:
+            return round(value * factor)
+    return int(value) // 1000
+
+
+def parse_duration(text: str) -> int:
+    """Read `90s`, `15m`, `1h30m` or `2 days`. A bare number is seconds."""
+    text = text.strip().lower()
+    if text.isdecimal():
+        return int(text) * SECOND
+    if not text or _DURATION_PART.sub("", text):
+        raise ValueError("expected a duration such as 90s, 15m, 6h or 2d")
+    return round(sum(float(number) * _UNITS[unit] for number, unit in _DURATION_PART.findall(text)))

@@ -1,0 +1,94 @@
+"""What a team declares about its models and decision points."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Location:
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
+
+
+@dataclass(frozen=True)
+class Name:
+    """A model or key, where the configuration spells it."""
+
+    text: str
+    at: Location
+
+
+@dataclass(frozen=True)
+class Binding:
+    """What a key stands for: one model or a pool, and what takes over when those fail."""
+
+    at: Location
+    pool: tuple[Name, ...]
+    fallbacks: tuple[Name, ...] = ()
+
+
+@dataclass(frozen=True)
+class Component:
+    name: str
+    role: str
+    at: Location
+    model: Name | None = None
+    keys: tuple[Name, ...] = ()
+    sees: tuple[Name, ...] = ()
+    max_attempts: int | None = None
+    timeout_s: float | None = None
+    under_lease: bool | None = None
+    on_failure: Mapping[str, Name] = field(default_factory=dict)
+    role_guessed: bool = False
+
+
+@dataclass(frozen=True)
+class PointConfig:
+    at: Location | None = None
+    components: Mapping[str, Component] = field(default_factory=dict)
+    guards: tuple[str, ...] = ()
+    passing: tuple[str, ...] = ()
+    threshold: float | None = None
+    min_agents: int = 2
+    min_sessions: int = 2
+    protected: tuple[str, ...] = ()
+    polling_tools: tuple[str, ...] = ()
+    volatile_fields: tuple[str, ...] = ()
+    expect_every: int | None = None
+    # Other tools' files cannot state guards or budgets, so their absence there says nothing.
+    imported: bool = False
+
+
+@dataclass(frozen=True)
+class Waiver:
+    """Covers a finding whose components and models all lie within its own; empty means any."""
+
+    rule: str
+    point: str | None
+    reason: str
+    until: int | None
+    components: tuple[str, ...] = ()
+    models: tuple[str, ...] = ()
+    author: str | None = None
+    at: Location | None = None
+
+
+@dataclass(frozen=True)
+class RuleConfig:
+    severity: str | None = None
+    thresholds: Mapping[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Config:
+    models: Mapping[str, Binding] = field(default_factory=dict)
+    aliases: Mapping[str, Name] = field(default_factory=dict)
+    points: Mapping[str, PointConfig] = field(default_factory=dict)
+    waivers: tuple[Waiver, ...] = ()
+    rules: Mapping[str, RuleConfig] = field(default_factory=dict)
+
+    def point(self, name: str) -> PointConfig:
+        return self.points.get(name) or PointConfig()

@@ -1,0 +1,30 @@
+"""An estimate is a value with its 95% interval and sample size, or the reason why there is none."""
+
+import math
+from typing import Any
+
+Block = dict[str, Any]
+Estimate = dict[str, Any]
+
+Z = 1.96
+
+
+def estimate(value: float, low: float, high: float, n: int) -> Estimate:
+    return {"value": float(value), "low": float(low), "high": float(high), "n": int(n)}
+
+
+def unknown(reason: str) -> Estimate:
+    return {"value": None, "reason": reason}
+
+
+def wilson(hits: float, n: float) -> tuple[float, float]:
+    centre = hits + Z**2 / 2
+    spread = Z * math.sqrt(hits * (n - hits) / n + Z**2 / 4)
+    return max(0.0, (centre - spread) / (n + Z**2)), min(1.0, (centre + spread) / (n + Z**2))
+
+
+def proportion(hits: int, n: int, *, minimum: int = 1, of: str = "items") -> Estimate:
+    if n < max(minimum, 1):
+        return unknown(f"needs {max(minimum, 1)} {of}; has {n}")
+    low, high = wilson(hits, n)
+    return estimate(hits / n, min(low, hits / n), max(high, hits / n), n)

@@ -1,0 +1,161 @@
+"""The events that a project records, one class a kind.
+
+Their msgspec encoding is also the stored form, so fields may be added but never renamed or retyped.
+"""
+
+import hashlib
+from typing import Any, ClassVar
+
+import msgspec
+
+NO_MODEL = "none"
+EVERY_POINT = ""
+DEFAULT_POINT = "default"
+
+GENERATOR, JUDGE, REPAIRER, WATCHDOG, EXTRACTOR = ROLES = (
+    "generator",
+    "judge",
+    "repairer",
+    "watchdog",
+    "extractor",
+)
+
+Defect = str | dict[str, Any]
+
+
+class Event(msgspec.Struct, kw_only=True, omit_defaults=True, tag_field="kind", gc=False):
+    kind: ClassVar[str]
+    role: ClassVar[str | None] = None
+
+    id: str = ""
+    time: int | None = None
+    seq: int | None = None
+    received: int = 0
+    env: str | None = None
+    point: str = EVERY_POINT
+    trace: str = ""
+    item: str = ""
+    attempt: int | None = None
+    component: str = ""
+    model: str | None = None
+    requested_model: str | None = None
+    model_key: str | None = None
+    parent: str | None = None
+    duration_ms: float | None = None
+    text: str | None = None
+    attrs: dict[str, Any] | None = None
+
+    @property
+    def at(self) -> int:
+        """When it happened: the sender's time, else its arrival."""
+        return self.received if self.time is None else self.time
+
+
+class Output(Event, kw_only=True, tag="output"):
+    kind = "output"
+    role = GENERATOR
+
+    experiment: str | None = None
+    arm: str | None = None
+    case: str | None = None
+    prompt_hash: str | None = None
+
+
+class Verdict(Event, kw_only=True, tag="verdict"):
+    kind = "verdict"
+    role = JUDGE
+
+    verdict: str | None = None
+    score: float | None = None
+    scores: dict[str, float] | None = None
+    confidence: float | None = None
+    defects: list[Defect] | None = None
+    error: str | None = None
+    input_hash: str | None = None
+    task: str | None = None
+    truth: str | None = None
+    author_model: str | None = None
+
+
+class Label(Event, kw_only=True, tag="label"):
+    kind = "label"
+
+    truth: str | None = None
+    by: str | None = None
+    sampling: str | None = None
+
+
+class Repair(Event, kw_only=True, tag="repair"):
+    kind = "repair"
+    role = REPAIRER
+
+    saw: list[str] | None = None
+    addressed: list[Defect] | None = None
+    changed: list[str] | None = None
+
+
+class Tool(Event, kw_only=True, tag="tool"):
+    kind = "tool"
+    role = GENERATOR
+
+    tool: str | None = None
+    args: Any = None
+    args_hash: str | None = None
+    result: Any = None
+    result_hash: str | None = None
+
+
+class Watchdog(Event, kw_only=True, tag="watchdog"):
+    kind = "watchdog"
+    role = WATCHDOG
+
+    action: str | None = None
+    trigger: str | None = None
+    error: str | None = None
+    supervised_model: str | None = None
+    under_lease: bool | None = None
+
+
+class Source(msgspec.Struct, omit_defaults=True, frozen=True, gc=False):
+    """One sighting of a fact: who said it, in which session, and which model extracted it."""
+
+    agent: str | None = None
+    session: str | None = None
+    model: str | None = None
+
+
+class Promotion(Event, kw_only=True, tag="promotion"):
+    kind = "promotion"
+    role = EXTRACTOR
+
+    evidence: list[Source] | None = None
+    grouped_by: str | None = None
+
+
+class Canary(Event, kw_only=True, tag="canary"):
+    kind = "canary"
+
+    experiment: str | None = None
+    arm: str | None = None
+    expected: bool | None = None
+    found: bool | None = None
+
+
+class End(Event, kw_only=True, tag="end"):
+    kind = "end"
+
+    outcome: str | None = None
+
+
+AnyEvent = Output | Verdict | Label | Repair | Tool | Watchdog | Promotion | Canary | End
+KINDS: dict[str, type[Event]] = {
+    cls.kind: cls for cls in (Output, Verdict, Label, Repair, Tool, Watchdog, Promotion, Canary, End)
+}
+
+canonical_json = msgspec.json.Encoder(order="deterministic").encode
+
+
+def content_digest(event: Event) -> bytes:
+    """Equal for two events that say the same, whenever each arrived."""
+    unstamped = msgspec.structs.replace(event, received=0) if event.received else event
+    return hashlib.sha256(canonical_json(unstamped)).digest()[:16]

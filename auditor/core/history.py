@@ -1,0 +1,92 @@
+"""One decision point's events, in order and with their defaults filled in. Every analysis starts here."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+from auditor.core.config import Config
+from auditor.core.events import Event, Label, Verdict
+from auditor.core.identity import Identity
+from auditor.core.ordering import in_order, number_attempts
+from auditor.core.resolution import Resolver
+from auditor.core.vocabulary import Vocabulary
+
+E = TypeVar("E", bound=Event)
+ItemKey = tuple[str, int]
+
+
+class Truth(NamedTuple):
+    value: str
+    sampling: str | None
+
+
+class History:
+    def __init__(
+        self, point: str, events: Iterable[Event], config: Config, now: int, *, all_ended: bool = False
+    ) -> None:
+        """`events` come in order of arrival, and include the labels that apply at every point."""
+        self.point = point
+        self.config = config
+        self.declared = config.point(point)
+        self.now = now
+        self.all_ended = all_ended
+        self.events = in_order(events)
+        number_attempts(self.events)
+        self._resolver = Resolver(config)
+        self._by_kind: dict[str, list[Event]] = defaultdict(list)
+        for event in self.events:
+            self._by_kind[event.kind].append(event)
+
+    def of(self, kind: type[E]) -> list[E]:
+        return self._by_kind.get(kind.kind, [])  # type: ignore[return-value]
+
+    def model(self, event: Event) -> Identity | None:
+        """The model behind an event, through the configuration; None when nothing settles it."""
+        return self._resolver.served(
+            self.point, event.component, event.model, event.requested_model, event.model_key
+        )
+
+    def identify(self, name: str) -> Identity:
+        """A model name from an event, such as `author_model`, through the configured aliases."""
+        return self._resolver.identify(name)
+
+    @cached_property
+    def traces(self) -> dict[str, list[Event]]:
+        """Each trace's events in order. Labels are left out: they comment on a run, later."""
+        traces = defaultdict(list)
+        for event in self.events:
+            if not isinstance(event, Label):
+                traces[event.trace].append(event)
+        return dict(traces)
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        verdicts = self.of(Verdict)
+        words = {verdict.verdict for verdict in verdicts if verdict.error is None}
+        words |= {verdict.truth for verdict in verdicts}
+        words |= {label.truth for label in self.of(Label) if label.item in self.last_attempts}
+        return Vocabulary(filter(None, words), self.declared.passing, self.declared.threshold)
+
+    @cached_property
+    def last_attempts(self) -> dict[str, int]:
+        """The last judged attempt of each item."""
+        last: dict[str, int] = {}
+        for verdict in self.of(Verdict):
+            if (verdict.attempt or 0) >= last.get(verdict.item, 0):
+                last[verdict.item] = verdict.attempt or 0
+        return last
+
+    @cached_property
+    def truths(self) -> dict[ItemKey, Truth]:
+        """The latest label of each judged item and attempt, in the point's vocabulary."""
+        truths: dict[ItemKey, Truth] = {}
+        for event in self.events:
+            if not isinstance(event, Label | Verdict) or event.truth is None:
+                continue
+            value = self.vocabulary.read(event.truth)
+            if value is not None and event.item in self.last_attempts:
+                attempt = self.last_attempts[event.item] if event.attempt is None else event.attempt
+                sampling = event.sampling if isinstance(event, Label) else None
+                truths[event.item, attempt] = Truth(value, sampling)
+        return truths

@@ -1,0 +1,26 @@
+"""Every limit on input. Each is the environment variable `AUDITOR_<NAME>`."""
+
+import os
+
+MIB = 1024 * 1024
+
+
+def _setting(name: str, default: int) -> int:
+    text = os.environ.get(f"AUDITOR_{name}", "").strip()
+    if text and not (text.isdecimal() and int(text) > 0):
+        raise SystemExit(f"AUDITOR_{name} must be a whole number above zero, not {text!r}.")
+    return int(text) if text else default
+
+
+# The OTLP specification suggests this size. It holds before and after decompression.
+MAX_BODY_BYTES = _setting("MAX_BODY_BYTES", 64 * MIB)
+# Room for a long prompt with an inlined image.
+MAX_EVENT_BYTES = _setting("MAX_EVENT_BYTES", 8 * MIB)
+# Keeps every recursive walk far from the interpreter's own limit.
+MAX_NESTING = _setting("MAX_NESTING", 64)
+# Names are index keys, and PostgreSQL bounds the size of those.
+MAX_NAME_CHARS = _setting("MAX_NAME_CHARS", 512)
+# Counted after YAML aliases are expanded, so that a small file cannot unfold into a huge one.
+MAX_CONFIG_BYTES = _setting("MAX_CONFIG_BYTES", 8 * MIB)
+# Work grows with the square of the judges.
+MAX_JUDGES = _setting("MAX_JUDGES", 200)

@@ -1,0 +1,58 @@
+"""What readers hand on, and how they say that something is wrong."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from auditor.core.events import Event
+
+
+class Row(NamedTuple):
+    """One event as its format gave it, before any field is checked."""
+
+    line: int
+    fields: dict[str, Any]
+
+
+class Accepted(NamedTuple):
+    line: int
+    event: Event
+
+
+@dataclass(frozen=True)
+class Rejected:
+    """A line that cannot be used. It costs no other line."""
+
+    line: int
+    field: str | None
+    message: str
+
+    def __str__(self) -> str:
+        return f"line {self.line}: {f'{self.field}: ' if self.field else ''}{self.message}"
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something that the user should know about how the input was read."""
+
+    message: str
+    line: int | None = None
+    field: str | None = None
+
+    def __str__(self) -> str:
+        return f"line {self.line}: {self.message}" if self.line else self.message
+
+
+class UnreadableError(Exception):
+    """The input as a whole cannot be read, or cannot be read any further."""
+
+    def __init__(self, message: str, line: int | None = None, file: str | None = None) -> None:
+        super().__init__(message)
+        self.message, self.line, self.file = message, line, file
+
+    def __str__(self) -> str:
+        place = ": ".join(filter(None, (self.file, f"line {self.line}" if self.line else None)))
+        return f"{place}: {self.message}" if place else self.message
+
+
+class TooLargeError(UnreadableError):
+    """The input is past a limit, which the message names."""
