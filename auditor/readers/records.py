@@ -42,6 +42,14 @@ class Note:
         return f"line {self.line}: {self.message}" if self.line else self.message
 
 
+@dataclass(frozen=True)
+class ConfigFile:
+    """A file that holds a configuration, decoded but not yet parsed."""
+
+    name: str
+    text: str
+
+
 class UnreadableError(Exception):
     """The input as a whole cannot be read, or cannot be read any further."""
 

@@ -1,0 +1,65 @@
+"""The public fields of each kind of event, and the check that each must pass."""
+
+from difflib import get_close_matches
+
+from auditor.core.events import KINDS
+from auditor.readers import values
+from auditor.readers.values import Check
+
+RECEIVED = "auditor_received"
+# A label's way to say "every point" even when the reader was given a default point.
+ANY_POINT = "*"
+
+_NAMES = (
+    *("id", "env", "point", "trace", "item", "component", "model", "requested_model", "model_key", "parent"),
+    *("experiment", "arm", "case", "prompt_hash", "input_hash", "task", "author_model", "by"),
+    *("tool", "args_hash", "result_hash", "supervised_model", "grouped_by"),
+)
+CHECKS: dict[str, Check] = dict.fromkeys(_NAMES, values.name) | {
+    RECEIVED: values.time,
+    "time": values.time,
+    # The bounds are those of the database's columns. Attempts leave room to count on from the last.
+    "seq": values.whole_number(-(2**63), 2**63 - 1),
+    "attempt": values.whole_number(0, 1_000_000),
+    "duration_ms": values.number,
+    "text": values.text,
+    "attrs": values.attrs,
+    "verdict": values.word,
+    "truth": values.word,
+    "score": values.score,
+    "scores": values.scores,
+    "confidence": values.share,
+    "defects": values.defects,
+    "error": values.error,
+    "sampling": values.one_of("random", "picked"),
+    "saw": values.field_names,
+    "addressed": values.defects,
+    "changed": values.paths,
+    "args": values.plain,
+    "result": values.plain,
+    "action": values.one_of("renew", "intervene", "cancel", "escalate"),
+    "trigger": values.one_of("lease", "budget"),
+    "under_lease": values.boolean,
+    "evidence": values.evidence,
+    "expected": values.boolean,
+    "found": values.boolean,
+    "outcome": values.one_of("success", "failure", "exhausted", "abandoned", "finished"),
+}
+CHECKS_BY_KIND = {
+    kind: {field: CHECKS[field] for field in (*cls.__struct_fields__, RECEIVED) if field != "received"}
+    for kind, cls in KINDS.items()
+}
+FIELDS = frozenset(("kind", *CHECKS))
+
+_OTHER_NAMES = {"judge": "component", "timestamp": "time", "ground_truth": "truth", "gold": "truth"}
+
+
+def near_miss(unknown: str, known: list[str]) -> str | None:
+    """The one of `known` that the sender probably meant."""
+    spelled = unknown.strip().lower()[:40]
+    for field in known:
+        if field in (_OTHER_NAMES.get(spelled), spelled.removesuffix("_id")):
+            return field
+        if sorted(field) == sorted(spelled) and field[0] == spelled[0]:
+            return field
+    return next(iter(get_close_matches(spelled, known, n=1, cutoff=0.8)), None)

@@ -1,0 +1,1 @@
+"""Tables of events: finding the cells, naming the columns, and reading the rows."""

@@ -1,0 +1,94 @@
+"""Respells cells as the parser expects them: spreadsheets write numbers, dates and gaps their own way."""
+
+import re
+from collections.abc import Callable, Iterable
+
+from auditor.readers import values
+from auditor.readers.fields import FIELDS
+
+Respell = Callable[[str], object]
+
+NUMBER_FIELDS = frozenset(("score", "confidence", "duration_ms", "seq", "attempt"))
+# Here `NA` may be a real name, and anything may be real text.
+_VERBATIM_FIELDS = frozenset(("id", "item", "trace", "point", "component", "text"))
+_GAPS = frozenset(("na", "n/a", "#n/a", "<na>", "null", "nan", "nat", "\\n", "-", "–", "—"))
+
+_NUMBER = re.compile(r"[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?%?")
+_SPACING = re.compile(r"(?<=\d)[ \u00a0\u202f'’](?=\d{3}(?!\d)|%)")
+_EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}%?")
+_GROUPED = {
+    ".": re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}(?:\.\d+)?%?"),
+    ",": re.compile(r"[-+]?[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?%?"),
+}
+_DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+")
+# JSON cannot start like this, but the way that Python and pandas print a list or a dict does.
+_PYTHON_LITERAL = re.compile(r"[\[{]+'")
+_PYTHON_TOKEN = re.compile(r"""'((?:[^'\\]|\\.)*+)'|"(?:[^"\\]|\\.)*+"|\b(True|False|None|nan)\b""")
+_PYTHON_WORDS = {"True": "true", "False": "false", "None": "null", "nan": "NaN"}
+
+
+def decimal_mark(numbers: Iterable[str]) -> str | None:
+    """The mark that a sample of numbers shows to be the decimal one, if they agree."""
+    marks = {_own_mark(_SPACING.sub("", number)) for number in numbers} - {None}
+    return marks.pop() if len(marks) == 1 else None
+
+
+def _own_mark(number: str) -> str | None:
+    if not _NUMBER.fullmatch(number) or _EITHER_WAY.fullmatch(number):
+        return None
+    for mark, grouped in _GROUPED.items():
+        if grouped.fullmatch(number):
+            return mark
+    return "," if "," in number else "." if "." in number else None
+
+
+def respeller(field: str, mark: str | None, separator: str) -> Respell | None:
+    """None for a field whose cells need no change."""
+    if field in _VERBATIM_FIELDS or field not in FIELDS:
+        return None
+    respell: Respell = str
+    if field in NUMBER_FIELDS:
+        respell = lambda cell: _number(cell, mark, separator)  # noqa: E731
+    elif field in ("verdict", "truth", "time") and (mark == "," or separator != ","):
+        respell = _grade
+    elif field in ("args", "result", "attrs", "scores", "defects", "addressed", "changed", "saw", "evidence"):
+        respell = _structure
+    # A score of NaN is not a gap: it makes the verdict missing.
+    gaps = _GAPS - {"nan"} if field == "score" else _GAPS
+    return lambda cell: None if cell.lower() in gaps else respell(cell)
+
+
+def _number(cell: str, mark: str | None, separator: str) -> str:
+    number = _SPACING.sub("", cell.replace("−", "-"))
+    if not _NUMBER.fullmatch(number):
+        return cell
+    mark = _own_mark(number) or mark
+    if mark is None and "," in number:
+        # Semicolons are what spreadsheets use where the comma is the decimal mark.
+        if separator != ";":
+            raise ValueError(
+                f"the comma in {cell} could mark decimals or thousands; "
+                f"write {number.replace(',', '.')} or {number.replace(',', '')}"
+            )
+        mark = ","
+    mark = mark or "."
+    if _GROUPED[mark].fullmatch(number):
+        number = number.replace("." if mark == "," else ",", "")
+    return number.replace(mark, ".")
+
+
+def _grade(cell: str) -> str:
+    return cell.replace(",", ".") if "," in cell and _DECIMAL_COMMA.fullmatch(cell) else cell
+
+
+def _structure(cell: str) -> object:
+    if _PYTHON_LITERAL.match(cell):
+        found = values.unpacked(_PYTHON_TOKEN.sub(_as_json, cell))
+        return cell if isinstance(found, str) else found
+    return values.unpacked(cell)
+
+
+def _as_json(token: re.Match[str]) -> str:
+    if token[1] is not None:
+        return '"' + token[1].replace("\\'", "'").replace('"', '\\"') + '"'
+    return _PYTHON_WORDS.get(token[0], token[0])
