@@ -1,0 +1,1 @@
+"""Repair loops: how each one went, and whether they converge. Nothing here loads numpy."""

@@ -1,0 +1,38 @@
+"""What the judges made of each attempt at one item."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from auditor.core.defects import fingerprint
+from auditor.core.events import Verdict
+from auditor.core.vocabulary import FAIL, PASS, Vocabulary
+
+
+@dataclass(frozen=True)
+class Check:
+    """Each judge's latest usable verdict on one attempt.
+
+    `defects` holds fingerprints: none for a pass, and None for a failure that lists no defects.
+    """
+
+    attempt: int
+    passed: bool
+    defects: frozenset[str] | None
+    verdicts: tuple[Verdict, ...]
+
+
+def checks_of(verdicts: Iterable[Verdict], vocabulary: Vocabulary) -> list[Check]:
+    """By attempt. An attempt on which no judge said pass or fail is skipped."""
+    latest: dict[int, dict[str, Verdict]] = defaultdict(dict)
+    for verdict in verdicts:
+        if vocabulary.answer(verdict) in (PASS, FAIL):
+            latest[verdict.attempt or 0][verdict.component] = verdict
+    return [_check(attempt, tuple(latest[attempt].values()), vocabulary) for attempt in sorted(latest)]
+
+
+def _check(attempt: int, verdicts: tuple[Verdict, ...], vocabulary: Vocabulary) -> Check:
+    if all(vocabulary.answer(verdict) == PASS for verdict in verdicts):
+        return Check(attempt, True, frozenset(), verdicts)
+    defects = frozenset(fingerprint(defect) for verdict in verdicts for defect in verdict.defects or ())
+    return Check(attempt, False, defects or None, verdicts)

@@ -1,0 +1,70 @@
+"""Finds a point's repair loops: one for each trace and item that failed a check."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import dropwhile
+
+from auditor.core.clock import MINUTE
+from auditor.core.config import PointConfig
+from auditor.core.events import REPAIRER, End, Event, Repair, Verdict
+from auditor.core.history import History
+from auditor.core.repair.checks import Check, checks_of
+from auditor.core.repair.outcomes import OPEN, classify
+
+SILENCE = 30 * MINUTE
+
+
+@dataclass(frozen=True)
+class Loop:
+    trace: str
+    item: str
+    outcome: str
+    # From the first failing check on.
+    checks: tuple[Check, ...]
+    repairs: tuple[Repair, ...]
+    # The declared `max_attempts`.
+    budget: int | None
+    end: End | None
+    # When silence will end the loop, if it is open.
+    ends_at: int | None
+
+
+def find_loops(history: History) -> list[Loop]:
+    """In the order in which their traces began. A point without repairs has no loops."""
+    if not history.of(Repair):
+        return []
+    ends = {end.trace: end for end in history.of(End)}
+    loops = []
+    for trace, events in history.traces.items():
+        by_item = defaultdict(list)
+        for event in events:
+            by_item[event.item].append(event)
+        loops += [loop for own in by_item.values() if (loop := _loop(history, own, ends.get(trace)))]
+    return loops
+
+
+def _loop(history: History, events: Sequence[Event], end: End | None) -> Loop | None:
+    verdicts = (event for event in events if isinstance(event, Verdict))
+    checks = tuple(dropwhile(lambda check: check.passed, checks_of(verdicts, history.vocabulary)))
+    if not checks:
+        return None
+    repairs = tuple(event for event in events if isinstance(event, Repair))
+    budget = _budget(history.declared, repairs)
+    # A loop that repairs on past its budget is evidently still running.
+    last_repair = max((repair.attempt or 0 for repair in repairs), default=0)
+    used_up = budget is not None and checks[-1].attempt >= max(budget, last_repair)
+    silent_at = max(event.at for event in events) + SILENCE
+    ended = history.all_ended or end is not None or used_up or history.now >= silent_at
+    outcome = classify(checks, ended=ended)
+    ends_at = silent_at if outcome == OPEN else None
+    return Loop(events[0].trace, events[0].item, outcome, checks, repairs, budget, end, ends_at)
+
+
+def _budget(point: PointConfig, repairs: Sequence[Repair]) -> int | None:
+    """The largest budget among the declared repairers that acted, or among all when none did."""
+    declared = [component for component in point.components.values() if component.role == REPAIRER]
+    acted = {repair.component for repair in repairs}
+    repairers = [component for component in declared if component.name in acted] or declared
+    budgets = [component.max_attempts for component in repairers if component.max_attempts is not None]
+    return max(budgets) if budgets and len(budgets) == len(repairers) else None
