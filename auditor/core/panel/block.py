@@ -1,0 +1,53 @@
+"""The `panel` block of the result document: the current panel, with earlier ones beside it."""
+
+from collections import Counter
+
+from auditor import limits
+from auditor.core.clock import to_rfc3339
+from auditor.core.estimates import Block
+from auditor.core.events import Verdict
+from auditor.core.history import History
+from auditor.core.panel.figures import headline, table_block
+from auditor.core.panel.periods import Period, split_periods
+from auditor.core.panel.pivot import pivot
+
+# Each one costs a bootstrap.
+MAX_EARLIER_PERIODS = 20
+
+
+def panel_block(history: History) -> Block | None:
+    if not history.of(Verdict):
+        return None
+    verdicts, notes = _within_limit(history.of(Verdict))
+    *earlier, current = split_periods(history, verdicts)
+    block = table_block(pivot(history, current.verdicts)) | _dates(current)
+    block["periods"] = [
+        headline(pivot(history, period.verdicts)) | _dates(period)
+        for period in earlier[-MAX_EARLIER_PERIODS:]
+    ]
+    if earlier:
+        notes.append("A judge changed model. These figures are for the current panel alone.")
+    if earlier and not current.times:
+        notes.append("The verdicts carry no times, so the model that came last is taken as current.")
+    if len(earlier) > MAX_EARLIER_PERIODS:
+        notes.append(f"Only the latest {MAX_EARLIER_PERIODS} of {len(earlier):,} earlier periods are shown.")
+    block["notes"] = notes + block["notes"]
+    return block
+
+
+def _within_limit(verdicts: list[Verdict]) -> tuple[list[Verdict], list[str]]:
+    calls = Counter(verdict.component for verdict in verdicts)
+    if len(calls) <= limits.MAX_JUDGES:
+        return verdicts, []
+    kept = set(sorted(calls, key=lambda name: (-calls[name], name))[: limits.MAX_JUDGES])
+    note = (
+        f"Of {len(calls):,} judges, only the {len(kept):,} with the most verdicts are compared. "
+        "The limit is AUDITOR_MAX_JUDGES."
+    )
+    return [verdict for verdict in verdicts if verdict.component in kept], [note]
+
+
+def _dates(period: Period) -> Block:
+    if not period.times:
+        return {"since": None, "until": None}
+    return {"since": to_rfc3339(min(period.times)), "until": to_rfc3339(max(period.times))}

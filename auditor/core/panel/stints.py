@@ -1,0 +1,87 @@
+"""Tells a judge's change of model from a pool or a fallback, by the order of its own calls.
+
+A stint is a stretch in which one model, or one set of alternating models, served the judge. A model that
+comes back has alternated, so it belongs to just one stint.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from auditor.core.events import Verdict
+from auditor.core.history import History
+from auditor.core.resolution import Resolver
+
+# While a change is rolled out, both models serve. That may take this share of the shorter stint.
+MAX_HANDOVER = 0.1
+# Next to a pool, a model with fewer calls than this is taken for one of its rarer members.
+MIN_CALLS_BESIDE_POOL = 20
+
+
+@dataclass
+class _Stint:
+    models: set[str]
+    first: int
+    last: int
+
+    @property
+    def length(self) -> int:
+        return self.last - self.first + 1
+
+    def absorb(self, other: "_Stint") -> None:
+        self.models |= other.models
+        self.first, self.last = min(self.first, other.first), max(self.last, other.last)
+
+
+def stint_numbers(history: History, verdicts: Sequence[Verdict]) -> list[int]:
+    """The stint of each of one judge's verdicts, from 0. An unknown model continues the current one."""
+    models = [model.key if model else None for model in map(history.model, verdicts)]
+    known = [model for model in models if model is not None]
+    if len(set(known)) < 2:
+        return [0] * len(verdicts)
+    stints = _stints(known, _declared_together(history, verdicts))
+    stint_of = {model: number for number, stint in enumerate(stints) for model in stint.models}
+    numbers = [0]
+    for model in models:
+        numbers.append(numbers[-1] if model is None else stint_of[model])
+    return numbers[1:]
+
+
+def _declared_together(history: History, verdicts: Sequence[Verdict]) -> list[set[str]]:
+    """The pools, with their fallbacks, that the configuration gives this judge."""
+    resolver = Resolver(history.config)
+    asked_for = {name for verdict in verdicts for name in (verdict.model_key, verdict.requested_model)}
+    pools = [resolver.routes(name) for name in sorted(filter(None, asked_for))]
+    if declared := history.declared.components.get(verdicts[0].component):
+        pools.append(resolver.declared(declared))
+    return [{route.model.key for route in routes} for routes in pools if len(routes) > 1]
+
+
+def _stints(models: Sequence[str], pools: Sequence[set[str]]) -> list[_Stint]:
+    spans: dict[str, _Stint] = {}
+    for place, model in enumerate(models):
+        if model not in spans:
+            spans[model] = _Stint({model}, place, place)
+        spans[model].last = place
+    # Members of a declared pool share one span, and so overlap whenever each of them served.
+    for pool in pools:
+        members = [spans[model] for model in pool if model in spans]
+        for member in members:
+            member.first = min(other.first for other in members)
+            member.last = max(other.last for other in members)
+    stints: list[_Stint] = []
+    for span in sorted(spans.values(), key=lambda span: span.first):
+        stints.append(span)
+        while len(stints) > 1 and _alternate(stints[-2], stints[-1]):
+            later = stints.pop()
+            stints[-1].absorb(later)
+    return stints
+
+
+def _alternate(earlier: _Stint, later: _Stint) -> bool:
+    overlap = earlier.last - later.first + 1
+    if overlap > MAX_HANDOVER * min(earlier.length, later.length):
+        return True
+    return any(
+        len(pool.models) > 1 and other.length < MIN_CALLS_BESIDE_POOL
+        for pool, other in ((earlier, later), (later, earlier))
+    )

@@ -1,0 +1,68 @@
+"""A panel's votes as arrays, at about a byte a vote."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from auditor.core.identity import Identity
+from auditor.core.stats.outcomes import MISSING, Codes, Outcomes, grade
+from auditor.core.stats.phi import PairCounts, pair_counts
+
+
+@dataclass(frozen=True)
+class Judge:
+    name: str
+    # The most used first.
+    models: tuple[Identity, ...] = ()
+    # Calls that erred or gave no answer.
+    missing: int = 0
+    # Calls that gave only a score, with no threshold to read it by.
+    only_scored: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """`answers` (items × judges) and `truth` hold places in `classes`, or MISSING."""
+
+    judges: Sequence[Judge]
+    classes: Sequence[str]
+    answers: Codes
+    truth: Codes
+    # Each row's item and attempt.
+    keys: Sequence[tuple[str, int]] = ()
+    # Each row's place in `traces`. Without it, every item stands alone.
+    trace_codes: Codes | None = None
+    traces: Sequence[str] = ()
+    # Labels that do not say how their items were chosen.
+    unmarked_labels: int = 0
+    # Labels that were left out of `truth`.
+    picked_labels: int = 0
+
+    @cached_property
+    def labelled(self) -> Codes:
+        """The rows that have a truth and at least one answer."""
+        return np.flatnonzero((self.truth != MISSING) & (self.answers != MISSING).any(axis=1))
+
+    @cached_property
+    def outcomes(self) -> Outcomes:
+        """Of the labelled rows."""
+        return grade(self.answers[self.labelled], self.truth[self.labelled])
+
+    @cached_property
+    def counts(self) -> PairCounts:
+        return pair_counts(self.outcomes)
+
+    @cached_property
+    def clusters(self) -> Codes | None:
+        """The labelled rows' traces, numbered from 0. None when no trace holds several of them."""
+        if self.trace_codes is None:
+            return None
+        traces, clusters = np.unique(self.trace_codes[self.labelled], return_inverse=True)
+        return clusters if len(traces) < len(clusters) else None
+
+
+def blank_codes(shape: tuple[int, ...], classes: int) -> Codes:
+    """All MISSING, in the smallest type that can tell so many classes apart."""
+    return np.full(shape, MISSING, dtype=np.min_scalar_type(-classes - 1))

@@ -1,0 +1,62 @@
+import csv
+
+import pytest
+
+from auditor.core.config import Config
+from auditor.core.events import Verdict
+from auditor.core.history import History
+from auditor.core.panel.block import panel_block
+from tests.shared_data import public_data
+
+
+def block_of(name):
+    with public_data(name).open(newline="") as file:
+        events = [
+            Verdict(
+                trace=row["item"],
+                item=row["item"],
+                component=row["judge"],
+                model=row["model"],
+                verdict=row["verdict"] or None,
+                truth=row["truth"],
+                received=place,
+            )
+            for place, row in enumerate(csv.DictReader(file))
+        ]
+    return panel_block(History("p", events, Config(), 0))
+
+
+@pytest.mark.parametrize(
+    ("name", "judges", "phi", "votes"),
+    [
+        ("llmbar/six-models.csv", 6, 0.3652, 2.123),
+        ("llmbar/one-model-15-prompts.csv", 15, 0.5553, 1.710),
+        ("nq301/verdicts.csv", 3, 0.5692, 1.403),
+    ],
+)
+def test_real_panels_are_worth_the_known_votes(name, judges, phi, votes):
+    block = block_of(name)
+    assert block["measured_judges"] == judges
+    assert block["mean_phi"]["value"] == pytest.approx(phi, abs=5e-5)
+    assert block["effective_votes"]["value"] == pytest.approx(votes, abs=5e-4)
+    assert block["cofailure"]["p"] == 1 / 2000
+    assert block["periods"] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "complete", "limits"),
+    [("llmbar/six-models.csv", 414, (1.97, 2.30)), ("llmbar/one-model-15-prompts.csv", 418, (1.57, 1.87))],
+)
+def test_real_panels_have_the_known_intervals(name, complete, limits):
+    block = block_of(name)
+    assert (block["items"], block["complete"]) == (419, complete)
+    assert (block["effective_votes"]["low"], block["effective_votes"]["high"]) == pytest.approx(
+        limits, abs=0.03
+    )
+
+
+def test_right_answers_match_the_published_counts():
+    judges = block_of("llmbar/six-models.csv")["judges"]
+    right = [round(judge["accuracy"]["value"] * judge["accuracy"]["n"]) for judge in judges.values()]
+    assert sorted(right) == [170, 185, 205, 233, 285, 347]
+    assert {judge["verdicts"] + judge["missing"] for judge in judges.values()} == {419}
