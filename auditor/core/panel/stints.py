@@ -1,12 +1,14 @@
 """Tells a judge's change of model from a pool or a fallback, by the order of its own calls.
 
 A stint is a stretch in which one model, or one set of alternating models, served the judge. A model that
-comes back has alternated, so it belongs to just one stint.
+comes back has alternated, and starts no new stint.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from auditor.core.config import Name
 from auditor.core.events import Verdict
 from auditor.core.history import History
 from auditor.core.resolution import Resolver
@@ -14,7 +16,9 @@ from auditor.core.resolution import Resolver
 # While a change is rolled out, both models serve. That may take this share of the shorter stint.
 MAX_HANDOVER = 0.1
 # Next to a pool, a model with fewer calls than this is taken for one of its rarer members.
-MIN_CALLS_BESIDE_POOL = 20
+MIN_CALLS = 20
+# A model that serves less than this share of the calls from its first to its last may be a fallback.
+MAX_FALLBACK_SHARE = 0.2
 
 
 @dataclass
@@ -38,11 +42,16 @@ def stint_numbers(history: History, verdicts: Sequence[Verdict]) -> list[int]:
     known = [model for model in models if model is not None]
     if len(set(known)) < 2:
         return [0] * len(verdicts)
-    stints = _stints(known, _declared_together(history, verdicts))
-    stint_of = {model: number for number, stint in enumerate(stints) for model in stint.models}
+    lasting = _lasting_fallbacks(known)
+    stints = _stints(
+        [model for model in known if model not in lasting], _declared_together(history, verdicts)
+    )
+    stint_of: dict[str | None, int] = {
+        model: number for number, stint in enumerate(stints) for model in stint.models
+    }
     numbers = [0]
     for model in models:
-        numbers.append(numbers[-1] if model is None else stint_of[model])
+        numbers.append(stint_of.get(model, numbers[-1]))
     return numbers[1:]
 
 
@@ -50,26 +59,47 @@ def _declared_together(history: History, verdicts: Sequence[Verdict]) -> list[se
     """The pools, with their fallbacks, that the configuration gives this judge."""
     resolver = Resolver(history.config)
     asked_for = {name for verdict in verdicts for name in (verdict.model_key, verdict.requested_model)}
-    pools = [resolver.routes(name) for name in sorted(filter(None, asked_for))]
+    pools = [resolver.routes(Name(name)) for name in sorted(filter(None, asked_for))]
     if declared := history.declared.components.get(verdicts[0].component):
         pools.append(resolver.declared(declared))
     return [{route.model.key for route in routes} for routes in pools if len(routes) > 1]
 
 
-def _stints(models: Sequence[str], pools: Sequence[set[str]]) -> list[_Stint]:
+def _lasting_fallbacks(models: Sequence[str]) -> set[str]:
+    """A fallback that stood in both before and after a change must not join the two stints."""
+    spans, calls = _spans(models), Counter(models)
+    rare = {model for model, span in spans.items() if calls[model] < MAX_FALLBACK_SHARE * span.length}
+    main = _merged([span for model, span in spans.items() if model not in rare and calls[model] >= MIN_CALLS])
+    return {
+        model
+        for model in rare
+        if sum(stint.first < spans[model].last and spans[model].first < stint.last for stint in main) > 1
+    }
+
+
+def _spans(models: Sequence[str]) -> dict[str, _Stint]:
     spans: dict[str, _Stint] = {}
     for place, model in enumerate(models):
         if model not in spans:
             spans[model] = _Stint({model}, place, place)
         spans[model].last = place
+    return spans
+
+
+def _stints(models: Sequence[str], pools: Sequence[set[str]]) -> list[_Stint]:
+    spans = _spans(models)
     # Members of a declared pool share one span, and so overlap whenever each of them served.
     for pool in pools:
         members = [spans[model] for model in pool if model in spans]
         for member in members:
             member.first = min(other.first for other in members)
             member.last = max(other.last for other in members)
+    return _merged(list(spans.values()))
+
+
+def _merged(spans: Sequence[_Stint]) -> list[_Stint]:
     stints: list[_Stint] = []
-    for span in sorted(spans.values(), key=lambda span: span.first):
+    for span in sorted(spans, key=lambda span: span.first):
         stints.append(span)
         while len(stints) > 1 and _alternate(stints[-2], stints[-1]):
             later = stints.pop()
@@ -82,6 +112,6 @@ def _alternate(earlier: _Stint, later: _Stint) -> bool:
     if overlap > MAX_HANDOVER * min(earlier.length, later.length):
         return True
     return any(
-        len(pool.models) > 1 and other.length < MIN_CALLS_BESIDE_POOL
+        len(pool.models) > 1 and other.length < MIN_CALLS
         for pool, other in ((earlier, later), (later, earlier))
     )
