@@ -46,6 +46,9 @@ def _read(
 ) -> Iterator[Accepted | Rejected | Note | ConfigFile]:
     # Compressing a file changes neither its point nor its events' ids.
     path = PurePath(name[:-3] if name.lower().endswith(".gz") else name)
+    # Only its keys tell an event from a configuration or another tool's document.
+    while formats.is_cut_object(window.text) and window.ahead <= limits.MAX_EVENT_BYTES and window.extend():
+        pass
     ending, head = path.suffix.lower(), window.text
     rows: Iterator[Row | Rejected | Note]
     if ending in (".yaml", ".yml") or formats.is_config(head):

@@ -47,6 +47,18 @@ def looks_like_yaml(head: str) -> bool:
     return bool(_YAML_START.match(head))
 
 
+def is_cut_object(head: str) -> bool:
+    """Whether the text stops inside its first JSON object."""
+    try:
+        if head.lstrip().startswith("{"):
+            json.JSONDecoder().raw_decode(head.lstrip())
+    except json.JSONDecodeError as error:
+        return error.msg.startswith("Unterminated") or "\n" not in error.doc[error.pos :]
+    except (ValueError, RecursionError):
+        pass
+    return False
+
+
 def is_config(head: str) -> bool:
     """Also when it is malformed, since the configuration's parser can say best what is wrong."""
     if not _JSON_START.match(head):

@@ -1,10 +1,14 @@
 """Respells cells as the parser expects them: spreadsheets write numbers, dates and gaps their own way."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable
+from functools import partial
+from typing import NamedTuple
 
 from auditor.readers import values
 from auditor.readers.fields import FIELDS
+from auditor.readers.table.dates import respell_date
 
 Respell = Callable[[str], object]
 
@@ -12,6 +16,18 @@ NUMBER_FIELDS = frozenset(("score", "confidence", "duration_ms", "seq", "attempt
 # Here `NA` may be a real name, and anything may be real text.
 _VERBATIM_FIELDS = frozenset(("id", "item", "trace", "point", "component", "text"))
 _GAPS = frozenset(("na", "n/a", "#n/a", "<na>", "null", "nan", "nat", "\\n", "-", "–", "—"))
+_FORMULA_ERRORS = frozenset(("#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"))
+_STRUCTURED_FIELDS = (
+    "args",
+    "result",
+    "attrs",
+    "scores",
+    "defects",
+    "addressed",
+    "changed",
+    "saw",
+    "evidence",
+)
 
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?%?")
 _SPACING = re.compile(r"(?<=\d)[ \u00a0\u202f'’](?=\d{3}(?!\d)|%)")
@@ -25,6 +41,14 @@ _DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+")
 _PYTHON_LITERAL = re.compile(r"[\[{]+'")
 _PYTHON_TOKEN = re.compile(r"""'((?:[^'\\]|\\.)*+)'|"(?:[^"\\]|\\.)*+"|\b(True|False|None|nan)\b""")
 _PYTHON_WORDS = {"True": "true", "False": "false", "None": "null", "nan": "NaN"}
+
+
+class Spelling(NamedTuple):
+    """How one table writes numbers and dates. None where its first rows do not show it."""
+
+    separator: str
+    decimal_mark: str | None
+    day_first: bool | None
 
 
 def decimal_mark(numbers: Iterable[str]) -> str | None:
@@ -42,24 +66,32 @@ def _own_mark(number: str) -> str | None:
     return "," if "," in number else "." if "." in number else None
 
 
-def respeller(field: str, mark: str | None, separator: str) -> Respell | None:
+def respeller(field: str, spelling: Spelling) -> Respell | None:
     """None for a field whose cells need no change."""
     if field in _VERBATIM_FIELDS or field not in FIELDS:
         return None
     respell: Respell = str
     if field in NUMBER_FIELDS:
-        respell = lambda cell: _number(cell, mark, separator)  # noqa: E731
-    elif field in ("verdict", "truth", "time") and (mark == "," or separator != ","):
-        respell = _grade
-    elif field in ("args", "result", "attrs", "scores", "defects", "addressed", "changed", "saw", "evidence"):
+        respell = partial(_number, mark=spelling.decimal_mark, separator=spelling.separator)
+    elif field == "time":
+        respell = partial(_time, day_first=spelling.day_first)
+    elif field in ("verdict", "truth") and (spelling.decimal_mark == "," or spelling.separator != ","):
+        respell = _decimal_point
+    elif field in _STRUCTURED_FIELDS:
         respell = _structure
-    # A score of NaN is not a gap: it makes the verdict missing.
-    gaps = _GAPS - {"nan"} if field == "score" else _GAPS
-    return lambda cell: None if cell.lower() in gaps else respell(cell)
+    gaps: dict[str, str | None] = dict.fromkeys(_GAPS | _FORMULA_ERRORS)
+    if field == "score":
+        # A score that failed to compute is more than a gap: it makes the verdict missing.
+        gaps |= dict.fromkeys((*_FORMULA_ERRORS, "nan"), "nan")
+    return lambda cell: gaps[lower] if (lower := cell.lower()) in gaps else respell(cell)
+
+
+def _time(cell: str, day_first: bool | None) -> str:
+    return respell_date(_decimal_point(cell), day_first)
 
 
 def _number(cell: str, mark: str | None, separator: str) -> str:
-    number = _SPACING.sub("", cell.replace("−", "-"))
+    number = _SPACING.sub("", unicodedata.normalize("NFKC", cell).replace("−", "-"))
     if not _NUMBER.fullmatch(number):
         return cell
     mark = _own_mark(number) or mark
@@ -77,7 +109,7 @@ def _number(cell: str, mark: str | None, separator: str) -> str:
     return number.replace(mark, ".")
 
 
-def _grade(cell: str) -> str:
+def _decimal_point(cell: str) -> str:
     return cell.replace(",", ".") if "," in cell and _DECIMAL_COMMA.fullmatch(cell) else cell
 
 

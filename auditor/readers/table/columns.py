@@ -98,6 +98,9 @@ def name_columns(headers: list[str], overrides: Mapping[str, str]) -> Columns:
             f"name one with {FLAG}"
         )
     kind = "label" if "truth" in fields and not fields & _JUDGMENTS else "verdict"
+    if kind == "label" and not has_kind and "by" not in fields:
+        # Whoever gave a label is not one of the judges.
+        found = {place: "by" if field == "component" else field for place, field in found.items()}
     notes = [Note(_describe(found, headers, "events" if has_kind else f"{kind}s"))]
     notes += [
         Note(f"--column names {name!r}, which this table lacks")
