@@ -11,7 +11,7 @@ RECEIVED = "auditor_received"
 ANY_POINT = "*"
 
 _NAMES = (
-    *("id", "env", "point", "trace", "item", "component", "model", "requested_model", "model_key", "parent"),
+    *("id", "env", "point", "trace", "item", "model", "requested_model", "model_key", "parent"),
     *("experiment", "arm", "case", "prompt_hash", "input_hash", "task", "author_model", "by"),
     *("tool", "args_hash", "result_hash", "supervised_model", "grouped_by"),
 )
@@ -24,8 +24,9 @@ CHECKS: dict[str, Check] = dict.fromkeys(_NAMES, values.name) | {
     "duration_ms": values.number,
     "text": values.text,
     "attrs": values.attrs,
-    "verdict": values.word,
-    "truth": values.word,
+    "component": values.composed(values.name),
+    "verdict": values.composed(values.word),
+    "truth": values.composed(values.word),
     "score": values.score,
     "scores": values.scores,
     "confidence": values.share,

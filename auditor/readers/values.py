@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import unicodedata
 from collections.abc import Callable
 from typing import Any
 
@@ -74,6 +75,11 @@ def name(value: Any) -> str | None:
     if found and len(found) > limits.MAX_NAME_CHARS:
         raise ValueError(f"longer than {limits.MAX_NAME_CHARS} characters (AUDITOR_MAX_NAME_CHARS)")
     return found or None
+
+
+def composed(check: Check) -> Check:
+    """For values that are compared: macOS writes an accent as a character of its own."""
+    return lambda value: check(unicodedata.normalize("NFC", value) if isinstance(value, str) else value)
 
 
 def text(value: Any) -> str | None:

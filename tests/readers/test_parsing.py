@@ -28,6 +28,7 @@ def with_field(field, value):
         ("item", "007", "007"),
         ("verdict", True, "true"),
         ("verdict", 0, "0"),
+        ("component", "Zoe\u0308", "Zo\u00eb"),
         ("verdict", " ", None),
         ("verdict", math.nan, None),
         ("score", " 0.5", 0.5),
