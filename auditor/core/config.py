@@ -1,7 +1,8 @@
 """What a team declares about its models and decision points."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,11 @@ class Name:
     """A model or key, where the configuration spells it."""
 
     text: str
-    at: Location
+    at: Location | None = None
+    # A router passes such a name to the provider as it is, even when a key is spelled the same.
+    literal: bool = False
+    # Its owner chose the name, as with an Azure deployment, so the spelling proves nothing.
+    arbitrary: bool = False
 
 
 @dataclass(frozen=True)
@@ -92,3 +97,23 @@ class Config:
 
     def point(self, name: str) -> PointConfig:
         return self.points.get(name) or PointConfig()
+
+    def binding(self, key: str) -> Binding | None:
+        """An exact key, else the most specific wildcard such as `team/*`, with its suffix filled in."""
+        if key in self.models:
+            return self.models[key]
+        for pattern in self._wildcards:
+            prefix, _, suffix = pattern.partition("*")
+            if key.startswith(prefix) and key[len(prefix) :].endswith(suffix):
+                rest = key[len(prefix) :].removesuffix(suffix)
+                found = self.models[pattern]
+                pool = tuple(replace(name, text=name.text.replace("*", rest)) for name in found.pool)
+                return replace(found, pool=pool)
+        return None
+
+    def binds(self, key: str) -> bool:
+        return key in self.aliases or self.binding(key) is not None
+
+    @cached_property
+    def _wildcards(self) -> list[str]:
+        return sorted((key for key in self.models if "*" in key), key=len, reverse=True)

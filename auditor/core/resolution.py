@@ -1,6 +1,6 @@
 """Follows a name through keys, aliases, pools and fallbacks to the models behind it."""
 
-from collections.abc import Iterator
+from collections import deque
 from dataclasses import dataclass
 from functools import cache
 
@@ -16,20 +16,23 @@ class Step:
     at: Location | None = None
 
 
+Steps = tuple[Step, ...]
+
+
 @dataclass(frozen=True)
 class Route:
     """One way in which a component reaches a model."""
 
-    steps: tuple[Step, ...]
+    steps: Steps
     model: Identity
 
     @property
-    def key(self) -> str | None:
-        return next((step.name for step in self.steps if step.kind == "key"), None)
+    def keys(self) -> list[str]:
+        return [step.name for step in self.steps if step.kind == "key"]
 
     @property
     def is_fallback(self) -> bool:
-        return any(step.kind == "fallback" for step in self.steps)
+        return _falls_back(self.steps)
 
 
 class Resolver:
@@ -40,45 +43,47 @@ class Resolver:
 
     def bound_key(self, component: Component) -> Name | None:
         """The first key of the lookup chain that the configuration binds."""
-        return next((key for key in component.keys if key.text in self._config.models), None)
+        return next((key for key in component.keys if self._config.binds(key.text)), None)
 
     def declared(self, component: Component) -> list[Route]:
-        start = (Step("component", component.name, component.at),)
-        if component.model:
-            return self.routes(component.model.text, component.model.at, start)
-        key = self.bound_key(component)
-        return self.routes(key.text, key.at, start) if key else []
+        name = component.model or self.bound_key(component)
+        return self.routes(name, (Step("component", component.name, component.at),)) if name else []
 
-    def routes(self, name: str, at: Location | None = None, start: tuple[Step, ...] = ()) -> list[Route]:
+    def routes(self, name: Name, start: Steps = ()) -> list[Route]:
         """The shortest route to each model, with routes in normal service before fallbacks."""
         routes: dict[str, Route] = {}
         expanded: set[str] = set()
-        normal, standby = [(name, at, start)], []
+        normal: deque[tuple[Name, Steps]] = deque([(name, start)])
+        standby: deque[tuple[Name, Steps]] = deque()
         while normal or standby:
-            name, at, steps = (normal or standby).pop(0)
-            own = {step.name for step in steps if step.kind in ("key", "alias")}
-            # A key may be named after its model, as in `gpt-4o: gpt-4o`.
-            onward = [] if name in own else list(self._onward(name))
+            name, steps = (normal or standby).popleft()
+            onward = self._onward(name, steps)
             if not onward:
-                model = identify(name)
-                routes.setdefault(model.key, Route((*steps, Step("model", name, at)), model))
-            elif name not in expanded:
-                expanded.add(name)
-                for target, added in onward:
-                    is_fallback = any(step.kind == "fallback" for step in (*steps, *added))
-                    (standby if is_fallback else normal).append((target.text, target.at, (*steps, *added)))
+                model = Identity(name.text, None, None) if name.arbitrary else identify(name.text)
+                routes.setdefault(model.key, Route((*steps, Step("model", name.text, name.at)), model))
+            elif (marker := f"{onward[0][1][len(steps)].kind} {name.text}") not in expanded:
+                expanded.add(marker)
+                for target, further in onward:
+                    (standby if _falls_back(further) else normal).append((target, further))
         return list(routes.values())
 
-    def _onward(self, name: str) -> Iterator[tuple[Name, tuple[Step, ...]]]:
-        if alias := self._config.aliases.get(name):
-            yield alias, (Step("alias", name, alias.at),)
-        elif binding := self._config.models.get(name):
-            key = Step("key", name, binding.at)
-            yield from ((member, (key,)) for member in binding.pool)
-            yield from ((spare, (key, Step("fallback", spare.text, spare.at))) for spare in binding.fallbacks)
+    def _onward(self, name: Name, steps: Steps) -> list[tuple[Name, Steps]]:
+        if name.text.casefold() == NO_MODEL:
+            return []
+        # A key or alias may be named after its model, as in `gpt-4o: gpt-4o`.
+        came_from = steps[-1].kind if steps and steps[-1].name == name.text else None
+        binding = None if name.literal or came_from == "key" else self._config.binding(name.text)
+        alias = None if came_from == "alias" else self._config.aliases.get(name.text)
+        if binding and (name.text in self._config.models or not alias):
+            via = (*steps, Step("key", name.text, binding.at))
+            spares = [(spare, (*via, Step("fallback", spare.text, spare.at))) for spare in binding.fallbacks]
+            return [(member, via) for member in binding.pool] + spares
+        return [(alias, (*steps, Step("alias", name.text, alias.at)))] if alias else []
 
     def _identify(self, name: str) -> Identity:
-        return _only_model(self.routes(name)) or identify(name)
+        """A served name that is a known model is taken at its word, unless an alias says otherwise."""
+        plain = identify(name)
+        return _only_model(self.routes(Name(name, literal=plain.model is not None))) or plain
 
     def _served(
         self, point: str, component: str, model: str | None, requested: str | None, key: str | None
@@ -86,11 +91,15 @@ class Resolver:
         if model:
             return self.identify(model)
         if requested:
-            return _only_model(self.routes(requested))
-        if key in self._config.models:
-            return _only_model(self.routes(key))
+            return _only_model(self.routes(Name(requested)))
+        if key and self._config.binds(key):
+            return _only_model(self.routes(Name(key)))
         declared = self._config.point(point).components.get(component)
         return _only_model(self.declared(declared)) if declared else None
+
+
+def _falls_back(steps: Steps) -> bool:
+    return any(step.kind == "fallback" for step in steps)
 
 
 def _only_model(routes: list[Route]) -> Identity | None:

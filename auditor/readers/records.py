@@ -26,6 +26,12 @@ class Rejected:
     field: str | None
     message: str
 
+    @classmethod
+    def conflict(cls, record: Accepted) -> "Rejected":
+        return cls(
+            record.line, "id", f"conflict: the id {record.event.id!r} is already used for other content"
+        )
+
     def __str__(self) -> str:
         return f"line {self.line}: {f'{self.field}: ' if self.field else ''}{self.message}"
 

@@ -1,0 +1,3 @@
+from auditor.management.cli import main
+
+main()

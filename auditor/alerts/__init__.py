@@ -1,0 +1,1 @@
+"""What happens to a finding once a rule has raised it."""

@@ -1,0 +1,24 @@
+from django.http import HttpResponse
+from ninja import Router
+
+from auditor.api import schemas
+from auditor.api.auth import MAY_READ, KeyedRequest
+from auditor.reports.formats.json import to_json
+from auditor.store.events import count_events
+from auditor.store.jobs import outstanding
+from auditor.store.results import result_document
+
+router = Router(tags=["results"], auth=MAY_READ)
+
+
+@router.get("/status", response=schemas.Status)
+def get_status(request: KeyedRequest) -> schemas.Status:
+    """Stored counts, and whether work is outstanding. Once `pending` is false, the audit covers them."""
+    project_id = request.auth.project_id
+    return schemas.Status(events=count_events(project_id), spans=0, pending=outstanding(project_id).exists())
+
+
+@router.get("/audit")
+def get_audit(request: KeyedRequest) -> HttpResponse:
+    """The latest result document."""
+    return HttpResponse(to_json(result_document(request.auth.project)), content_type="application/json")

@@ -1,0 +1,32 @@
+"""Version 1 of the API: its routes, and how errors become statuses."""
+
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from ninja import NinjaAPI
+from ninja.errors import AuthenticationError
+
+from auditor import __version__
+from auditor.api import config, events, results
+from auditor.readers.records import TooLargeError, UnreadableError
+
+api = NinjaAPI(title="Byzantine Auditor", version=__version__, urls_namespace="api", docs_url=None)
+for module in (events, config, results):
+    api.add_router("", module.router)
+
+
+@api.exception_handler(UnreadableError)
+def _unreadable(request: HttpRequest, error: UnreadableError) -> HttpResponse:
+    status = 413 if isinstance(error, TooLargeError) else 400
+    return JsonResponse({"detail": str(error), "line": error.line}, status=status)
+
+
+@api.exception_handler(AuthenticationError)
+def _no_key(request: HttpRequest, error: AuthenticationError) -> HttpResponse:
+    detail = (
+        "Send a project's API key as `Authorization: Bearer KEY`. This one is missing, unknown or revoked."
+    )
+    return JsonResponse({"detail": detail}, status=401, headers={"WWW-Authenticate": "Bearer"})
+
+
+@api.exception_handler(Http404)
+def _not_found(request: HttpRequest, error: Http404) -> HttpResponse:
+    return JsonResponse({"detail": str(error)}, status=404)

@@ -1,0 +1,1 @@
+"""The jobs that load a point, call the core, and save what it found."""

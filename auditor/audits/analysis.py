@@ -1,0 +1,41 @@
+"""The full audit of a point: statistics, exposure and the list of traces."""
+
+from django.utils import timezone
+
+from auditor.audits.saving import save_assessment
+from auditor.core.analysis import Analysis
+from auditor.core.assessment import assess_analysis
+from auditor.core.clock import DAY, LATEST, to_datetime
+from auditor.core.history import History
+from auditor.core.lineup.exposure import exposures
+from auditor.core.stories import tell_stories
+from auditor.core.window import recent
+from auditor.store.configs import current_config
+from auditor.store.events import point_events
+from auditor.store.jobs import Claim, set_timer
+from auditor.store.models import Lane, Project
+from auditor.store.results import now
+from auditor.store.traces import save_traces
+
+
+def analyse_point(project: Project, claim: Claim) -> None:
+    job, point = claim.job, claim.job.subject
+    config = current_config(project.id)
+    history = History(point, point_events(project.id, point), config, now())
+    window, left_out = recent(history, project.window_days * DAY)
+    whole = Analysis(history)
+    assessment = assess_analysis(Analysis(window) if left_out else whole)
+    if left_out:
+        assessment.blocks["window"] = left_out
+
+    on_models = project.findings.filter(point=point, lane=Lane.LINEUP)
+    known = {finding.key: finding for finding in on_models}
+    exposed = exposures(history, {key: one.data["evidence"].get("paths", []) for key, one in known.items()})
+    save_traces(project.id, point, tell_stories(whole), claim.renew)
+
+    with claim.finishing():
+        save_assessment(project, job, assessment, config)
+        for key, exposure in exposed.items():
+            if exposure != known[key].exposure:
+                on_models.filter(key=key).update(exposure=exposure, changed_at=timezone.now())
+        set_timer(job, to_datetime(min(whole.next_change, LATEST)) if whole.next_change else None)

@@ -1,0 +1,30 @@
+"""The quick audit of a point: who checks whom. It reads no events, only their latest calls."""
+
+from auditor.audits.saving import save_assessment
+from auditor.core.assessment import assess_lineup
+from auditor.core.clock import from_datetime
+from auditor.core.lineup.calls import Call, merge_calls
+from auditor.core.lineup.seats import Lineup
+from auditor.store.codec import decode_calls, encode_calls
+from auditor.store.configs import config_of, latest_version
+from auditor.store.jobs import Claim, Kind, enqueue
+from auditor.store.models import Lane, Project
+
+
+def stored_calls(project: Project, point: str) -> list[Call]:
+    stored = project.results.filter(point=point, lane=Lane.LINEUP).values_list("calls", flat=True).first()
+    return decode_calls(stored) if stored else []
+
+
+def audit_lineup(project: Project, claim: Claim) -> None:
+    job = claim.job
+    arrived = [call for payload in claim.payloads for call in decode_calls(payload)]
+    calls = merge_calls(stored_calls(project, job.subject) + arrived)
+    version = latest_version(project.id)
+    config = config_of(version)
+    since = from_datetime(version.created_at) if version else None
+    assessment = assess_lineup(Lineup(job.subject, config, calls, since))
+    with claim.finishing():
+        if save_assessment(project, job, assessment, config, encode_calls(calls)) and calls:
+            # The exposure of a new finding needs the whole history.
+            enqueue([job._replace(kind=Kind.ANALYSIS)])

@@ -1,0 +1,25 @@
+from django.utils import timezone
+
+from auditor.alerts.lifecycle import reconcile
+from auditor.core.assessment import Assessment
+from auditor.core.config import Config
+from auditor.store.jobs import Job
+from auditor.store.models import Finding, Project
+
+
+def save_assessment(
+    project: Project, job: Job, assessment: Assessment, config: Config, calls: str = ""
+) -> list[Finding]:
+    """Returns the findings that opened. A point that has neither events nor a declaration is forgotten."""
+    if assessment.blocks or job.subject in config.points:
+        fields = {
+            "blocks": assessment.blocks,
+            "assessed": assessment.assessed,
+            "not_assessed": assessment.not_assessed,
+            "calls": calls,
+            "analysed_at": timezone.now(),
+        }
+        project.results.update_or_create(point=job.subject, lane=job.kind, defaults=fields)
+    else:
+        project.results.filter(point=job.subject, lane=job.kind).delete()
+    return reconcile(project, job.subject, job.kind, assessment, config)

@@ -1,0 +1,60 @@
+"""Everything that is measured at one point, each part computed once and only when asked for."""
+
+from functools import cached_property
+
+from auditor.core.estimates import Block
+from auditor.core.events import JUDGE, KINDS, Verdict
+from auditor.core.history import History
+from auditor.core.repair.block import repair_block
+from auditor.core.repair.loops import Loop, find_loops
+
+
+class Analysis:
+    def __init__(self, history: History) -> None:
+        self.history = history
+        self.point = history.point
+        self.config = history.config
+        self.declared = history.declared
+
+    @cached_property
+    def roles(self) -> set[str]:
+        seen = {kind.role for kind in KINDS.values() if kind.role and self.history.of(kind)}
+        return seen | {component.role for component in self.declared.components.values()}
+
+    @cached_property
+    def judges(self) -> set[str]:
+        declared = {name for name, one in self.declared.components.items() if one.role == JUDGE}
+        return declared | {verdict.component for verdict in self.history.of(Verdict)}
+
+    @cached_property
+    def loops(self) -> list[Loop]:
+        return find_loops(self.history)
+
+    @cached_property
+    def repair(self) -> Block | None:
+        return repair_block(self.history, self.loops)
+
+    @cached_property
+    def panel(self) -> Block | None:
+        if not self.history.of(Verdict):
+            return None
+        # Imported late, so that auditing a configuration never loads numpy.
+        from auditor.core.panel.block import panel_block
+
+        return panel_block(self.history)
+
+    @property
+    def activity(self) -> Block | None:
+        traces = self.history.traces
+        if not traces:
+            return None
+        envs = sorted({event.env for event in self.history.events if event.env})
+        return {"events": sum(map(len, traces.values())), "traces": len(traces), "envs": envs}
+
+    def blocks(self) -> dict[str, Block | None]:
+        return {"activity": self.activity, "panel": self.panel, "repair": self.repair}
+
+    @property
+    def next_change(self) -> int | None:
+        """When the result will change even if no event arrives."""
+        return min((loop.ends_at for loop in self.loops if loop.ends_at is not None), default=None)

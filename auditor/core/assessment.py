@@ -1,0 +1,80 @@
+"""Runs rules on a point and writes their answers in the form of the result document."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from auditor.core.analysis import Analysis
+from auditor.core.clock import to_rfc3339
+from auditor.core.config import RuleConfig
+from auditor.core.estimates import Block
+from auditor.core.events import canonical_json
+from auditor.core.lineup.block import models_block
+from auditor.core.lineup.seats import Lineup
+from auditor.core.rules.base import CannotTell, Hit, Rule, located
+from auditor.core.rules.registry import ANALYSIS_RULES, LINEUP_RULES
+
+S = TypeVar("S", Lineup, Analysis)
+
+
+@dataclass
+class Assessment:
+    blocks: dict[str, Any] = field(default_factory=dict)
+    findings: list[Block] = field(default_factory=list)
+    not_assessed: list[Block] = field(default_factory=list)
+    assessed: list[str] = field(default_factory=list)
+
+
+def finding_id(rule: str, point: str, cause: str) -> str:
+    return hashlib.sha256(canonical_json([rule, point, cause])).hexdigest()[:16]
+
+
+def assess_lineup(lineup: Lineup) -> Assessment:
+    return _assess(LINEUP_RULES, lineup, {"models": models_block(lineup)})
+
+
+def assess_analysis(analysis: Analysis) -> Assessment:
+    return _assess(ANALYSIS_RULES, analysis, analysis.blocks())
+
+
+def _assess(rules: list[Rule[S]], subject: S, blocks: Mapping[str, Block | None]) -> Assessment:
+    assessment = Assessment({name: block for name, block in blocks.items() if block is not None})
+    for rule in rules:
+        if not rule.applies(subject):
+            continue
+        settings = subject.config.rules.get(rule.id, RuleConfig())
+        outcomes = list(rule.check(subject, {**rule.thresholds, **settings.thresholds}))
+        doubts = [outcome for outcome in outcomes if isinstance(outcome, CannotTell)]
+        assessment.findings += [
+            _finding(rule, subject.point, hit, settings) for hit in outcomes if isinstance(hit, Hit)
+        ]
+        assessment.not_assessed += [
+            {"rule": rule.id, "point": subject.point, "reason": doubt.reason}
+            | ({"components": sorted(set(doubt.components))} if doubt.components else {})
+            for doubt in doubts
+        ]
+        if not doubts:
+            assessment.assessed.append(rule.id)
+    return assessment
+
+
+def _finding(rule: Rule[S], point: str, hit: Hit, settings: RuleConfig) -> Block:
+    evidence = dict(hit.evidence)
+    if hit.at:
+        evidence["location"] = located(hit.at)
+    if hit.latest is not None:
+        evidence["latest"] = to_rfc3339(hit.latest)
+    return {
+        "id": finding_id(rule.id, point, hit.cause),
+        "rule": rule.id,
+        "rule_version": rule.version,
+        "severity": settings.severity or hit.severity or rule.severity,
+        "point": point,
+        "cause": hit.cause,
+        "components": sorted(set(hit.components)),
+        "models": sorted(set(hit.models)),
+        "summary": hit.summary,
+        "remedy": hit.remedy,
+        "evidence": evidence,
+    }

@@ -1,0 +1,80 @@
+"""The result document, which the command, the API and the reports all share."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from auditor.core.analysis import Analysis
+from auditor.core.assessment import Assessment, assess_analysis, assess_lineup
+from auditor.core.clock import to_rfc3339
+from auditor.core.config import Config
+from auditor.core.estimates import Block
+from auditor.core.events import EVERY_POINT, Event
+from auditor.core.history import History
+from auditor.core.lineup.calls import recent_calls
+from auditor.core.lineup.exposure import exposures
+from auditor.core.lineup.seats import Lineup
+from auditor.core.prose import counted, listed
+from auditor.core.rules.base import rank
+from auditor.core.waivers import with_waiver
+
+FORMAT = 1
+
+
+def worst_first(finding: Block) -> tuple[bool, int, str, str, str]:
+    return finding["waived"], -rank(finding["severity"]), finding["point"], finding["rule"], finding["cause"]
+
+
+def build_document(parts: Iterable[tuple[str, Assessment]], findings: Iterable[Block], now: int) -> Block:
+    points: dict[str, Block] = {}
+    not_assessed = []
+    for point, part in sorted(parts, key=lambda pair: pair[0]):
+        entry = points.setdefault(point, {"assessed": []})
+        entry.update(part.blocks, assessed=sorted(entry["assessed"] + part.assessed))
+        not_assessed += part.not_assessed
+    return {
+        "format": FORMAT,
+        "as_of": to_rfc3339(now),
+        "findings": sorted(findings, key=worst_first),
+        "not_assessed": sorted(
+            not_assessed, key=lambda entry: (entry["point"], entry["rule"], entry["reason"])
+        ),
+        "warnings": list(_warnings(points)),
+        "points": points,
+        "experiments": {},
+    }
+
+
+def _warnings(points: dict[str, Block]) -> Iterator[str]:
+    envs = sorted({env for point in points.values() for env in point.get("activity", {}).get("envs", ())})
+    if len(envs) > 1:
+        yield f"Events come from the environments {listed(envs)}, and are pooled. Use one project for each."
+    for name, point in points.items():
+        if unreadable := point.get("repair", {}).get("unreadable_verdicts"):
+            yield (
+                f"At {name}, the repair loops skip {counted(unreadable, 'verdict')} that said neither pass "
+                "nor fail. Set the point's `pass` or `threshold`."
+            )
+
+
+def with_exposure(finding: Block, exposure: Block | None) -> Block:
+    return {**finding, "evidence": {**finding["evidence"], "exposure": exposure}} if exposure else finding
+
+
+def audit(events: Iterable[Event], config: Config, now: int) -> Block:
+    """Audit everything given, as a finished record: no window, and every loop has ended."""
+    by_point: dict[str, list[Event]] = defaultdict(list)
+    for event in events:
+        by_point[event.point].append(event)
+    everywhere = by_point.pop(EVERY_POINT, [])
+    parts, findings = [], []
+    for point in {*by_point, *config.points}:
+        own = by_point.pop(point, [])
+        history = History(point, own + everywhere, config, now, all_ended=True)
+        lineup = assess_lineup(Lineup(point, config, recent_calls(own)))
+        analysis = assess_analysis(Analysis(history))
+        exposed = exposures(history, {one["id"]: one["evidence"].get("paths", []) for one in lineup.findings})
+        findings += [
+            with_exposure(one, exposed.get(one["id"])) for one in lineup.findings
+        ] + analysis.findings
+        parts += [(point, lineup), (point, analysis)]
+    return build_document(parts, (with_waiver(one, config.waivers, now) for one in findings), now)

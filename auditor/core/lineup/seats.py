@@ -1,0 +1,102 @@
+"""A seat is one component in one role, with what it is declared to run on and what it was seen on."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+import msgspec
+
+from auditor.core.config import Component, Config, Name
+from auditor.core.events import EXTRACTOR, ROLES
+from auditor.core.identity import Identity
+from auditor.core.lineup.calls import GROUPER, SUPERVISED, Call
+from auditor.core.resolution import Resolver, Route, Step, is_code
+
+CONFIGURATION, EVENTS = SOURCES = ("configuration", "events")
+_ROLE_ORDER = (*ROLES, SUPERVISED, GROUPER)
+
+
+@dataclass(eq=False)
+class Seat:
+    role: str
+    name: str
+    component: Component | None = None
+    declared: list[Route] = field(default_factory=list)
+    observed: dict[Route, list[Call]] = field(default_factory=dict)
+    calls: list[Call] = field(default_factory=list)
+
+    def routes(self, source: str) -> list[Route]:
+        """A component that was never seen is taken to run as declared. Code and people share nothing."""
+        routes = list(self.observed) if source == EVENTS and self.observed else self.declared
+        return [route for route in routes if not is_code(route.model)]
+
+    @property
+    def all_routes(self) -> list[Route]:
+        return [route for route in (*self.declared, *self.observed) if not is_code(route.model)]
+
+    @property
+    def is_code(self) -> bool:
+        return bool(self.declared or self.observed) and not self.all_routes
+
+    @property
+    def is_unresolved(self) -> bool:
+        return not self.is_code and not (self.all_routes and all(r.model.model for r in self.all_routes))
+
+
+class Lineup:
+    def __init__(self, point: str, config: Config, calls: Iterable[Call], config_since: int | None = None):
+        """`config_since` is when the configuration was stored; None counts every call against it."""
+        self.point = point
+        self.config = config
+        self.declared = config.point(point)
+        self.config_since = config_since
+        self.resolver = Resolver(config)
+        self.calls = list(calls)
+        seats = {
+            (component.role, name): Seat(component.role, name, component, self.resolver.declared(component))
+            for name, component in self.declared.components.items()
+        }
+        for call in _with_extractors(self.calls):
+            seat = seats.setdefault((call.role, call.component), Seat(call.role, call.component))
+            seat.calls.append(call)
+            for route in self._observed(seat, call):
+                seat.observed.setdefault(route, []).append(call)
+        self.seats = sorted(seats.values(), key=lambda seat: (_ROLE_ORDER.index(seat.role), seat.name))
+        self.roles = {seat.role for seat in self.seats}
+
+    def of(self, *roles: str) -> list[Seat]:
+        return [seat for seat in self.seats if seat.role in roles]
+
+    def _observed(self, seat: Seat, call: Call) -> list[Route]:
+        steps = [Step("component", seat.name)]
+        asked = call.requested_model
+        key = call.model_key or (asked if asked and self.config.binding(asked) else None)
+        if not call.model and (name := asked or (key if key and self.config.binds(key) else None)):
+            via = [Step("key", key)] if key and key != name else []
+            return [r for r in self.resolver.routes(Name(name), (*steps, *via)) if not r.is_fallback]
+        if key:
+            steps.append(Step("key", key))
+        if not call.model:
+            return [Route(tuple(steps), Identity(key, None, None))] if key else []
+        model = self.resolver.identify(call.model)
+        if any(route.is_fallback and route.model.key == model.key for route in seat.declared):
+            steps.append(Step("fallback", call.model))
+        if model.name != call.model:
+            alias = self.config.aliases.get(call.model)
+            steps.append(Step("alias", call.model, alias.at if alias else None))
+        return [Route((*steps, Step("model", model.name)), model)]
+
+
+def _with_extractors(calls: list[Call]) -> Iterator[Call]:
+    """A promotion speaks for the extractor of each agent in its evidence."""
+    for call in calls:
+        if not call.sources or call.model or call.requested_model or call.model_key:
+            yield call
+        agents = defaultdict(set)
+        for source in call.sources:
+            agents[source.agent or source.model or EXTRACTOR].add(source.model or "")
+        for agent, models in agents.items():
+            for model in sorted(models):
+                yield msgspec.structs.replace(
+                    call, component=agent, model=model or None, requested_model=None, model_key=None
+                )

@@ -1,0 +1,1 @@
+"""The audit rules, one a file. `registry` lists them."""

@@ -1,0 +1,44 @@
+"""Sends the simulated platform's configuration and events through the real ingest path."""
+
+import io
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from auditor.core.clock import from_datetime
+from auditor.demo.loops import simulate_loops
+from auditor.demo.panels import simulate_panels
+from auditor.demo.script import Script
+from auditor.readers.ids import fresh_ids
+from auditor.readers.jsonl import read_json_events
+from auditor.readers.parsing import parse_rows
+from auditor.readers.records import ConfigFile
+from auditor.store.configs import latest_version, store_config
+from auditor.store.events import count_events
+from auditor.store.ingest import ingest
+from auditor.store.models import Project
+from auditor.store.projects import create_project
+from auditor.store.results import now
+
+NAME = "Demo (simulated)"
+SEED = 7
+CONFIG = Path(__file__).with_name("platform.yaml")
+
+
+def simulate(end: int) -> list[dict[str, Any]]:
+    script = Script(SEED, end)
+    for part in (simulate_loops, simulate_panels):
+        part(script)
+    return script.events
+
+
+def fill_demo() -> Project:
+    """Adds only what is missing, so a restart keeps whatever the user changed."""
+    project = create_project(NAME, simulated=True)
+    if latest_version(project.id) is None:
+        store_config(project, [ConfigFile(CONFIG.name, CONFIG.read_text(encoding="utf-8"))], "simulator")
+    if not count_events(project.id):
+        body = msgspec.json.Encoder().encode_lines(simulate(from_datetime(project.created_at)))
+        ingest(project, parse_rows(read_json_events(io.BytesIO(body)), new_id=fresh_ids(), received=now()))
+    return project

@@ -1,0 +1,31 @@
+"""Collects simulated events, with ids and times that follow from the seed."""
+
+from random import Random
+from typing import Any
+
+from auditor.core.clock import DAY, HOUR, SECOND
+
+SPAN = 21 * DAY
+
+
+class Script:
+    def __init__(self, seed: int, end: int) -> None:
+        self.random = Random(seed)
+        self.events: list[dict[str, Any]] = []
+        self._end = end
+        self._place: dict[str, str] = {}
+        self._time = 0
+
+    def chance(self, probability: float) -> bool:
+        return self.random.random() < probability
+
+    def begin(self, point: str, name: str, progress: float) -> None:
+        """`progress` runs from 0, three weeks ago, to 1, an hour ago."""
+        self._place = {"point": point, "trace": name}
+        self._time = self._end - HOUR - round((1 - progress) * SPAN)
+
+    def emit(self, kind: str, **fields: Any) -> None:
+        self._time += self.random.randint(2, 20) * SECOND
+        self.events.append(
+            {"kind": kind, "id": f"sim-{len(self.events)}", "time": self._time, **self._place, **fields}
+        )

@@ -1,0 +1,48 @@
+"""The entry point of `auditor` and `manage.py`."""
+
+import argparse
+import os
+import sys
+from importlib import import_module
+
+from auditor import __version__
+
+STANDALONE = ("audit",)
+USAGE = """\
+Byzantine Auditor audits the places where a language model decides.
+
+usage: auditor COMMAND [options]
+
+  serve     Run the dashboard and its workers
+  audit     Audit files, with no server or database
+  load      Store files in a project
+  keys      Create, list and revoke API keys
+  signin    Print a one-time sign-in link
+
+`auditor COMMAND --help` gives a command's options. Django's own commands work too.
+"""
+
+
+def main() -> None:
+    name = sys.argv[1] if len(sys.argv) > 1 else "--help"
+    try:
+        if name in ("-h", "--help") or sys.argv[1:] == ["help"]:
+            print(USAGE, end="")
+        elif name == "--version":
+            print(__version__)
+        elif name in STANDALONE:
+            command = import_module(f"auditor.management.standalone.{name}")
+            parser = argparse.ArgumentParser(f"auditor {name}", description=command.__doc__)
+            command.add_arguments(parser)
+            sys.exit(command.run(parser.parse_intermixed_args(sys.argv[2:])))
+        else:
+            os.environ["DJANGO_SETTINGS_MODULE"] = "auditor.settings"
+            from django.core.management import execute_from_command_line
+
+            execute_from_command_line(["auditor", *sys.argv[1:]])
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough. Python must not try to flush to it again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)

@@ -1,0 +1,84 @@
+import argparse
+import os
+from collections import Counter
+from typing import Any, BinaryIO
+
+from rich.console import Console
+from rich.markup import escape
+from rich.progress import Progress
+
+from auditor.management.base import StoreCommand, add_project_argument, project_for_writing
+from auditor.management.inputs import add_input_arguments, read_input, say, wall_clock
+from auditor.readers.records import Accepted, ConfigFile, Note, Rejected, UnreadableError
+from auditor.reports.plain import printable
+from auditor.store.configs import store_config
+from auditor.store.ingest import ingest
+
+# Small enough that a running server's own writes never wait long.
+BATCH = 2000
+
+
+class Command(StoreCommand):
+    help = "Store files in a project. Good rows are kept, bad ones are listed, and loading again adds only what is new."
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        add_input_arguments(parser)
+        add_project_argument(parser)
+
+    def handle(self, **options: Any) -> None:
+        self.project = project_for_writing(options["project"])
+        self.totals: Counter[str] = Counter()
+        self.configs: list[ConfigFile] = []
+        console = Console(stderr=True)
+        with Progress(console=console, transient=True, disable=not console.is_terminal) as self.progress:
+            for path in options["files"]:
+                self._load(path, argparse.Namespace(**options))
+        if self.configs:
+            self._store_configs()
+        if self.totals["files"]:
+            counts = ", ".join(
+                f"{self.totals[name]:,} {name}" for name in ("accepted", "duplicates", "rejected")
+            )
+            self.stdout.write(f"{self.project.name}: {counts}.")
+        if self.totals["rejected"] or self.totals["unreadable"]:
+            raise SystemExit(2)
+
+    def _load(self, path: str, options: argparse.Namespace) -> None:
+        def watch(stream: BinaryIO) -> BinaryIO:
+            size = os.fstat(stream.fileno()).st_size
+            label = escape(printable(path))
+            return self.progress.wrap_file(stream, size, description=label) if size else stream
+
+        batch: list[Accepted | Rejected | Note] = []
+        try:
+            for record in read_input(path, options, wall_clock(), watch):
+                if isinstance(record, ConfigFile):
+                    self.configs.append(record)
+                    return
+                batch.append(record)
+                if len(batch) == BATCH:
+                    self._store(path, batch)
+        except UnreadableError as error:
+            say(error)
+            self.totals["unreadable"] += 1
+        self._store(path, batch)
+
+    def _store(self, path: str, batch: list[Accepted | Rejected | Note]) -> None:
+        receipt = ingest(self.project, batch)
+        batch.clear()
+        for problem in (*receipt.notes, *receipt.rejected):
+            say(problem, path)
+        self.totals.update(
+            files=1, accepted=receipt.accepted, duplicates=receipt.duplicates, rejected=len(receipt.rejected)
+        )
+
+    def _store_configs(self) -> None:
+        try:
+            version, changed = store_config(self.project, self.configs, "auditor load")
+        except UnreadableError as error:
+            say(error)
+            self.totals["unreadable"] += 1
+        else:
+            self.stdout.write(
+                f"{self.project.name}: configuration {version} {'stored' if changed else 'unchanged'}."
+            )

@@ -1,0 +1,71 @@
+import argparse
+import fcntl
+import os
+import socket
+import sys
+from typing import IO, Any
+
+from django.conf import settings
+from django.core.management import CommandError
+
+from auditor.demo.fill import fill_demo
+from auditor.home import remember_address
+from auditor.management.base import StoreCommand
+from auditor.management.commands.signin import sign_in_link
+from auditor.management.supervisor import Supervisor
+from auditor.store.credentials import owner
+
+_EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+class Command(StoreCommand):
+    help = "Run the web server and the workers, until Ctrl-C."
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1", help="default: 127.0.0.1")
+        parser.add_argument("--port", type=int, default=8000, help="default: 8000")
+        parser.add_argument("--demo", action="store_true", help="add a project of simulated data")
+
+    def handle(self, *, host: str, port: int, demo: bool, **_: Any) -> None:
+        bound, port = _free_address(host, port)
+        local = _EVERY_ADDRESS.get(bound, bound)
+        address = f"http://{f'[{local}]' if ':' in local else local}:{port}"
+        public = os.environ.setdefault("AUDITOR_URL", address).rstrip("/")
+        if bound in _EVERY_ADDRESS or host != bound:
+            os.environ.setdefault("AUDITOR_ALLOWED_HOSTS", "*" if bound in _EVERY_ADDRESS else host)
+        with _only_server():
+            remember_address(settings.HOME, address)
+            if demo:
+                fill_demo()
+
+            def announce() -> None:
+                print(f"Byzantine Auditor is running, with its data in {settings.HOME}", file=sys.stderr)
+                print(f"Sign in with this one-time link: {sign_in_link(owner(), public)}", flush=True)
+
+            if not Supervisor(bound, port).run((local, port), announce):
+                raise CommandError("The web server did not start. Its error is above.")
+
+
+def _free_address(host: str, port: int) -> tuple[str, int]:
+    """The web server shares its port with any process that allows it, so it would not notice a clash."""
+    try:
+        with socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        ) as probe:
+            return probe.getsockname()[0], probe.getsockname()[1]
+    except (OSError, OverflowError) as error:
+        reason = (getattr(error, "strerror", None) or str(error)).partition(" (")[0]
+        raise CommandError(
+            f"Cannot listen on {host}:{port}: {reason}. Choose another --host or --port."
+        ) from None
+
+
+def _only_server() -> IO[str]:
+    lock = (settings.HOME / "serve.lock").open("w")
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        raise CommandError(
+            f"Another `auditor serve` is using {settings.HOME}. Stop it, or set AUDITOR_HOME."
+        ) from None
+    return lock

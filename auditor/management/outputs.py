@@ -1,0 +1,36 @@
+"""Writes a report where the command line says."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from auditor.core.estimates import Block
+from auditor.management.inputs import say
+from auditor.reports.formats import FORMATS, render
+
+
+def add_output_arguments(parser: argparse.ArgumentParser, default: str) -> None:
+    parser.add_argument(
+        "--format",
+        type=str.lower,
+        choices=FORMATS,
+        help=f"default: by the ending of --output, else {default}",
+    )
+    parser.add_argument("--output", type=Path, metavar="PATH", help="default: standard output")
+    parser.set_defaults(default_format=default)
+
+
+def write_report(report: Block, options: argparse.Namespace) -> bool:
+    path = None if options.output in (None, Path("-")) else options.output
+    by_ending = (name for name, form in FORMATS.items() if path and path.suffix.lower() == form.ending)
+    content = render(report, options.format or next(by_ending, options.default_format))
+    if path is None:
+        sys.stdout.buffer.write(content)
+        sys.stdout.flush()
+        return True
+    try:
+        path.write_bytes(content)
+    except OSError as error:
+        say(f"cannot be written: {error.strerror}", str(path))
+        return False
+    return True

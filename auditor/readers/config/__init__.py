@@ -1,0 +1,1 @@
+"""Reads configuration files, keeping the line of everything in them."""

@@ -1,0 +1,23 @@
+"""The formats of a report, one module each. A module is loaded only when its format is asked for."""
+
+from importlib import import_module
+from typing import NamedTuple
+
+from auditor.core.estimates import Block
+
+
+class Format(NamedTuple):
+    ending: str
+    media_type: str
+
+
+FORMATS = {
+    "text": Format(".txt", "text/plain; charset=utf-8"),
+    "json": Format(".json", "application/json"),
+    "html": Format(".html", "text/html; charset=utf-8"),
+}
+
+
+def render(report: Block, name: str) -> bytes:
+    content: bytes = getattr(import_module(f"{__name__}.{name}"), f"to_{name}")(report)
+    return content

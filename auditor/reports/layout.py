@@ -1,0 +1,144 @@
+"""The parts from which sections are built. Each format knows how to draw these, and nothing else."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+from urllib.parse import urlencode
+
+
+def traces_with(**filters: str | Sequence[str]) -> str:
+    """The query of the trace list behind a figure. Reports have no links and ignore it."""
+    return urlencode(filters, doseq=True)
+
+
+@dataclass(frozen=True)
+class Text:
+    kind: ClassVar[str] = "text"
+    text: str
+    tone: str = "plain"  # plain, note, or gap for what cannot be told
+
+
+@dataclass(frozen=True)
+class Figure:
+    label: str
+    value: str
+    detail: str = ""
+    help: str = ""
+    query: str = ""
+
+
+@dataclass(frozen=True)
+class Figures:
+    kind: ClassVar[str] = "figures"
+    items: Sequence[Figure]
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    detail: str = ""
+    query: str = ""
+    trace: str = ""
+    # Set for a model, which is drawn in its family's colour.
+    colour: str = ""
+    tone: str = ""
+
+
+Row = Sequence[Cell | str]
+
+
+@dataclass(frozen=True)
+class Table:
+    kind: ClassVar[str] = "table"
+    columns: Sequence[str]
+    rows: Sequence[Row]
+    # Columns from this one on hold numbers.
+    numbers_from: int | None = None
+
+    @property
+    def header(self) -> list[tuple[str, bool]]:
+        return [(column, self._is_number(place)) for place, column in enumerate(self.columns)]
+
+    @property
+    def body(self) -> list[list[tuple[Cell, bool]]]:
+        return [
+            [
+                (Cell(cell) if isinstance(cell, str) else cell, self._is_number(place))
+                for place, cell in enumerate(row)
+            ]
+            for row in self.rows
+        ]
+
+    def _is_number(self, place: int) -> bool:
+        return self.numbers_from is not None and place >= self.numbers_from
+
+
+@dataclass(frozen=True)
+class Heatmap:
+    """A symmetric matrix of correlations between judges, with the joint errors behind each."""
+
+    kind: ClassVar[str] = "chart"
+    title: str
+    labels: Sequence[str]
+    values: Sequence[Sequence[float | None]]
+    counts: Sequence[Sequence[int]]
+
+
+@dataclass(frozen=True)
+class Series:
+    name: str
+    x: Sequence[float]
+    y: Sequence[float]
+    low: Sequence[float] = ()
+    high: Sequence[float] = ()
+    # A baseline is drawn dashed and grey.
+    baseline: bool = False
+
+
+@dataclass(frozen=True)
+class Curve:
+    kind: ClassVar[str] = "chart"
+    title: str
+    x_label: str
+    y_label: str
+    series: Sequence[Series]
+    percent: bool = True
+    query: str = ""
+
+
+@dataclass(frozen=True)
+class Bar:
+    label: str
+    value: float
+    text: str
+    tone: str = "accent"
+    query: str = ""
+
+
+@dataclass(frozen=True)
+class Bars:
+    kind: ClassVar[str] = "bars"
+    bars: Sequence[Bar]
+    # The value of a full bar; by default the largest.
+    full: float | None = None
+
+    @property
+    def scaled(self) -> list[tuple[Bar, float]]:
+        full = self.full or max((bar.value for bar in self.bars), default=0) or 1
+        return [(bar, round(100 * max(0, bar.value) / full, 1)) for bar in self.bars]
+
+
+Chart = Heatmap | Curve
+Part = Text | Figures | Table | Bars | Chart
+
+
+@dataclass(frozen=True)
+class Section:
+    """The answer first, then the picture, then the table, then the method."""
+
+    title: str
+    lead: str
+    parts: Sequence[Part] = ()
+    method: str = ""
+    # May share a row with its neighbour on a wide page.
+    half: bool = False

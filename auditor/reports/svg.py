@@ -1,0 +1,133 @@
+"""Charts as SVG, for reports, which run no script."""
+
+import math
+from html import escape
+from itertools import pairwise
+
+from auditor.reports.layout import Chart, Curve, Heatmap
+from auditor.reports.palette import CORRELATION, SERIES, UNKNOWN
+from auditor.reports.plain import printable, shorten
+
+INK, GRID = "#3a4252", "#e2e5ec"
+FONTS = "Inter, 'Helvetica Neue', Arial, 'Liberation Sans', 'DejaVu Sans', sans-serif"
+# Past this many judges a cell is too small to hold its number.
+LABELLED_CELLS = 16
+
+
+def element(name: str, content: str = "", /, **attributes: object) -> str:
+    pairs = (
+        f' {key.rstrip("_").replace("_", "-")}="{escape(f"{value:.1f}" if isinstance(value, float) else str(value))}"'
+        for key, value in attributes.items()
+    )
+    return f"<{name}{''.join(pairs)}>{content}</{name}>"
+
+
+def label(
+    x: float, y: float, text: str, anchor: str = "middle", size: float = 11, **attributes: object
+) -> str:
+    content = escape(printable(text).replace("\ufffe", "\ufffd").replace("\uffff", "\ufffd"))
+    return element(
+        "text", content, x=x, y=y, text_anchor=anchor, font_size=size, **{"fill": INK, **attributes}
+    )
+
+
+def picture(title: str, width: float, height: float, shapes: list[str]) -> str:
+    return element(
+        "svg",
+        "".join(shapes),
+        xmlns="http://www.w3.org/2000/svg",
+        viewBox=f"0 0 {width:.0f} {height:.0f}",
+        width=round(width),
+        height=round(height),
+        role="img",
+        aria_label=title,
+        font_family=FONTS,
+    )
+
+
+def to_svg(chart: Chart) -> str:
+    return _heatmap(chart) if isinstance(chart, Heatmap) else _curve(chart)
+
+
+def _shade(value: float) -> str:
+    stops = pairwise(CORRELATION)
+    (start, low), (end, high) = next((pair for pair in stops if value <= pair[1][0]), CORRELATION[-2:])
+    mix = min(1, max(0, (value - start) / (end - start)))
+    channels = zip(bytes.fromhex(low[1:]), bytes.fromhex(high[1:]), strict=True)
+    return "#" + bytes(round(one + (other - one) * mix) for one, other in channels).hex()
+
+
+def _heatmap(chart: Heatmap) -> str:
+    count = len(chart.labels)
+    names = [f"{shorten(name, 26)}  {number}" for number, name in enumerate(chart.labels, 1)]
+    side = min(40.0, 450 / count)
+    size = min(11.0, side * 0.8)
+    left = 8 + size * 0.6 * max(map(len, names))
+    shapes = []
+    for row, values in enumerate(chart.values):
+        shapes.append(label(left - 6, (row + 0.5) * side + size / 3, names[row], "end", size))
+        shapes.append(label(left + (row + 0.5) * side, count * side + size + 3, str(row + 1), size=size))
+        for column, value in enumerate(values):
+            x, y = left + column * side, row * side
+            blank = value is None or row == column
+            fill = "#fafbfc" if value is None or blank else _shade(value)
+            shapes.append(element("rect", x=x, y=y, width=side * 0.95, height=side * 0.95, fill=fill))
+            if count <= LABELLED_CELLS and row != column:
+                text = "—" if value is None else f"{value:.2f}"
+                ink = "#fff" if abs(value or 0) > 0.65 else "#1c2230"
+                shapes.append(
+                    label(x + side * 0.475, y + side / 2 + 3, text, size=min(11.0, side / 3), fill=ink)
+                )
+    right = left + count * side + 14
+    for step, value in enumerate((1.0, 0.5, 0.0, -0.5)):
+        shapes.append(element("rect", x=right, y=step * 16, width=12, height=15, fill=_shade(value)))
+        shapes.append(label(right + 17, step * 16 + 11, f"φ = {value:g}", "start", 10))
+    return picture(chart.title, right + 66, max(66, count * side + 20), shapes)
+
+
+def _ticks(top: float) -> list[float]:
+    unit = 10 ** math.floor(math.log10(top / 5))
+    step = next(unit * factor for factor in (1, 2, 5, 10) if top / (unit * factor) <= 6)
+    return [step * number for number in range(math.ceil(top / step - 1e-9) + 1)]
+
+
+def _curve(chart: Curve) -> str:
+    width, left, top, bottom = 600, 56, 12, 200
+    xs = sorted({x for series in chart.series for x in series.x})
+    ticks = _ticks(max(value for series in chart.series for value in (*series.y, *series.high)) or 1)
+
+    def across(x: float) -> float:
+        return left + 14 + (width - left - 44) * ((x - xs[0]) / (xs[-1] - xs[0]) if len(xs) > 1 else 0.5)
+
+    def up(y: float) -> float:
+        return bottom - (bottom - top) * y / ticks[-1]
+
+    def path(points: list[tuple[float, float]]) -> str:
+        return " ".join(f"{across(x):.1f},{up(y):.1f}" for x, y in points)
+
+    shapes = [label((left + width) / 2, bottom + 34, chart.x_label)]
+    shapes.append(label(-(top + bottom) / 2, 12, chart.y_label, transform="rotate(-90)"))
+    for tick in ticks:
+        shapes.append(element("line", x1=left, x2=width, y1=up(tick), y2=up(tick), stroke=GRID))
+        shapes.append(
+            label(left - 6, up(tick) + 4, f"{tick * 100:g}%" if chart.percent else f"{tick:g}", "end")
+        )
+    shapes += [label(across(x), bottom + 16, f"{x:g}") for x in xs[:: math.ceil(len(xs) / 12)]]
+    legend = bottom + 42
+    for number, series in enumerate(chart.series):
+        colour = UNKNOWN if series.baseline else SERIES[number % len(SERIES)]
+        line = {"stroke": colour, "stroke_width": 2, "stroke_dasharray": "5 4" if series.baseline else "none"}
+        points = list(zip(series.x, series.y, strict=True))
+        if series.low:
+            band = [
+                *zip(series.x, series.high, strict=True),
+                *reversed(list(zip(series.x, series.low, strict=True))),
+            ]
+            shapes.append(element("polygon", points=path(band), fill=colour, stroke=colour, opacity="0.16"))
+        shapes.append(element("polyline", points=path(points), fill="none", **line))
+        shapes += [element("circle", cx=across(x), cy=up(y), r=3, fill=colour) for x, y in points]
+        if len(chart.series) > 1:
+            legend += 16
+            shapes.append(element("line", x1=left, x2=left + 22, y1=legend - 10, y2=legend - 10, **line))
+            shapes.append(label(left + 28, legend - 6, shorten(series.name, 80), "start"))
+    return picture(chart.title, width, legend, shapes)

@@ -1,0 +1,121 @@
+"""Django's settings. Everything that an operator may change is an environment variable."""
+
+from typing import Any
+from urllib.parse import urlsplit
+
+import environ
+
+from auditor import home, limits, paths
+
+env = environ.Env()
+
+HOME = home.data_folder()
+SECRET_KEY = env.str("AUDITOR_SECRET_KEY", default="") or home.secret_key(HOME)
+DEBUG = env.bool("AUDITOR_DEBUG", default=False)
+
+# The address at which people reach the server, for links in messages.
+PUBLIC_URL = (env.str("AUDITOR_URL", default="") or home.last_address(HOME)).rstrip("/")
+_public = urlsplit(PUBLIC_URL)
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", _public.hostname or ""]
+ALLOWED_HOSTS += env.list("AUDITOR_ALLOWED_HOSTS", default=[])
+CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+# Cookies ignore the port, so the default names would clash with other Django sites on this machine.
+SESSION_COOKIE_NAME = "auditor_session"
+
+# How long a request waits for a busy database before it answers 503.
+DATABASE_TIMEOUT_S = env.int("AUDITOR_DATABASE_TIMEOUT_S", default=8)
+
+
+def _database() -> dict[str, Any]:
+    url = env.str("DATABASE_URL", default="")
+    database: dict[str, Any] = (
+        env.db_url_config(url)
+        if url
+        else {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "auditor.db"}
+    )
+    if "sqlite" in database["ENGINE"]:
+        # Deferred transactions fail as locked when they read and then write.
+        options = {
+            "transaction_mode": "IMMEDIATE",
+            "timeout": DATABASE_TIMEOUT_S,
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+        }
+        return database | {"OPTIONS": options, "CONN_MAX_AGE": None}
+    pool = {"min_size": 1, "max_size": 12, "timeout": DATABASE_TIMEOUT_S}
+    options = {"pool": pool, "connect_timeout": DATABASE_TIMEOUT_S, **database.get("OPTIONS", {})}
+    return database | {"OPTIONS": options, "CONN_HEALTH_CHECKS": True}
+
+
+DATABASES = {"default": _database()}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+BROKER_URL = env.str("CELERY_BROKER_URL", default="")
+
+INSTALLED_APPS = [
+    "auditor",
+    "auditor.store",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django_htmx",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "auditor.web.middleware.BrowserPolicy",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "auditor.web.middleware.SignInRequired",
+    "auditor.web.middleware.DatabaseAway",
+]
+ROOT_URLCONF = "auditor.urls"
+WSGI_APPLICATION = "auditor.wsgi.application"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [paths.TEMPLATES],
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+            "builtins": ["auditor.web.tags", "django.templatetags.static"],
+        },
+    }
+]
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [paths.STATIC]
+# Served from where they are installed, so that there is no collection step.
+WHITENOISE_USE_FINDERS = True
+
+LOGIN_URL = "sign-in"
+LOGIN_REDIRECT_URL = "home"
+LOGOUT_REDIRECT_URL = "sign-in"
+CSRF_FAILURE_VIEW = "auditor.web.views.errors.stale_form"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "NumericPassword")
+]
+# Forms carry at most a configuration, which percent-encoding can triple. The API reads bodies itself.
+DATA_UPLOAD_MAX_MEMORY_SIZE = 3 * limits.MAX_CONFIG_BYTES + limits.MIB
+
+USE_I18N = False
+TIME_ZONE = "UTC"
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": env.str("AUDITOR_LOG_LEVEL", default="WARNING").upper()},
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+}

@@ -1,0 +1,1 @@
+"""The database: models, the ingest path, job state and queries."""

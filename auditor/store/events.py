@@ -1,0 +1,60 @@
+"""Reads stored events back."""
+
+from collections.abc import Iterator
+from operator import attrgetter
+from typing import Any
+
+from django.db.models import QuerySet
+
+from auditor.core.events import EVERY_POINT, Event, Label
+from auditor.core.ordering import in_order
+from auditor.store.codec import decode_body, from_columns
+from auditor.store.models import StoredEvent
+
+_ARRIVAL = attrgetter("received")
+
+
+def _rows(events: QuerySet[StoredEvent], *columns: str, page: int) -> Iterator[list[Any]]:
+    """Pages by key, so that no cursor or snapshot stays open while the caller works."""
+    after = 0
+    while rows := list(events.filter(id__gt=after).order_by("id").values_list("id", *columns)[:page]):
+        yield from (list(row[1:]) for row in rows)
+        after = rows[-1][0]
+
+
+def point_events(project_id: int, point: str) -> list[Event]:
+    """A point's events and the labels that apply everywhere, by arrival and without their display text."""
+    stored = StoredEvent.objects.filter(project_id=project_id)
+    events: list[Event] = [
+        decode_body(body)
+        for name in (point, EVERY_POINT)
+        for (body,) in _rows(stored.filter(point=name), "body", page=20_000)
+    ]
+    return sorted(events, key=_ARRIVAL)
+
+
+def all_events(project_id: int) -> Iterator[Event]:
+    stored = StoredEvent.objects.filter(project_id=project_id)
+    return (from_columns(*row) for row in _rows(stored, "body", "text", "attrs", page=200))
+
+
+def trace_events(project_id: int, trace: str) -> list[Event]:
+    stored = StoredEvent.objects.filter(project_id=project_id, trace=trace)
+    events = (from_columns(*row) for row in stored.values_list("body", "text", "attrs"))
+    return in_order(sorted(events, key=_ARRIVAL))
+
+
+def count_events(project_id: int) -> int:
+    return StoredEvent.objects.filter(project_id=project_id).count()
+
+
+def find_event(project_id: int, event_id: str) -> Event | None:
+    stored = StoredEvent.objects.filter(project_id=project_id, event_id=event_id)
+    return next((from_columns(*row) for row in stored.values_list("body", "text", "attrs")), None)
+
+
+def labels_of(project_id: int, events: list[Event]) -> list[Event]:
+    """Labels that named only an item of these events, and so are stored under that item as their trace."""
+    items = sorted({event.item for event in events} - {event.trace for event in events})[:900]
+    stored = StoredEvent.objects.filter(project_id=project_id, trace__in=items, kind=Label.kind)
+    return sorted(map(decode_body, stored.values_list("body", flat=True)), key=_ARRIVAL)

@@ -1,0 +1,41 @@
+"""How up to date a project's results are."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.db.models import Count, Max, Min
+from django.utils import timezone
+
+from auditor.store.jobs import outstanding
+from auditor.store.models import Lease, Project
+
+# Work that has waited this long with no job running anywhere means that no worker is there.
+WORKER_PATIENCE = timedelta(seconds=30)
+
+
+@dataclass(frozen=True)
+class Freshness:
+    state: str  # fresh, analysing, failed or stalled
+    analysed_at: datetime | None
+    # Changes whenever a page would show something else.
+    version: str
+    failures: list[Lease]
+
+
+def freshness(project: Project) -> Freshness:
+    results = project.results.aggregate(at=Max("analysed_at"), count=Count("id"))
+    findings = project.findings.aggregate(at=Max("changed_at"))
+    waiting_since = outstanding(project.id).aggregate(at=Min("due_at"))["at"]
+    failures = list(Lease.objects.filter(project=project).exclude(error="")) if waiting_since else []
+    now = timezone.now()
+    if waiting_since is None:
+        state = "fresh"
+    elif failures:
+        state = "failed"
+    elif now - waiting_since > WORKER_PATIENCE and not Lease.objects.filter(held_until__gt=now).exists():
+        state = "stalled"
+    else:
+        state = "analysing"
+    times = [moment.timestamp() if moment else 0 for moment in (results["at"], findings["at"])]
+    trouble = state if state in ("failed", "stalled") or not results["count"] else ""
+    return Freshness(state, results["at"], f"{times[0]}-{times[1]}-{results['count']}-{trouble}", failures)

@@ -1,0 +1,142 @@
+"""Pending work and its leases. The database holds all of it, so a lost message loses nothing."""
+
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import StrEnum
+from itertools import islice
+from typing import NamedTuple
+
+from django.db import transaction
+from django.db.models import F, Max, Min, Q, QuerySet
+from django.utils import timezone
+
+from auditor.store.models import Lease, Pending
+
+# A dead worker's job waits this long. A live worker renews the lease several times within it.
+LEASE = timedelta(seconds=12)
+# A wake-up that nobody answered within this time is presumed lost.
+REWAKE = timedelta(seconds=5)
+LONGEST_RETRY = timedelta(minutes=5)
+
+
+class Kind(StrEnum):
+    PROJECT = "project"
+    LINEUP = "lineup"
+    ANALYSIS = "analysis"
+
+
+# A job waits for a quiet moment, but never longer than the second figure.
+DEBOUNCE = {Kind.ANALYSIS: (timedelta(seconds=0.6), timedelta(seconds=10))}
+
+
+class Job(NamedTuple):
+    project_id: int
+    kind: str
+    subject: str = ""
+
+    @property
+    def pending(self) -> QuerySet[Pending]:
+        return Pending.objects.filter(**self._asdict())
+
+    @property
+    def lease(self) -> QuerySet[Lease]:
+        return Lease.objects.filter(**self._asdict())
+
+
+class LeaseLostError(Exception):
+    """Another worker has taken the job over, so this one's result must not be saved."""
+
+
+def enqueue(jobs: Iterable[Job], payloads: dict[Job, str] | None = None) -> None:
+    now = timezone.now()
+    Pending.objects.bulk_create(
+        Pending(**job._asdict(), due_at=now, payload=(payloads or {}).get(job, "")) for job in jobs
+    )
+
+
+def set_timer(job: Job, due_at: datetime | None) -> None:
+    """Run the job again at `due_at`, in place of any earlier timer."""
+    job.pending.filter(payload="timer", due_at__gt=timezone.now()).delete()
+    if due_at is not None:
+        Pending.objects.create(**job._asdict(), due_at=due_at, payload="timer")
+
+
+def outstanding(project_id: int) -> QuerySet[Pending]:
+    return Pending.objects.filter(project_id=project_id, due_at__lte=timezone.now())
+
+
+def jobs_to_wake() -> list[Job]:
+    """The jobs that are due and that nobody is running, marked as woken."""
+    now = timezone.now()
+    busy = Lease.objects.filter(Q(held_until__gt=now) | Q(woken_at__gt=now - REWAKE))
+    skipped = set(busy.values_list(*Job._fields))
+    waiting = Pending.objects.filter(due_at__lte=now).values_list(*Job._fields)
+    jobs = []
+    for *key, first, last in waiting.annotate(first=Min("due_at"), last=Max("due_at")).order_by("first"):
+        job = Job(*key)
+        quiet, longest = DEBOUNCE.get(Kind(job.kind), (timedelta(), timedelta()))
+        if job not in skipped and (now - last >= quiet or now - first >= longest):
+            jobs.append(job)
+    if jobs:
+        Lease.objects.bulk_create(
+            [Lease(**job._asdict(), woken_at=now) for job in jobs],
+            update_conflicts=True,
+            unique_fields=["project", "kind", "subject"],
+            update_fields=["woken_at"],
+        )
+    return jobs
+
+
+@dataclass(frozen=True)
+class Claim:
+    """The right to run a job, for the reasons that were pending when it was taken."""
+
+    job: Job
+    token: str
+    reasons: dict[int, str]
+
+    @property
+    def payloads(self) -> list[str]:
+        return [payload for payload in self.reasons.values() if payload not in ("", "timer")]
+
+    @property
+    def _lease(self) -> QuerySet[Lease]:
+        return self.job.lease.filter(token=self.token)
+
+    def renew(self) -> None:
+        if not self._lease.update(held_until=timezone.now() + LEASE):
+            raise LeaseLostError
+
+    @contextmanager
+    def finishing(self) -> Iterator[None]:
+        """The transaction in which the job saves its result and stops being pending."""
+        with transaction.atomic():
+            if not self._lease.delete()[0]:
+                raise LeaseLostError
+            ids = iter(self.reasons)
+            while batch := list(islice(ids, 900)):
+                Pending.objects.filter(id__in=batch).delete()
+            yield
+
+    def fail(self, error: str) -> None:
+        attempts = self._lease.values_list("attempts", flat=True).first() or 1
+        wait = min(timedelta(seconds=2 ** min(attempts, 16)), LONGEST_RETRY)
+        self._lease.update(token="", error=error, woken_at=None, held_until=timezone.now() + wait)
+
+
+def claim(job: Job) -> Claim | None:
+    """None when there is nothing to do or another worker has it, which makes any wake-up safe to repeat."""
+    now, token = timezone.now(), secrets.token_hex(16)
+    due = job.pending.filter(due_at__lte=now)
+    if not due.exists():
+        job.lease.filter(token="").delete()
+        return None
+    with transaction.atomic():
+        Lease.objects.bulk_create([Lease(**job._asdict())], ignore_conflicts=True)
+        free = job.lease.filter(Q(held_until=None) | Q(held_until__lte=now))
+        if not free.update(token=token, held_until=timezone.now() + LEASE, attempts=F("attempts") + 1):
+            return None
+    return Claim(job, token, dict(due.order_by("id").values_list("id", "payload")))

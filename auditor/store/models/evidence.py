@@ -1,0 +1,51 @@
+"""What users sent. Everything else is derived from it."""
+
+from django.db import models
+from django.utils import timezone
+
+from auditor.store.fields import OrderedJsonField
+from auditor.store.models.access import Project
+
+
+class StoredEvent(models.Model):
+    # No constraint: checking it would lock the project's row for every event.
+    project = models.ForeignKey(
+        Project, models.CASCADE, db_index=False, db_constraint=False, related_name="+"
+    )
+    event_id = models.TextField()
+    point = models.TextField()
+    trace = models.TextField()
+    kind = models.CharField(max_length=16)
+    at = models.BigIntegerField()
+    digest = models.BinaryField()
+    # Analyses read only `body`. The two fields after it can be megabytes, and are for display.
+    body = models.TextField()
+    text = models.TextField(null=True)  # noqa: DJ001
+    attrs = models.TextField(null=True)  # noqa: DJ001
+
+    class Meta:
+        db_table = "store_event"
+        constraints = [models.UniqueConstraint(fields=["project", "event_id"], name="one_event_an_id")]
+        indexes = [
+            models.Index(fields=["project", "point", "id"], name="events_of_point"),
+            models.Index(fields=["project", "trace"], name="events_of_trace"),
+        ]
+
+    def __str__(self) -> str:
+        return self.event_id
+
+
+class ConfigVersion(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="config_versions")
+    number = models.PositiveIntegerField()
+    # A list of {name, format, text}.
+    files = OrderedJsonField()
+    author = models.CharField(max_length=200)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-number"]
+        constraints = [models.UniqueConstraint(fields=["project", "number"], name="one_config_a_number")]
+
+    def __str__(self) -> str:
+        return f"version {self.number}"

@@ -1,0 +1,42 @@
+"""All job state. A job is a kind, a project and a subject, such as the analysis of one point."""
+
+from django.db import models
+
+from auditor.store.models.access import Project
+
+
+class Pending(models.Model):
+    """One reason to run a job. Rows are only appended, so concurrent senders never contend."""
+
+    project = models.ForeignKey(
+        Project, models.CASCADE, db_index=False, db_constraint=False, related_name="+"
+    )
+    kind = models.CharField(max_length=16)
+    subject = models.TextField()
+    due_at = models.DateTimeField()
+    payload = models.TextField(blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["project", "kind", "subject", "due_at"], name="pending_of_job")]
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.subject}"
+
+
+class Lease(models.Model):
+    """Who runs a job now, or when it may be tried again. It is deleted when the job succeeds."""
+
+    project = models.ForeignKey(Project, models.CASCADE, db_index=False, related_name="+")
+    kind = models.CharField(max_length=16)
+    subject = models.TextField()
+    token = models.CharField(max_length=32, blank=True)
+    held_until = models.DateTimeField(null=True)
+    woken_at = models.DateTimeField(null=True)
+    attempts = models.PositiveIntegerField(default=0)
+    error = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "kind", "subject"], name="one_lease_a_job")]
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.subject}"

@@ -1,0 +1,98 @@
+"""What the analyses found. Pages read these, and never compute over events."""
+
+from django.db import models
+from django.utils import timezone
+
+from auditor.store.fields import OrderedJsonField
+from auditor.store.models.access import Project
+
+
+class Lane(models.TextChoices):
+    """The two halves of a point's audit. The quick one never waits for the slow one."""
+
+    LINEUP = "lineup"
+    ANALYSIS = "analysis"
+
+
+class PointResult(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, db_index=False, related_name="results")
+    point = models.TextField()
+    lane = models.CharField(max_length=16, choices=Lane)
+    blocks = OrderedJsonField()
+    assessed = OrderedJsonField()
+    not_assessed = OrderedJsonField()
+    # The lineup's latest calls, from which its next run carries on.
+    calls = models.TextField(blank=True)
+    analysed_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "point", "lane"], name="one_result_a_lane")]
+
+    def __str__(self) -> str:
+        return f"{self.lane} of {self.point}"
+
+
+class Finding(models.Model):
+    class State(models.TextChoices):
+        OPEN = "open"
+        ACKNOWLEDGED = "acknowledged"
+        WAIVED = "waived"
+        RESOLVED = "resolved"
+
+    project = models.ForeignKey(Project, models.CASCADE, db_index=False, related_name="findings")
+    key = models.CharField(max_length=16)
+    point = models.TextField()
+    lane = models.CharField(max_length=16, choices=Lane)
+    state = models.CharField(max_length=16, choices=State, default=State.OPEN)
+    # The finding as the result document gives it.
+    data = OrderedJsonField()
+    exposure = OrderedJsonField(null=True)
+    opened_at = models.DateTimeField(default=timezone.now)
+    resolved_at = models.DateTimeField(null=True)
+    changed_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_finding_a_key")]
+
+    def __str__(self) -> str:
+        return f"{self.data['rule']} at {self.point}"
+
+
+class FindingStep(models.Model):
+    """One entry in a finding's history."""
+
+    finding = models.ForeignKey(Finding, models.CASCADE, related_name="steps")
+    action = models.CharField(max_length=24)
+    detail = models.TextField(blank=True)
+    author = models.CharField(max_length=200, blank=True)
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.action
+
+
+class Trace(models.Model):
+    """One trace at one point, summed up for the list."""
+
+    project = models.ForeignKey(
+        Project, models.CASCADE, db_index=False, db_constraint=False, related_name="+"
+    )
+    point = models.TextField()
+    name = models.TextField()
+    at = models.BigIntegerField()
+    # What it can be filtered by, each tag between two separators.
+    tags = models.TextField()
+    story = OrderedJsonField()
+    digest = models.BigIntegerField()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["project", "at", "id"], name="traces_by_time"),
+            models.Index(fields=["project", "point", "at", "id"], name="traces_of_point"),
+        ]
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,67 @@
+"""The list of traces: saved by the analysis, filtered and paged by the browser."""
+
+import hashlib
+from collections.abc import Callable, Iterable
+from itertools import islice
+
+import msgspec
+from django.db import connection, transaction
+from django.db.models import Q, QuerySet, Value
+from django.db.models.functions import StrIndex
+
+from auditor.core.stories import Story
+from auditor.store.models import Trace
+
+SEPARATOR = "\x1f"
+# Short transactions leave room for ingest on SQLite, which has one writer at a time.
+_ROWS_A_TRANSACTION = 2000
+_INSERT = """
+    INSERT INTO store_trace (project_id, point, name, at, tags, story, digest)
+    VALUES (%s, %s, %s, %s, %s, %s, %s)
+"""
+_UPDATE = "UPDATE store_trace SET at = %s, tags = %s, story = %s, digest = %s WHERE id = %s"
+
+
+def save_traces(
+    project_id: int, point: str, stories: Iterable[Story], still_ours: Callable[[], None]
+) -> None:
+    """Writes only the rows that changed. `still_ours` raises when another worker has taken over."""
+    rows = Trace.objects.filter(project_id=project_id, point=point).values_list("name", "id", "digest")
+    stored = {name: (row_id, digest) for name, row_id, digest in rows.iterator()}
+    remaining = iter(stories)
+    while batch := list(islice(remaining, _ROWS_A_TRANSACTION)):
+        new, changed = [], []
+        for story in batch:
+            tags = SEPARATOR.join(("", *sorted(story.tags), ""))
+            summary = msgspec.json.encode(story.summary).decode()
+            content = f"{story.at}{tags}{summary}".encode()
+            digest = int.from_bytes(hashlib.blake2b(content, digest_size=8).digest(), signed=True)
+            row_id, old_digest = stored.pop(story.trace, (None, None))
+            if row_id is None:
+                new.append((project_id, point, story.trace, story.at, tags, summary, digest))
+            elif digest != old_digest:
+                changed.append((story.at, tags, summary, digest, row_id))
+        if new or changed:
+            with transaction.atomic(), connection.cursor() as cursor:
+                still_ours()
+                cursor.executemany(_INSERT, new)
+                cursor.executemany(_UPDATE, changed)
+    gone = (row_id for row_id, _ in stored.values())
+    while ids := list(islice(gone, 900)):
+        Trace.objects.filter(id__in=ids).delete()
+
+
+def tagged(traces: QuerySet[Trace], tags: Iterable[str]) -> QuerySet[Trace]:
+    # Not `contains`, which ignores case on SQLite.
+    for number, tag in enumerate(tags):
+        place = StrIndex("tags", Value(f"{SEPARATOR}{tag}{SEPARATOR}"))
+        traces = traces.alias(**{f"tag{number}": place}).filter(**{f"tag{number}__gt": 0})
+    return traces
+
+
+def newest_first(traces: QuerySet[Trace], before: tuple[int, int] | None = None) -> QuerySet[Trace]:
+    if before:
+        at, row_id = before
+        # The first bound is implied by the second, but only it lets the database seek in the index.
+        traces = traces.filter(Q(at__lt=at) | Q(id__lt=row_id), at__lte=at)
+    return traces.order_by("-at", "-id")

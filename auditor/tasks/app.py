@@ -1,0 +1,54 @@
+import os
+from typing import Any
+
+from celery import Celery, signals
+from django.conf import settings
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "auditor.settings")
+# Django's checks would load every page into each worker.
+os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
+
+# Separate queues, so that a long analysis delays neither the shared-model rules nor an alert.
+QUICK, SLOW = QUEUES = ("quick", "slow")
+SWEEP_EVERY_S = 1.0
+
+
+def _broker() -> dict[str, Any]:
+    if settings.BROKER_URL:
+        timeouts = {"socket_connect_timeout": 3, "socket_timeout": 10}
+        return {"broker_url": settings.BROKER_URL, "broker_transport_options": timeouts}
+    folder = settings.HOME / "queue"
+    folder.mkdir(exist_ok=True)
+    folders = dict.fromkeys(("data_folder_in", "data_folder_out"), str(folder))
+    return {
+        "broker_url": "filesystem://localhost",
+        "broker_transport": "auditor.tasks.file_broker:Transport",
+        "broker_transport_options": {
+            **folders,
+            "control_folder": str(folder / "control"),
+            "polling_interval": 0.1,
+        },
+    }
+
+
+app = Celery("auditor", include=["auditor.tasks.jobs"])
+app.conf.update(
+    **_broker(),
+    task_default_queue=QUICK,
+    task_queues={queue: {} for queue in QUEUES},
+    task_ignore_result=True,
+    task_publish_retry=False,
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+    # One job at a time in each process. The other pools were twenty times slower on the file broker.
+    worker_pool="solo",
+    worker_prefetch_multiplier=1,
+    worker_enable_remote_control=False,
+    beat_schedule_filename=str(settings.HOME / "beat-schedule"),
+    beat_schedule={"sweep": {"task": "auditor.sweep", "schedule": SWEEP_EVERY_S}},
+)
+
+
+@signals.setup_logging.connect  # type: ignore[untyped-decorator]
+def _keep_django_logging(**_: object) -> None:
+    """Having a receiver stops Celery from replacing the logging that the settings set up."""

@@ -1,0 +1,62 @@
+"""A message only wakes a job. What there is to do, and who is doing it, is in the database."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from django.db import Error, connection
+
+from auditor.audits.analysis import analyse_point
+from auditor.audits.lineup import audit_lineup
+from auditor.audits.project import audit_every_point
+from auditor.store.jobs import LEASE, Claim, Job, Kind, LeaseLostError, claim, jobs_to_wake
+from auditor.store.models import Project
+from auditor.tasks.app import QUICK, SLOW, app
+
+logger = logging.getLogger(__name__)
+
+HANDLERS: dict[str, tuple[str, Callable[[Project, Claim], None]]] = {
+    Kind.PROJECT: (QUICK, audit_every_point),
+    Kind.LINEUP: (QUICK, audit_lineup),
+    Kind.ANALYSIS: (SLOW, analyse_point),
+}
+
+
+@app.task(name="auditor.sweep")  # type: ignore[untyped-decorator]
+def sweep() -> None:
+    """Wake every job that is due: new ones, and those whose message or worker was lost."""
+    for job in jobs_to_wake():
+        run_job.apply_async(tuple(job), queue=HANDLERS[job.kind][0])
+
+
+@app.task(name="auditor.run_job")  # type: ignore[untyped-decorator]
+def run_job(project_id: int, kind: str, subject: str) -> None:
+    taken = claim(Job(project_id, kind, subject))
+    if taken is None:
+        return
+    try:
+        with _renewing(taken):
+            HANDLERS[kind][1](Project.objects.get(id=project_id), taken)
+    except LeaseLostError:
+        logger.warning("Another worker took over the %s of %r.", kind, subject)
+    except Exception as error:
+        logger.exception("The %s of %r failed, and will be tried again.", kind, subject)
+        taken.fail(type(error).__name__)
+
+
+@contextmanager
+def _renewing(taken: Claim) -> Iterator[None]:
+    done = threading.Event()
+
+    def renew() -> None:
+        while not done.wait(LEASE.total_seconds() / 4):
+            with suppress(Error, LeaseLostError):
+                taken.renew()
+            connection.close()
+
+    threading.Thread(target=renew, daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()

@@ -1,0 +1,55 @@
+"""Template tags for the pages."""
+
+import json
+from datetime import UTC, datetime
+from importlib.metadata import version
+from typing import Any
+
+from django import template
+from django.urls import reverse
+from django.utils.html import format_html
+
+from auditor.core.clock import parse_time, to_datetime
+from auditor.core.rules.registry import RULES
+from auditor.reports import tags as shared
+from auditor.reports.layout import Chart
+from auditor.store.projects import visible_projects
+from auditor.web.charts import plotly_figure
+from auditor.web.links import page_url
+
+register = template.Library()
+register.filters.update(shared.register.filters)
+register.filter("rule", lambda rule: RULES[rule])
+register.filter("projects", visible_projects)
+
+_PLOTLY_VERSION = version("plotly")
+
+
+@register.simple_tag(takes_context=True)
+def page(context: template.Context, view: str, **query: str) -> str:
+    return page_url(context["request"].project, view, **query)
+
+
+@register.simple_tag
+def plotly_url() -> str:
+    return reverse("plotly", args=[_PLOTLY_VERSION])
+
+
+@register.filter
+def figure_json(chart: Chart) -> str:
+    return json.dumps(plotly_figure(chart), separators=(",", ":"))
+
+
+@register.filter
+def when(moment: datetime | int | str | None) -> str:
+    """In UTC, which the browser rewrites in the viewer's zone."""
+    if moment is None or moment == "":
+        return ""
+    time = to_datetime(moment if isinstance(moment, int) else parse_time(moment)).astimezone(UTC)
+    stamp = time.isoformat(timespec="milliseconds")
+    return format_html('<time datetime="{}">{} UTC</time>', stamp, stamp[:16].replace("T", " "))
+
+
+@register.filter
+def thousands(number: Any) -> str:
+    return f"{number:,}"

@@ -1,0 +1,116 @@
+"""One trace as rows for the page: who acted, on which model, and what they decided."""
+
+from collections import defaultdict
+
+import msgspec
+
+from auditor.core.config import Config
+from auditor.core.defects import describe, fingerprint
+from auditor.core.estimates import Block
+from auditor.core.events import EVERY_POINT, ROLES, Event, Label, Verdict
+from auditor.core.history import History
+from auditor.core.repair.loops import find_loops
+from auditor.core.stories import step_of
+from auditor.core.vocabulary import PASS
+from auditor.core.window import has_odd_time
+from auditor.readers.export import to_fields
+from auditor.reports.sections.cells import model_cell
+
+SHOWN_CHARS = 1200
+SHOWN_DEFECTS = 12
+# These have a place of their own in a row, or are shown only in the raw event.
+_PLACED = {
+    *("kind", "id", "time", "seq", "auditor_received", "point", "trace", "item", "attempt", "component"),
+    *("model", "text", "verdict", "defects", "truth", "outcome", "action", "error", "attrs"),
+}
+
+
+def _shortened(text: str, most: int) -> str:
+    return (
+        text
+        if len(text) <= most
+        else f"{text[:most]}… ({len(text) - most:,} more characters in the raw event)"
+    )
+
+
+def _plain(value: object) -> str:
+    if isinstance(value, list) and all(isinstance(one, str) for one in value):
+        return ", ".join(value)
+    return value if isinstance(value, str) else msgspec.json.encode(value).decode()
+
+
+class Timeline:
+    def __init__(
+        self, events: list[Event], labels: list[Event], config: Config, findings: list[Block], now: int
+    ):
+        self.points = sorted({event.point for event in events} - {EVERY_POINT})
+        self.lanes = [role for role in ROLES if any(event.role == role for event in events)]
+        self.started = min(event.at for event in events)
+        self._several_items = len({event.item for event in events if event.role}) > 1
+        self._histories = {
+            point: History(
+                point, [e for e in events + labels if e.point in (point, EVERY_POINT)], config, now
+            )
+            for point in (*self.points, EVERY_POINT)
+        }
+        self.loops = [loop for history in self._histories.values() for loop in find_loops(history)]
+        self._findings = defaultdict(list)
+        for finding in findings:
+            for seat in {(p["role"], p["component"], p["key"]) for p in finding["evidence"].get("paths", ())}:
+                self._findings[finding["point"], *seat].append(finding)
+        self._earlier = self._earlier_verdicts(events)
+
+    def _earlier_verdicts(self, events: list[Event]) -> dict[str, Verdict]:
+        """For each verdict, the same judge's last word on the attempt before."""
+        earlier: dict[str, Verdict] = {}
+        latest: dict[tuple[str, str, str], Verdict] = {}
+        for event in events:
+            if isinstance(event, Verdict) and self._histories[event.point].vocabulary.answer(event):
+                key = event.point, event.item, event.component
+                if key in latest and latest[key].attempt != event.attempt:
+                    earlier[event.id] = latest[key]
+                latest[key] = event
+        return earlier
+
+    def _defects(self, verdict: Verdict, passed: bool) -> list[tuple[str, str]]:
+        now = {fingerprint(defect): describe(defect) for defect in verdict.defects or ()}
+        if verdict.id not in self._earlier:
+            return [("", text) for text in now.values()]
+        before = {fingerprint(defect): describe(defect) for defect in self._earlier[verdict.id].defects or ()}
+        # A failure that lists nothing does not say that anything was fixed.
+        fixed = [("fixed", text) for key, text in before.items() if key not in now and (now or passed)]
+        return [("kept" if key in before else "new", text) for key, text in now.items()] + fixed
+
+    def row(self, event: Event) -> Block:
+        history = self._histories[event.point]
+        model = history.model(event) if event.role else None
+        label, tone = (
+            (f"label: {event.truth}", "plain") if isinstance(event, Label) else step_of(history, event)
+        )
+        fields = {name: value for name, value in to_fields(event).items() if name not in _PLACED}
+        row = {
+            "event": event,
+            "lane": self.lanes.index(event.role) if event.role else None,
+            "label": label,
+            "tone": tone,
+            "model": model_cell(model.key, model.family) if model else model_cell(None, None),
+            "item": event.item if self._several_items else "",
+            "odd_time": has_odd_time(event, history.now),
+            "error": _shortened(getattr(event, "error", None) or "", 300),
+            "text": _shortened(event.text or "", SHOWN_CHARS),
+            "fields": [(name, _shortened(_plain(value), 160)) for name, value in fields.items()],
+            "findings": self._findings.get(
+                (event.point, event.role, event.component, model and model.key), []
+            ),
+        }
+        if isinstance(event, Verdict):
+            answer = history.vocabulary.answer(event)
+            truth = history.truths.get((event.item, event.attempt or 0))
+            defects = self._defects(event, answer == PASS)
+            row |= {
+                "truth": truth.value if truth else None,
+                "wrong": bool(truth and answer and answer != truth.value),
+                "defects": [(change, _shortened(text, 300)) for change, text in defects[:SHOWN_DEFECTS]],
+                "more_defects": max(0, len(defects) - SHOWN_DEFECTS),
+            }
+        return row

@@ -1,0 +1,75 @@
+from datetime import timedelta
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from auditor.store.credentials import create_key, create_link, link_path, revoke_key
+from auditor.store.jobs import Job, Kind, enqueue
+from auditor.store.projects import add_member
+from auditor.web.access import ADMIN, ProjectRequest, project_page
+from auditor.web.forms import KeyForm, MemberForm, ProjectForm
+
+INVITATION_LIFETIME = timedelta(days=7)
+
+
+@project_page(ADMIN)
+def general(request: ProjectRequest) -> HttpResponse:
+    form = ProjectForm(request.POST or None, instance=request.project)
+    if form.is_valid():
+        with transaction.atomic():
+            form.save()
+            enqueue([Job(request.project.id, Kind.PROJECT)])
+        messages.success(request, "Saved.")
+        return redirect("settings", request.project.slug)
+    return render(request, "settings/general.html", {"form": form})
+
+
+@project_page(ADMIN)
+def keys(request: ProjectRequest) -> HttpResponse:
+    form, secret = KeyForm(request.POST or None), None
+    if form.is_valid():
+        # Shown in this answer only: a redirect would have to keep the key somewhere.
+        secret, form = create_key(request.project, **form.cleaned_data), KeyForm()
+    context = {
+        "form": form,
+        "secret": secret,
+        "keys": request.project.keys.order_by("-id"),
+        "origin": request.build_absolute_uri("/").rstrip("/"),
+    }
+    return render(request, "settings/keys.html", context)
+
+
+@project_page(ADMIN)
+@require_POST
+def revoke(request: ProjectRequest, key_id: int) -> HttpResponse:
+    key = get_object_or_404(request.project.keys, id=key_id)
+    revoke_key(key)
+    messages.success(request, f"The key {key} no longer works.")
+    return redirect("keys", request.project.slug)
+
+
+@project_page(ADMIN)
+def members(request: ProjectRequest) -> HttpResponse:
+    form, link = MemberForm(request.POST or None), None
+    if form.is_valid():
+        user, is_new = add_member(request.project, **form.cleaned_data)
+        # A link to an existing account would open that person's other projects too.
+        if not is_new:
+            messages.success(request, f"{user} is a member, and signs in as before.")
+            return redirect("members", request.project.slug)
+        link, form = (
+            request.build_absolute_uri(link_path(create_link(user, INVITATION_LIFETIME))),
+            MemberForm(),
+        )
+    listed = request.project.memberships.select_related("user").order_by("user__username")
+    return render(request, "settings/members.html", {"form": form, "link": link, "members": listed})
+
+
+@project_page(ADMIN)
+@require_POST
+def remove_member(request: ProjectRequest, membership_id: int) -> HttpResponse:
+    get_object_or_404(request.project.memberships, id=membership_id).delete()
+    return redirect("members", request.project.slug)

@@ -1,0 +1,57 @@
+// What every page does: local times, live results, and a few conveniences for forms.
+"use strict";
+
+const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+const EXACT_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: "full", timeStyle: "long" });
+
+htmx.onLoad((root) => {
+  for (const time of root.querySelectorAll("time[datetime]")) {
+    const moment = new Date(time.dateTime);
+    time.textContent = TIME.format(moment);
+    time.title = EXACT_TIME.format(moment);
+  }
+  for (const snippet of navigator.clipboard ? root.querySelectorAll("[data-copy]") : []) {
+    const button = Object.assign(document.createElement("button"), { className: "copy", textContent: "Copy" });
+    button.addEventListener("click", async () => {
+      await navigator.clipboard.writeText(snippet.textContent);
+      button.textContent = "Copied";
+    });
+    snippet.after(button);
+  }
+});
+
+// New results replace the live part of the page, but not while someone is typing or selecting in it.
+let waiting;
+function refreshLive() {
+  clearTimeout(waiting);
+  const live = document.getElementById("live");
+  if (!live) return;
+  const selection = getSelection();
+  const inUse =
+    live.querySelector(":is(input, textarea, select):focus, [data-edited]") ||
+    (!selection.isCollapsed && live.contains(selection.anchorNode));
+  if (inUse) waiting = setTimeout(refreshLive, 1000);
+  else htmx.trigger(live, "refresh");
+}
+document.addEventListener("results-changed", refreshLive);
+document.addEventListener("input", ({ target }) => target.form?.setAttribute("data-edited", ""));
+
+let unfolded = [];
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  unfolded = [...detail.target.querySelectorAll("details[id][open]")].map((details) => details.id);
+});
+document.addEventListener("htmx:afterSwap", () => {
+  for (const id of unfolded) document.getElementById(id)?.setAttribute("open", "");
+});
+
+document.addEventListener("htmx:afterRequest", ({ detail }) => {
+  document.body.classList.toggle("offline", detail.xhr.status === 0 || detail.xhr.status >= 502);
+});
+
+document.addEventListener("submit", (event) => {
+  const question = event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+document.addEventListener("change", ({ target }) => {
+  if (target.matches("[data-submit-on-change] select")) target.form.requestSubmit();
+});

@@ -1,0 +1,56 @@
+from datetime import timedelta
+
+import pytest
+from django.contrib.auth.models import User
+from django.test import Client
+from django.utils import timezone
+
+from auditor.store.credentials import create_key
+from auditor.store.models import Membership
+from auditor.store.projects import create_project
+from tests.support import services
+
+
+def pytest_collection_modifyitems(config, items):
+    if services.SECOND_PASS:
+        config.hook.pytest_deselected(items=[item for item in items if "db" not in item.fixturenames])
+        items[:] = [item for item in items if "db" in item.fixturenames]
+
+
+@pytest.fixture(autouse=True)
+def _second_pass_needs_postgresql():
+    if services.SECOND_PASS:
+        services.need(services.postgres_program("initdb"), "PostgreSQL")
+
+
+@pytest.fixture
+def project(db):
+    return create_project("acme")
+
+
+@pytest.fixture
+def api(project):
+    return Client(headers={"Authorization": f"Bearer {create_key(project)}"})
+
+
+@pytest.fixture
+def member(db):
+    def signed_in(project, role=Membership.Role.ADMIN):
+        user = User.objects.create_user(f"{role.label.lower()}-of-{project.slug}")
+        project.memberships.create(user=user, role=role)
+        client = Client()
+        client.force_login(user)
+        return client
+
+    return signed_in
+
+
+@pytest.fixture
+def travel(monkeypatch):
+    """Moves the clock forward."""
+
+    def forward(**span):
+        before = timezone.now
+        monkeypatch.setattr(timezone, "now", lambda: before() + timedelta(**span))
+
+    return forward

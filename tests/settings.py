@@ -1,0 +1,23 @@
+"""The product's settings, pointed away from anything real."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+from tests.support import services
+
+for name in [
+    name for name in os.environ if name.startswith("AUDITOR_") and not name.startswith("AUDITOR_TEST_")
+]:
+    del os.environ[name]
+os.environ.pop("DATABASE_URL", None)
+os.environ.pop("CELERY_BROKER_URL", None)
+os.environ["AUDITOR_HOME"] = tempfile.mkdtemp(prefix="auditor-tests-")
+atexit.register(shutil.rmtree, os.environ["AUDITOR_HOME"], ignore_errors=True)
+if services.SECOND_PASS and services.postgres_program("initdb"):
+    os.environ["DATABASE_URL"] = services.postgres().new_database()
+
+from auditor.settings import *  # noqa: E402, F403
+
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -1,0 +1,117 @@
+"""A real `auditor serve`, driven from outside as a user would."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import requests
+
+from tests.support import services
+from tests.support.services import free_port, wait_for
+
+AUDITOR = [sys.executable, "-m", "auditor"]
+
+
+def clean_environment(**variables):
+    dropped = ("DATABASE_URL", "DJANGO_SETTINGS_MODULE")
+    return {name: value for name, value in os.environ.items() if name not in dropped} | variables
+
+
+def run_auditor(*arguments, program=AUDITOR, env=None, **options):
+    command = [*program, *map(str, arguments)]
+    options = {"text": True, "env": env or clean_environment(), **options}
+    return subprocess.run(command, capture_output=True, timeout=300, **options)
+
+
+class Api(requests.Session):
+    def __init__(self, url, key):
+        super().__init__()
+        self.trust_env = False
+        self.url, self.key = url, key
+        self.headers["Authorization"] = f"Bearer {key}"
+
+    def request(self, method, path, **options):
+        return super().request(method, f"{self.url}{path}", **{"timeout": 60, **options})
+
+    def audit(self):
+        """The result document, once it covers everything sent."""
+        wait_for(lambda: not self.get("/api/v1/status").json()["pending"], "the analysis")
+        return self.get("/api/v1/audit").json()
+
+
+class Server:
+    def __init__(self, folder, stack="embedded", program=AUDITOR, **variables):
+        self.folder, self.program, self.port = Path(folder), program, free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.env = clean_environment(AUDITOR_HOME=str(self.folder / "home"), **variables)
+        self.redis = self.process = None
+        if stack == "postgresql":
+            self.env["DATABASE_URL"] = services.postgres().new_database()
+            self.redis = services.Redis()
+            self.env["CELERY_BROKER_URL"] = self.redis.url
+
+    @property
+    def log(self):
+        return (self.folder / "serve.log").read_text()
+
+    def start(self, *options):
+        command = [*self.program, "serve", "--port", str(self.port), *options]
+        with (self.folder / "serve.log").open("w") as log:
+            self.process = subprocess.Popen(command, env=self.env, cwd=self.folder, stdout=log, stderr=log)
+
+        def link():
+            assert self.process.poll() is None, self.log
+            return re.search(r"http://\S+/sign-in/\S+/\n", self.log)
+
+        self.link = wait_for(link, "the sign-in link")[0].strip()
+        return self
+
+    def stop(self):
+        if self.process and self.process.poll() is None:
+            self.process.send_signal(signal.SIGINT)
+            self.process.wait(30)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        if self.redis:
+            self.redis.stop()
+
+    def run(self, *arguments, **options):
+        return run_auditor(*arguments, program=self.program, env=self.env, cwd=self.folder, **options)
+
+    def api(self, project):
+        return Api(self.url, self.run("keys", "create", "--project", project, check=True).stdout.strip())
+
+    def new_link(self):
+        return self.run("signin", check=True).stdout.strip()
+
+    def processes(self):
+        """The command line of each live process that the server started, by id."""
+        listing = subprocess.run(
+            ["ps", "-Aww", "-o", "pid=,ppid=,args="], capture_output=True, text=True
+        ).stdout
+        rows = [line.split(None, 2) for line in listing.splitlines()]
+        found = {self.process.pid: ""}
+        for _ in range(3):
+            found |= {int(pid): args for pid, parent, args in rows if int(parent) in found}
+        del found[self.process.pid]
+        return found
+
+    def kill(self, word):
+        """`kill -9` of the server's own processes whose command line holds the word."""
+        victims = [pid for pid, command in self.processes().items() if word in command]
+        assert victims
+        for pid in victims:
+            os.kill(pid, signal.SIGKILL)
+        return victims
+
+
+def is_alive(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout
+    return bool(state.strip()) and not state.strip().startswith("Z")

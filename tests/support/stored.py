@@ -1,0 +1,38 @@
+"""Stores input and runs its jobs in this process, for tests of one layer. Journeys use real workers."""
+
+from textwrap import dedent
+
+from django.utils import timezone
+
+from auditor.readers.records import ConfigFile
+from auditor.store.configs import store_config
+from auditor.store.ingest import ingest
+from auditor.store.jobs import Job, claim
+from auditor.store.models import Pending, Project
+from auditor.store.results import now, result_document
+from auditor.tasks.jobs import HANDLERS
+from tests.support.inputs import records
+
+
+def run_jobs():
+    for _ in range(200):
+        due = Pending.objects.filter(due_at__lte=timezone.now()).order_by("id").first()
+        if due is None:
+            return
+        HANDLERS[due.kind][1](
+            Project.objects.get(id=due.project_id), claim(Job(due.project_id, due.kind, due.subject))
+        )
+    raise AssertionError("the jobs keep causing more jobs")
+
+
+def send(project, events):
+    receipt = ingest(project, records(events, now()))
+    assert not receipt.rejected
+    run_jobs()
+    return result_document(project)
+
+
+def configure(project, text, name="auditor.yaml"):
+    store_config(project, [ConfigFile(name, dedent(text))], "test")
+    run_jobs()
+    return result_document(project)
