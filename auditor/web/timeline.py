@@ -99,7 +99,8 @@ class Timeline:
             "error": _shortened(getattr(event, "error", None) or "", 300),
             "text": _shortened(event.text or "", SHOWN_CHARS),
             "fields": [(name, _shortened(_plain(value), 160)) for name, value in fields.items()],
-            "findings": self._findings.get(
+            # Marked where a component first acts, not on each of its rows.
+            "findings": self._findings.pop(
                 (event.point, event.role, event.component, model and model.key), []
             ),
         }

@@ -30,8 +30,8 @@ def move_advice(sightings: list[Sighting], *roles: str) -> tuple[str, Location |
     ):
         return f"Bind {free[0]} to {target}: {own.seat.name} looks it up before {bound.name}.", component.at
     if bound.kind == "key" and bound.name in taken:
-        advice = f"Give {own.seat.name} a key of its own ahead of {bound.name} ({component.at}), bound to {target}."
-        return advice, component.at
+        own_key = f"a key of its own, first in its chain ({component.at})"
+        return f"Give {own.seat.name} {own_key}, and bind it to {target}.", component.at
     at = own.route.steps[-1].at
     if len([route for route in own.seat.declared if not route.is_fallback]) > 1:
         return f"Take {own.route.model.name} out of the pool of {own.seat.name} ({at}).", at

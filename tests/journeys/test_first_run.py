@@ -1,0 +1,45 @@
+"""From the printed link to a finding and a report, in Chromium."""
+
+import subprocess
+
+from playwright.sync_api import expect
+
+from tests.support.inputs import CONFIGS
+
+
+def test_a_newcomer_connects_and_sees_findings_come_and_go_without_a_reload(server, page):
+    page.goto(server.link)
+    page.get_by_label("Name").fill("first")
+    page.get_by_role("button", name="Create a project").click()
+    page.get_by_role("button", name="Create a key and show the command").click()
+    snippet = page.locator("pre", has_text="curl").inner_text()
+    page.get_by_role("link", name="Overview", exact=True).click()
+    expect(page.get_by_role("heading", name="Send your first events")).to_be_visible()
+    page.evaluate("window.notReloaded = true")
+
+    subprocess.run(["sh", "-c", snippet], check=True, capture_output=True)
+    expect(page.get_by_role("link", name="Judge and repairer run on one model")).to_be_visible()
+    api, critical = server.api("first"), page.get_by_role("link", name="Judge and repairer share a model key")
+    api.put("/api/v1/config", data=(CONFIGS / "platform.yaml").read_bytes())
+    expect(critical).to_be_visible()
+    api.put("/api/v1/config", data=(CONFIGS / "platform-mended.yaml").read_bytes())
+    expect(critical).to_be_hidden()
+    assert page.evaluate("window.notReloaded")
+
+    page.get_by_role("link", name="Judge and repairer run on one model").click()
+    page.get_by_role("link", name="r1").click()
+    expect(page.locator(".timeline > li")).to_have_count(2)
+
+
+def test_a_heatmap_cell_leads_to_what_both_judges_missed(demo, page):
+    page.goto(demo.new_link())
+    page.locator(".point", has_text="support-answers").get_by_text("Effective votes").click()
+    cell = page.locator(".heatmap-label text").nth(1)
+    cell.scroll_into_view_if_needed()
+    box = cell.bounding_box()
+    page.mouse.move(box["x"], box["y"])
+    expect(page.locator(".hovertext")).to_contain_text("both wrong")
+    page.mouse.click(box["x"], box["y"])
+    expect(page.get_by_text("Missed by")).to_have_count(2)
+    page.locator(".traces td a").first.click()
+    assert page.get_by_text("wrong: the truth is").count() >= 2
