@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from auditor.core.config import Component
 from auditor.core.estimates import Block
 from auditor.core.events import JUDGE, KINDS, Verdict
 from auditor.core.history import History
@@ -15,6 +16,11 @@ class Analysis:
         self.point = history.point
         self.config = history.config
         self.declared = history.declared
+
+    def stated(self, role: str) -> list[Component]:
+        """The components of a role that are declared in a format which can state their limits."""
+        components = () if self.declared.imported else self.declared.components.values()
+        return [component for component in components if component.role == role]
 
     @cached_property
     def roles(self) -> set[str]:

@@ -123,6 +123,10 @@ class Source(msgspec.Struct, omit_defaults=True, frozen=True, gc=False):
     session: str | None = None
     model: str | None = None
 
+    @property
+    def party(self) -> str:
+        return self.agent or self.model or EXTRACTOR
+
 
 class Promotion(Event, kw_only=True, tag="promotion"):
     kind = "promotion"

@@ -9,6 +9,7 @@ from auditor.core.lineup.calls import GROUPER, SUPERVISED
 from auditor.core.lineup.evidence import describe_route
 from auditor.core.lineup.meetings import pair_meetings
 from auditor.core.lineup.seats import Lineup, Seat
+from auditor.core.lineup.tolerance import tolerance
 
 
 def supervised(lineup: Lineup) -> list[Seat]:
@@ -58,5 +59,6 @@ def models_block(lineup: Lineup) -> Block | None:
             {"checker": index[checker], "checked": index[checked], "shares": _relation(checker, checked)}
             for checker, checked in _checks(lineup)
         ],
-        "guards": list(lineup.declared.guards),
+        "guards": list(lineup.declared.guards) if lineup.is_stated else None,
+        **({"tolerance": tolerance(judges)} if (judges := lineup.of(JUDGE)) else {}),
     }

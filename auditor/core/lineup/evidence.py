@@ -67,3 +67,8 @@ def lineup_hit(
         at=at or next((seat.component.at for seat in seats if seat.component), None),
         latest=calls[0].at if calls and CONFIGURATION not in evidence["sources"] else None,
     )
+
+
+def declared_hit(cause: str, components: list[str], summary: str, remedy: str, at: Location | None) -> Hit:
+    """A cause that a line of the configuration shows by itself."""
+    return Hit(cause, components, summary, remedy, {"sources": [CONFIGURATION]}, at=at)

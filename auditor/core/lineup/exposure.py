@@ -55,7 +55,7 @@ def _calls(history: History) -> Iterator[tuple[SeatKey, str | None, Event]]:
         if isinstance(event, Promotion):
             for source in event.evidence or ():
                 key = history.identify(source.model).key if source.model else None
-                yield (EXTRACTOR, source.agent or source.model or EXTRACTOR), key, event
+                yield (EXTRACTOR, source.party), key, event
         if party := named_party(event):
             yield party, history.identify(party[1]).key, event
         model = history.model(event)

@@ -7,7 +7,7 @@ from itertools import product
 
 from auditor.core.events import JUDGE, REPAIRER
 from auditor.core.lineup.evidence import Sighting
-from auditor.core.lineup.seats import EVENTS, SOURCES, Lineup, Seat
+from auditor.core.lineup.seats import Lineup, Seat
 from auditor.core.prose import listed
 from auditor.core.resolution import Route
 from auditor.core.rules.base import CannotTell
@@ -34,9 +34,7 @@ def _meet(one: Route, other: Route) -> Iterator[tuple[Closeness, str]]:
 
 def pair_meetings(checker: Seat, checked: Seat) -> dict[Closeness, Meetings]:
     found: dict[Closeness, Meetings] = defaultdict(lambda: defaultdict(list))
-    for source in SOURCES:
-        if source == EVENTS and not (checker.observed or checked.observed):
-            continue
+    for source in Lineup.sources([checker, checked]):
         for one, other in product(checker.routes(source), checked.routes(source)):
             for closeness, cause in _meet(one, other):
                 found[closeness][cause] += [Sighting(source, checker, one), Sighting(source, checked, other)]

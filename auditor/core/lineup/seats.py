@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import msgspec
 
 from auditor.core.config import Component, Config, Name
-from auditor.core.events import EXTRACTOR, ROLES
+from auditor.core.events import ROLES
 from auditor.core.identity import Identity
 from auditor.core.lineup.calls import GROUPER, SUPERVISED, Call
 from auditor.core.resolution import Resolver, Route, Step, is_code
@@ -30,6 +30,21 @@ class Seat:
         routes = list(self.observed) if source == EVENTS and self.observed else self.declared
         return [route for route in routes if not is_code(route.model)]
 
+    def main_route(self, source: str) -> Route | None:
+        """The route of most of its calls; as declared, the first in normal service."""
+        routes = (route for route in self.routes(source) if not route.is_fallback or route in self.observed)
+        return max(
+            routes,
+            key=lambda route: len(self.observed.get(route, ())) if source == EVENTS else 0,
+            default=None,
+        )
+
+    def routes_in(self, event: str | None) -> list[Route]:
+        """The routes taken in one event; failing that, those declared for normal service."""
+        seen = [route for route, calls in self.observed.items() if any(call.event == event for call in calls)]
+        routes = seen or [route for route in self.declared if not route.is_fallback]
+        return [route for route in routes if not is_code(route.model)]
+
     @property
     def all_routes(self) -> list[Route]:
         return [route for route in (*self.declared, *self.observed) if not is_code(route.model)]
@@ -49,6 +64,7 @@ class Lineup:
         self.point = point
         self.config = config
         self.declared = config.point(point)
+        self.is_stated = self.declared.at is not None and not self.declared.imported
         self.config_since = config_since
         self.resolver = Resolver(config)
         self.calls = list(calls)
@@ -66,6 +82,11 @@ class Lineup:
 
     def of(self, *roles: str) -> list[Seat]:
         return [seat for seat in self.seats if seat.role in roles]
+
+    @staticmethod
+    def sources(seats: list[Seat]) -> tuple[str, ...]:
+        """Events are a source of their own only once they show a model."""
+        return SOURCES if any(seat.observed for seat in seats) else (CONFIGURATION,)
 
     def _observed(self, seat: Seat, call: Call) -> list[Route]:
         steps = [Step("component", seat.name)]
@@ -94,7 +115,7 @@ def _with_extractors(calls: list[Call]) -> Iterator[Call]:
             yield call
         agents = defaultdict(set)
         for source in call.sources:
-            agents[source.agent or source.model or EXTRACTOR].add(source.model or "")
+            agents[source.party].add(source.model or "")
         for agent, models in agents.items():
             for model in sorted(models):
                 yield msgspec.structs.replace(

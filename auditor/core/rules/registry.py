@@ -4,13 +4,42 @@ from typing import Any
 
 from auditor.core.analysis import Analysis
 from auditor.core.lineup.seats import Lineup
-from auditor.core.rules import correlated_panel, repair_not_converging, shared_model, shared_model_key
+from auditor.core.rules import (
+    config_drift,
+    correlated_panel,
+    model_feeds_guard,
+    panel_monoculture,
+    repair_not_converging,
+    repairer_sees_score,
+    self_grading,
+    shared_family,
+    shared_model,
+    shared_model_key,
+    shared_on_fallback,
+    single_extractor,
+    unbounded_repair,
+    unguarded_decision,
+    unresolved_model,
+    watchdog_recursion,
+    watchdog_shares_model,
+    watchdog_unsafe_default,
+)
 from auditor.core.rules.base import Rule
 
 # These need only the configuration and each component's latest calls, so they answer at once.
 LINEUP_RULES: list[Rule[Lineup]] = [
     shared_model_key.RULE,
     shared_model.RULE,
+    shared_on_fallback.RULE,
+    shared_family.RULE,
+    self_grading.RULE,
+    watchdog_shares_model.RULE,
+    panel_monoculture.RULE,
+    single_extractor.RULE,
+    unresolved_model.RULE,
+    config_drift.RULE,
+    unguarded_decision.RULE,
+    model_feeds_guard.RULE,
 ]
 
 ANALYSIS_GROUPS: dict[str, list[Rule[Analysis]]] = {
@@ -19,6 +48,12 @@ ANALYSIS_GROUPS: dict[str, list[Rule[Analysis]]] = {
     ],
     "Repair": [
         repair_not_converging.RULE,
+        repairer_sees_score.RULE,
+        unbounded_repair.RULE,
+    ],
+    "Watchdogs and corroboration": [
+        watchdog_recursion.RULE,
+        watchdog_unsafe_default.RULE,
     ],
 }
 ANALYSIS_RULES = [rule for rules in ANALYSIS_GROUPS.values() for rule in rules]

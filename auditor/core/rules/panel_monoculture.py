@@ -1,0 +1,62 @@
+from collections import defaultdict
+
+from auditor.core.events import JUDGE
+from auditor.core.lineup.evidence import Sighting, lineup_hit
+from auditor.core.lineup.meetings import names
+from auditor.core.lineup.seats import CONFIGURATION, Lineup
+from auditor.core.lineup.tolerance import tolerance
+from auditor.core.prose import counted, listed
+from auditor.core.rules.base import MEDIUM, CannotTell, Outcomes, Rule, Thresholds
+
+SMALLEST_PANEL = 3
+
+
+def check(lineup: Lineup, thresholds: Thresholds) -> Outcomes:
+    judges = lineup.of(JUDGE)
+    blocs: dict[str, list[Sighting]] = defaultdict(list)
+    sizes: dict[str, tuple[int, int]] = {}
+    for source in lineup.sources(judges):
+        panel = [seat for seat in judges if seat.component or source != CONFIGURATION]
+        by_model = defaultdict(list)
+        for seat in panel:
+            if route := seat.main_route(source):
+                by_model[route.model.key].append(Sighting(source, seat, route))
+        for model, bloc in by_model.items():
+            if len(panel) >= SMALLEST_PANEL and len(bloc) >= thresholds["share"] * len(panel):
+                blocs[model] += bloc
+                sizes[model] = len(bloc), len(panel)
+    tolerated = tolerance(judges)
+    seats, models, families = (tolerated[level]["majority"] for level in ("seats", "models", "families"))
+    for model, sightings in sorted(blocs.items()):
+        hit = lineup_hit(
+            model,
+            sightings,
+            f"{model} holds {sizes[model][0]} of the panel's {sizes[model][1]} seats. A majority vote "
+            f"survives {counted(seats, 'faulty seat')}, {counted(models, 'faulty model')} and "
+            f"{counted(families, 'faulty family', 'faulty families')}.",
+            f"Move some of {listed(names(sightings, JUDGE))} to other families, until {model} holds under "
+            "half of the seats.",
+        )
+        hit.evidence["tolerance"] = tolerated
+        yield hit
+    if not blocs and (unknown := [seat.name for seat in judges if seat.is_unresolved]):
+        known = max(
+            tolerance([seat for seat in judges if not seat.is_unresolved])["models"]["groups"], default=0
+        )
+        if known + len(unknown) >= thresholds["share"] * len(judges):
+            yield CannotTell(f"the model of {listed(unknown)} is unknown; name it with an alias", unknown)
+
+
+RULE = Rule(
+    id="panel-monoculture",
+    title="One model dominates the panel",
+    severity=MEDIUM,
+    fires_when="In a panel of three or more, one model holds `share` of the seats or more.",
+    why="Seats on one model fail together, whatever their prompts. When that model is wrong, it outvotes "
+    "or ties the rest.",
+    example="On LLMBar, fifteen prompts for one model are worth 1.7 independent votes.",
+    remedy="Spread the seats over families, so that no model holds half.",
+    thresholds={"share": 0.5},
+    applies=lambda lineup: len(lineup.of(JUDGE)) >= SMALLEST_PANEL,
+    check=check,
+)
