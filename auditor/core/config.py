@@ -48,6 +48,8 @@ class Component:
     under_lease: bool | None = None
     on_failure: Mapping[str, Name] = field(default_factory=dict)
     role_guessed: bool = False
+    # A clause that says why the file cannot settle the model.
+    unresolved_because: str | None = None
 
 
 @dataclass(frozen=True)
@@ -94,6 +96,8 @@ class Config:
     points: Mapping[str, PointConfig] = field(default_factory=dict)
     waivers: tuple[Waiver, ...] = ()
     rules: Mapping[str, RuleConfig] = field(default_factory=dict)
+    # What the files leave to the environment or to other files, which are never read.
+    notes: tuple[str, ...] = ()
 
     def point(self, name: str) -> PointConfig:
         return self.points.get(name) or PointConfig()

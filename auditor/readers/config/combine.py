@@ -7,13 +7,17 @@ from typing import NoReturn, TypeVar
 
 from auditor import limits
 from auditor.core.config import Config, Location
-from auditor.readers.config.native import read_native
-from auditor.readers.config.nodes import suggest
-from auditor.readers.config.yaml_tree import parse_tree
+from auditor.readers.config import litellm, native, promptfoo
+from auditor.readers.config.nodes import Node, suggest
+from auditor.readers.config.overlay import guessed_point, overlay
+from auditor.readers.config.redaction import redact
+from auditor.readers.config.yaml_tree import parse_tree, tidy
 from auditor.readers.records import ConfigFile, TooLargeError, UnreadableError
 
 T = TypeVar("T")
-NATIVE = "auditor"
+NATIVE, LITELLM, PROMPTFOO = "auditor", "litellm", "promptfoo"
+_TELLING_KEYS = {NATIVE: native.SECTIONS, LITELLM: litellm.SECTIONS, PROMPTFOO: promptfoo.SECTIONS}
+_READERS = {NATIVE: native.read_native, LITELLM: litellm.read_litellm, PROMPTFOO: promptfoo.read_promptfoo}
 
 
 @dataclass(frozen=True)
@@ -30,21 +34,44 @@ def read_part(file: ConfigFile) -> Part:
     if len(file.text.encode(errors="replace")) > limits.MAX_CONFIG_BYTES:
         limit = f"{limits.MAX_CONFIG_BYTES:,} bytes (AUDITOR_MAX_CONFIG_BYTES)"
         raise TooLargeError(f"the configuration is over {limit}", file=file.name)
-    text = file.text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    return Part(file.name, NATIVE, text, read_native(parse_tree(text, file.name).root))
+    text = tidy(file.text)
+    tree = parse_tree(text, file.name)
+    found = _format_of(tree.root)
+    config = _READERS[found](tree.root)
+    if found == NATIVE:
+        return Part(file.name, found, text, config)
+    safe = redact(text, tree.scalars)
+    # Only the redacted text is stored, so it must be known to say the same before it is accepted.
+    if safe != text and _READERS[found](parse_tree(safe, file.name).root) != config:
+        raise UnreadableError("its secrets cannot be removed without changing its meaning", file=file.name)
+    return Part(file.name, found, safe, config)
+
+
+def _format_of(root: Node) -> str:
+    """The format with the most sections here. A tie goes to ours, which names what it does not know."""
+    return max(_TELLING_KEYS, key=lambda name: sum(root.has(key) for key in _TELLING_KEYS[name]))
 
 
 def combine(parts: Sequence[Part]) -> Config:
-    config = Config(
+    ours = _join([part for part in parts if part.format == NATIVE])
+    theirs = _join([part for part in parts if part.format != NATIVE])
+    if theirs.models and not any(point.components for point in ours.points.values()):
+        theirs = guessed_point(theirs)
+    config = overlay(ours, theirs)
+    _check_cycles(config)
+    _check_chains(config)
+    return config
+
+
+def _join(parts: Sequence[Part]) -> Config:
+    return Config(
         models=_union("the key", ((part.name, part.config.models) for part in parts)),
         aliases=_union("the alias", ((part.name, part.config.aliases) for part in parts)),
         points=_union("the point", ((part.name, part.config.points) for part in parts)),
         rules=_union("the rule", ((part.name, part.config.rules) for part in parts)),
         waivers=tuple(waiver for part in parts for waiver in part.config.waivers),
+        notes=tuple(dict.fromkeys(note for part in parts for note in part.config.notes)),
     )
-    _check_cycles(config)
-    _check_chains(config)
-    return config
 
 
 def _fail(message: str, at: Location | None) -> NoReturn:

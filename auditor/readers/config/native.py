@@ -9,7 +9,9 @@ from auditor.core.rules.base import SEVERITIES
 from auditor.core.rules.registry import RULES
 from auditor.readers.config.nodes import Node
 
-TOP_KEYS = ("models", "aliases", "points", "waivers", "rules", "$schema")
+SECTIONS = ("models", "aliases", "points", "waivers", "rules")
+TOP_KEYS = (*SECTIONS, "$schema")
+BINDING_KEYS = ("model", "fallbacks")
 POINT_KEYS = (
     *("components", "guards", "pass", "threshold", "min_agents", "min_sessions", "protected"),
     *("polling_tools", "volatile_fields", "expect_every"),
@@ -31,12 +33,13 @@ def read_native(root: Node) -> Config:
         points={name: _point(node) for name, node in root["points"].strict_entries().items()},
         waivers=tuple(_waiver(node) for node in root["waivers"].items()),
         rules={rule: _rule(rule, node) for rule, node in root["rules"].strict_entries(RULES).items()},
+        notes=() if root else (f"{root.at}: The configuration is empty, so it declares nothing to check.",),
     )
 
 
 def _binding(node: Node) -> Binding:
     if node.is_mapping:
-        node.strict_entries(("model", "fallbacks"))
+        node.strict_entries(BINDING_KEYS)
     pool = (node["model"] if node.is_mapping else node).items()
     if not pool:
         node.fail(f"the key {node.name!r} names no model")
@@ -134,7 +137,11 @@ def _rule(rule: str, node: Node) -> RuleConfig:
     severity = node["severity"].choice(SEVERITIES, "severity") if node["severity"] else None
     thresholds = {name: value.number() for name, value in entries.items() if name != "severity"}
     for name, value in thresholds.items():
-        is_share = RULES[rule].thresholds[name] <= 1
-        if value < 0 or (is_share and value > 1):
-            node[name].fail(f"{name} must be {'a share between 0 and 1' if is_share else 'zero or more'}")
+        share = is_share(RULES[rule].thresholds[name])
+        if value < 0 or (share and value > 1):
+            node[name].fail(f"{name} must be {'a share between 0 and 1' if share else 'zero or more'}")
     return RuleConfig(severity, thresholds)
+
+
+def is_share(default: float) -> bool:
+    return default <= 1

@@ -2,6 +2,7 @@
 
 import difflib
 import math
+import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NoReturn
@@ -18,9 +19,9 @@ class Scalar:
     """A value's place in the source. `kept` is what may be stored of it, once a reader has needed it."""
 
     text: str
-    start: int
     end: int
     kept: str | None = None
+    is_key: bool = False
 
 
 @dataclass
@@ -29,6 +30,7 @@ class Node:
     value: "Scalar | list[Node] | dict[str, Node] | None"
     name: str = "the file"
     repeated: list["Node"] = field(default_factory=list)
+    key: Scalar | None = None
 
     def fail(self, message: str) -> NoReturn:
         raise UnreadableError(message, self.at.line, self.at.file)
@@ -43,7 +45,15 @@ class Node:
     def __getitem__(self, key: str) -> "Node":
         """An absent key, or any key of something that has none, gives an empty node."""
         found = self.value.get(key) if isinstance(self.value, dict) else None
-        return Node(self.at, None, key) if found is None else found
+        if found is None:
+            return Node(self.at, None, key)
+        if found.key and found.key.kept is None:
+            found.key.kept = key
+        return found
+
+    def has(self, key: str) -> bool:
+        """Also when the key has no value."""
+        return self[key].key is not None
 
     def entries(self) -> dict[str, "Node"]:
         if self.value is None:
@@ -69,8 +79,6 @@ class Node:
     def text(self) -> str:
         if not isinstance(self.value, Scalar) or not self.value.text.strip():
             self.fail(f"{self.name} must be a single value" if self else f"{self.name} needs a value")
-        if self.value.kept is None:
-            self.value.kept = self.value.text
         return self.value.text.strip()
 
     def as_name(self) -> Name:
@@ -81,7 +89,7 @@ class Node:
         return tuple(item.text() for item in self.items())
 
     def choice(self, allowed: Collection[str], what: str) -> str:
-        word = self.text().casefold()
+        word = unicodedata.normalize("NFKC", self.text()).casefold()
         if word not in allowed:
             self.fail(f"unknown {what} {self.text()[:80]!r}; {suggest(word, allowed)}")
         return word

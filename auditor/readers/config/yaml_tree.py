@@ -14,6 +14,10 @@ from auditor.readers.config.nodes import Node, Scalar
 from auditor.readers.records import TooLargeError, UnreadableError
 
 _NULLS = ("", "~", "null", "Null", "NULL")
+# The parser quotes a tag's handle, which is how it reads an unquoted password such as !abc!def.
+_QUOTED_INPUT = re.compile(r" '![^']+'|(?<=codec can't decode).*")
+_LAYOUT_SPACE = re.compile(r"(?:^[ \xa0]*+-?|[:,])[ \xa0]*", re.MULTILINE)
+_FENCE = re.compile(r"^```\w* *$", re.MULTILINE)
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
@@ -21,6 +25,13 @@ _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 class Tree:
     root: Node
     scalars: list[Scalar]
+
+
+def tidy(text: str) -> str:
+    """Undoes what Windows and copying from a web page do to YAML. Every line keeps its number."""
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = _LAYOUT_SPACE.sub(lambda found: found[0].replace("\xa0", " "), text)
+    return _FENCE.sub("", text) if text.lstrip().startswith("```") else text
 
 
 def parse_tree(text: str, file: str) -> Tree:
@@ -32,6 +43,9 @@ def parse_tree(text: str, file: str) -> Tree:
         mark = getattr(error, "problem_mark", None)
         line = mark.line if mark else text.count("\n", 0, getattr(error, "position", 0))
         problem = getattr(error, "problem", None) or getattr(error, "reason", "it cannot be parsed")
+        problem = _QUOTED_INPUT.sub("", str(problem))
+        if "'\\t'" in problem:
+            problem = "a tab is not allowed here; indent with spaces"
         begun = getattr(error, "context_mark", None)
         if begun and begun.line != line:
             problem += f", {getattr(error, 'context', '')} that starts on line {begun.line + 1}"
@@ -70,7 +84,7 @@ class _Builder:
                 node.fail("this alias refers to an anchor that is not complete before it")
             original, size = self._anchors[event.anchor]
             self._grow(size)
-            return replace(original, name=name)
+            return replace(original, name=name, key=None)
         if isinstance(event, events.ScalarEvent):
             node.value = self._scalar(event)
         elif isinstance(event, events.SequenceStartEvent):
@@ -86,7 +100,7 @@ class _Builder:
         self._grow(len(event.value))
         # JSON spells a character beyond the basic plane as two escapes.
         text = event.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        scalar = Scalar(_UNSTORABLE.sub("\ufffd", text), event.start_mark.index, event.end_mark.index)
+        scalar = Scalar(_UNSTORABLE.sub("\ufffd", text), event.end_mark.index)
         if event.style is None and text in _NULLS:
             return None
         self.scalars.append(scalar)
@@ -98,8 +112,12 @@ class _Builder:
         for event in self._until(events.MappingEndEvent):
             key = self._node(event, "a key", depth + 1)
             # An unquoted template such as {{name}} reads as a mapping used as a key.
-            name = key.text() if isinstance(key.value, Scalar) and key.value.text.strip() else ""
+            spelling = key.value if isinstance(key.value, Scalar) else None
+            name = spelling.text.strip() if spelling else ""
             value = self._node(next(self._stream), name, depth + 1)
+            value.key = spelling
+            if spelling:
+                spelling.is_key = True
             if name == "<<":
                 for source in reversed(value.items()):
                     merged.update(source.entries())

@@ -32,6 +32,7 @@ BOMB = "a: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
             "belongs to a repairer",
         ),
         ("aliases:\n  a: b\n  b: a", 2, "cycle"),
+        ("models:\n\ta: b", 2, "indent with spaces"),
         ("aliases:\n  a: a", 2, "cycle"),
         ("models:\n  a: x\n  a: y", 3, "twice"),
         ("models: &m\n  a: *m", 2, "anchor"),
@@ -57,11 +58,18 @@ def test_a_fault_is_named_with_its_line(text, line, words):
         "\ufeff" + PLATFORM.replace("\n", "\r\n"),
         json.dumps(YAML().load(PLATFORM), indent="\t"),
         f"---\n{PLATFORM}---\n",
+        f"```yaml\n{PLATFORM}```\n",
+        PLATFORM.replace(" ", "\xa0"),
+        PLATFORM.replace("role: judge", "role: ｊｕｄｇｅ"),
     ],
-    ids=["windows", "json", "markers"],
+    ids=["windows", "json", "markers", "fenced", "no-break spaces", "full width"],
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(text):
     assert rules_in(audited((), text)) == rules_in(audited((), PLATFORM)) != []
+
+
+def test_an_empty_file_does_not_pass_in_silence():
+    assert "is empty" in config("# nothing yet").notes[0]
 
 
 def test_anchors_and_merges_are_followed():
