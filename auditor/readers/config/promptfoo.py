@@ -1,6 +1,7 @@
 """promptfoo's configuration: a point whose subjects are generators and whose graders are judges."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from pathlib import PurePath
 
@@ -119,7 +120,7 @@ class _Suite:
         pending, seen = [test], set()
         while pending:
             for assertion in self._written_out(pending.pop()["assert"], "assertions"):
-                kind = self.source.text(assertion["type"])
+                kind = unicodedata.normalize("NFKC", self.source.text(assertion["type"])).lower().rstrip(".")
                 if kind == "assert-set" and id(assertion.value) not in seen:
                     seen.add(id(assertion.value))
                     pending.append(assertion)

@@ -32,6 +32,7 @@ def test_the_point_is_named_after_the_file():
         (DEFAULTS + "tests: [{assert: [{type: contains, provider: 'v:own'}]}]", []),
         (DEFAULTS + f"tests: [{{{RUBRIC}, options: {{provider: 'v:test'}}}}]", ["v:test"]),
         (DEFAULTS + "tests: [{assert: [{type: not-g-eval, provider: 'v:own'}]}]", ["v:own"]),
+        (DEFAULTS + "tests: [{assert: [{type: Ｆactuality.}]}]", ["v:suite"]),
         (DEFAULTS + f"tests: [{{assert: [{{type: assert-set, {RUBRIC}}}]}}]", ["v:suite"]),
         (
             DEFAULTS
