@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test lint docs
 
 run: .venv/.run
 	$(BIN)/auditor serve --demo $(ARGS)
@@ -16,6 +16,11 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	AUDITOR_HOME=.venv/home $(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The pages that are written from the code.
+docs: .venv/.run
+	$(BIN)/python -m auditor.reports.reference > docs/rules.md
+	$(BIN)/python -m auditor.readers.config.schema > docs/auditor.schema.json
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.12")'

@@ -32,7 +32,7 @@ def reconcile(
             finding.steps.create(action=action)
             opened.append(finding)
     for finding in stored.values():
-        if finding.state != State.RESOLVED and not _in_doubt(finding.data, assessment):
+        if finding.state != State.RESOLVED and not in_doubt(finding.data, assessment):
             finding.state = State.RESOLVED
             finding.resolved_at = finding.changed_at = timezone.now()
             finding.save()
@@ -40,7 +40,7 @@ def reconcile(
     return opened
 
 
-def _in_doubt(finding: Block, assessment: Assessment) -> bool:
+def in_doubt(finding: Block, assessment: Assessment) -> bool:
     """Silence resolves nothing: a finding stays while its rule cannot tell."""
     return any(
         doubt["rule"] == finding["rule"]

@@ -4,6 +4,7 @@ from auditor.api import schemas
 from auditor.api.auth import MAY_INGEST, KeyedRequest
 from auditor.api.bodies import read_body
 from auditor.api.parameters import NameParameter
+from auditor.readers.config.combine import read_part
 from auditor.readers.records import ConfigFile, UnreadableError
 from auditor.readers.text import decode
 from auditor.store.configs import store_config
@@ -15,12 +16,15 @@ router = Router(tags=["configuration"])
     "/config",
     auth=MAY_INGEST,
     response={200: schemas.StoredConfig, 400: schemas.Failure, 413: schemas.Failure},
-    openapi_extra=schemas.request_body("A configuration file.", "application/yaml", "application/json"),
+    openapi_extra=schemas.request_body(
+        "A configuration: ours, LiteLLM's or promptfoo's.", "application/yaml", "application/json"
+    ),
 )
-def put_config(request: KeyedRequest, name: NameParameter = "auditor.yaml") -> schemas.StoredConfig:
+def put_config(request: KeyedRequest, name: NameParameter | None = None) -> schemas.StoredConfig:
     """Stores a new version. Findings cite its lines under `name`. On an error, nothing changes."""
     text = decode(read_body(request))
     if not text.strip():
         raise UnreadableError("the body is empty; to clear the configuration, send {}")
+    name = name or f"{read_part(ConfigFile('auditor.yaml', text)).format}.yaml"
     version, changed = store_config(request.auth.project, [ConfigFile(name, text)], f"key {request.auth}")
     return schemas.StoredConfig(version=version.number, changed=changed)

@@ -1,8 +1,9 @@
 """Version 1 of the API: its routes, and how errors become statuses."""
 
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI
-from ninja.errors import AuthenticationError
+from ninja.errors import AuthenticationError, ValidationError
 
 from auditor import __version__
 from auditor.api import config, events, results
@@ -30,3 +31,14 @@ def _no_key(request: HttpRequest, error: AuthenticationError) -> HttpResponse:
 @api.exception_handler(Http404)
 def _not_found(request: HttpRequest, error: Http404) -> HttpResponse:
     return JsonResponse({"detail": str(error)}, status=404)
+
+
+@api.exception_handler(ValidationError)
+def _bad_parameter(request: HttpRequest, error: ValidationError) -> HttpResponse:
+    detail = "; ".join(f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors)
+    return JsonResponse({"detail": detail}, status=400)
+
+
+@csrf_exempt
+def no_such_route(request: HttpRequest) -> HttpResponse:
+    return _not_found(request, Http404("There is no such route. /api/v1/openapi.json lists them."))

@@ -5,14 +5,14 @@ from django.utils import timezone
 from auditor.audits.saving import save_assessment
 from auditor.core.analysis import Analysis
 from auditor.core.assessment import assess_analysis
-from auditor.core.clock import DAY, LATEST, to_datetime
+from auditor.core.clock import DAY
 from auditor.core.history import History
 from auditor.core.lineup.exposure import exposures
 from auditor.core.stories import tell_stories
 from auditor.core.window import recent
 from auditor.store.configs import current_config
 from auditor.store.events import point_events
-from auditor.store.jobs import Claim, set_timer
+from auditor.store.jobs import Claim
 from auditor.store.models import Lane, Project
 from auditor.store.results import now
 from auditor.store.traces import save_traces
@@ -34,8 +34,7 @@ def analyse_point(project: Project, claim: Claim) -> None:
     save_traces(project.id, point, tell_stories(whole), claim.renew)
 
     with claim.finishing():
-        save_assessment(project, job, assessment, config)
+        save_assessment(project, job, assessment, config, next_change=whole.next_change)
         for key, exposure in exposed.items():
             if exposure != known[key].exposure:
                 on_models.filter(key=key).update(exposure=exposure, changed_at=timezone.now())
-        set_timer(job, to_datetime(min(whole.next_change, LATEST)) if whole.next_change else None)

@@ -24,7 +24,9 @@ def worst_first(finding: Block) -> tuple[bool, int, str, str, str]:
     return finding["waived"], -rank(finding["severity"]), finding["point"], finding["rule"], finding["cause"]
 
 
-def build_document(parts: Iterable[tuple[str, Assessment]], findings: Iterable[Block], now: int) -> Block:
+def build_document(
+    parts: Iterable[tuple[str, Assessment]], findings: Iterable[Block], config: Config, now: int
+) -> Block:
     points: dict[str, Block] = {}
     not_assessed = []
     for point, part in sorted(parts, key=lambda pair: pair[0]):
@@ -38,7 +40,7 @@ def build_document(parts: Iterable[tuple[str, Assessment]], findings: Iterable[B
         "not_assessed": sorted(
             not_assessed, key=lambda entry: (entry["point"], entry["rule"], entry["reason"])
         ),
-        "warnings": list(_warnings(points)),
+        "warnings": [*config.notes, *_warnings(points)],
         "points": points,
         "experiments": {},
     }
@@ -77,4 +79,4 @@ def audit(events: Iterable[Event], config: Config, now: int) -> Block:
             with_exposure(one, exposed.get(one["id"])) for one in lineup.findings
         ] + analysis.findings
         parts += [(point, lineup), (point, analysis)]
-    return build_document(parts, (with_waiver(one, config.waivers, now) for one in findings), now)
+    return build_document(parts, (with_waiver(one, config.waivers, now) for one in findings), config, now)

@@ -30,6 +30,7 @@ def describe_waiver(waiver: Waiver) -> Block:
 
 def with_waiver(finding: Block, waivers: Iterable[Waiver], now: int) -> Block:
     """The finding with `waived` set, and the waiver that covers it or that last did."""
+    finding = {key: value for key, value in finding.items() if key not in ("waiver", "expired_waiver")}
     covering = [waiver for waiver in waivers if covers(waiver, finding)]
     if not covering:
         return {**finding, "waived": False}

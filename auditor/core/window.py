@@ -1,12 +1,9 @@
 """The stretch of recent event time that statistical rules look at."""
 
-from auditor.core.clock import MINUTE, to_rfc3339
+from auditor.core.clock import CLOCK_SKEW, to_rfc3339
 from auditor.core.estimates import Block
 from auditor.core.events import Event, Label
 from auditor.core.history import History
-
-# Senders' clocks run a little ahead; beyond this an event is dated in the future.
-CLOCK_SKEW = 5 * MINUTE
 
 
 def has_odd_time(event: Event, now: int) -> bool:

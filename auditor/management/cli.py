@@ -7,7 +7,7 @@ from importlib import import_module
 
 from auditor import __version__
 
-STANDALONE = ("audit",)
+STANDALONE = ("audit", "identify")
 USAGE = """\
 Byzantine Auditor audits the places where a language model decides.
 
@@ -15,6 +15,7 @@ usage: auditor COMMAND [options]
 
   serve     Run the dashboard and its workers
   audit     Audit files, with no server or database
+  identify  Tell which model a name stands for
   load      Store files in a project
   keys      Create, list and revoke API keys
   signin    Print a one-time sign-in link

@@ -1,12 +1,14 @@
 """Writes a report where the command line says."""
 
 import argparse
+import os
 import sys
 from pathlib import Path
 
 from auditor.core.estimates import Block
 from auditor.management.inputs import say
 from auditor.reports.formats import FORMATS, render
+from auditor.reports.formats.text import in_colour
 
 
 def add_output_arguments(parser: argparse.ArgumentParser, default: str) -> None:
@@ -23,8 +25,11 @@ def add_output_arguments(parser: argparse.ArgumentParser, default: str) -> None:
 def write_report(report: Block, options: argparse.Namespace) -> bool:
     path = None if options.output in (None, Path("-")) else options.output
     by_ending = (name for name, form in FORMATS.items() if path and path.suffix.lower() == form.ending)
-    content = render(report, options.format or next(by_ending, options.default_format))
+    name = options.format or next(by_ending, options.default_format)
+    content = render(report, name)
     if path is None:
+        if name == "text" and sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
+            content = in_colour(content)
         sys.stdout.buffer.write(content)
         sys.stdout.flush()
         return True

@@ -61,7 +61,7 @@ class Supervisor:
             "web server",
             *("granian", "auditor.wsgi:application", "--interface", "wsgi", "--http", "1", "--no-ws"),
             *("--host", host, "--port", str(port), "--log-level", "error", "--workers-kill-timeout", "3"),
-            *("--blocking-threads", "8", "--backpressure", "512", "--respawn-failed-workers"),
+            *("--blocking-threads", "32", "--backpressure", "512", "--respawn-failed-workers"),
         )
         worker = ("celery", "--quiet", "--app", "auditor.tasks", "worker")
         alone = ("--without-gossip", "--without-mingle", "--without-heartbeat")

@@ -32,17 +32,18 @@ def read_file(
     received: int,
     point: str | None = None,
     columns: Mapping[str, str] | None = None,
+    salt: str = "",
 ) -> Iterator[Accepted | Rejected | Note | ConfigFile]:
     """Streams the file, so an `UnreadableError` may follow events that were already given."""
     try:
-        yield from _read(Window(_unpacked(stream)), name, received, point, columns or {})
+        yield from _read(Window(_unpacked(stream)), name, received, point, columns or {}, salt)
     except UnreadableError as error:
         error.file = name
         raise
 
 
 def _read(
-    window: Window, name: str, received: int, point: str | None, columns: Mapping[str, str]
+    window: Window, name: str, received: int, point: str | None, columns: Mapping[str, str], salt: str
 ) -> Iterator[Accepted | Rejected | Note | ConfigFile]:
     # Compressing a file changes neither its point nor its events' ids.
     path = PurePath(name[:-3] if name.lower().endswith(".gz") else name)
@@ -51,11 +52,11 @@ def _read(
         pass
     ending, head = path.suffix.lower(), window.text
     rows: Iterator[Row | Rejected | Note]
+    if not head.strip() and window.ended:
+        raise UnreadableError("the file is empty")
     if ending in (".yaml", ".yml") or formats.is_config(head):
         yield _config(window, name)
         return
-    if not head.strip() and window.ended:
-        raise UnreadableError("the file is empty")
     if formats.is_json_events(head):
         rows, fallback = json_rows(window), DEFAULT_POINT
     elif formats.is_binary(head):
@@ -69,7 +70,7 @@ def _read(
     else:
         raise UnreadableError(_UNRECOGNISED)
     yield from parse_rows(
-        rows, new_id=file_ids(path.name), received=received, point=point, fallback_point=fallback
+        rows, new_id=file_ids(path.name + salt), received=received, point=point, fallback_point=fallback
     )
     if window.decoder.guessed:
         yield Note(

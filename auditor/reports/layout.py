@@ -128,8 +128,33 @@ class Bars:
         return [(bar, round(100 * max(0, bar.value) / full, 1)) for bar in self.bars]
 
 
+@dataclass(frozen=True)
+class Node:
+    name: str
+    role: str
+    model: str
+    colour: str
+
+
+@dataclass(frozen=True)
+class Edge:
+    checker: int
+    checked: int
+    label: str = ""
+    tone: str = "plain"
+
+
+@dataclass(frozen=True)
+class Diagram:
+    kind: ClassVar[str] = "diagram"
+    title: str
+    checkers: Sequence[Node]
+    checked: Sequence[Node]
+    edges: Sequence[Edge]
+
+
 Chart = Heatmap | Curve
-Part = Text | Figures | Table | Bars | Chart
+Part = Text | Figures | Table | Bars | Chart | Diagram
 
 
 @dataclass(frozen=True)

@@ -4,5 +4,5 @@ from auditor import __version__
 from auditor.core.estimates import Block
 
 
-def make_report(document: Block, subject: str) -> Block:
-    return {**document, "report": {"subject": subject, "product_version": __version__}}
+def make_report(document: Block, subject: str, **details: object) -> Block:
+    return {**document, "report": {"subject": subject, "product_version": __version__, **details}}

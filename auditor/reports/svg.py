@@ -1,51 +1,21 @@
 """Charts as SVG, for reports, which run no script."""
 
 import math
-from html import escape
 from itertools import pairwise
 
-from auditor.reports.layout import Chart, Curve, Heatmap
+from auditor.reports.diagram import draw_diagram
+from auditor.reports.drawing import GRID, element, label, picture
+from auditor.reports.layout import Chart, Curve, Diagram, Heatmap
 from auditor.reports.palette import CORRELATION, SERIES, UNKNOWN
-from auditor.reports.plain import printable, shorten
+from auditor.reports.plain import shorten
 
-INK, GRID = "#3a4252", "#e2e5ec"
-FONTS = "Inter, 'Helvetica Neue', Arial, 'Liberation Sans', 'DejaVu Sans', sans-serif"
 # Past this many judges a cell is too small to hold its number.
 LABELLED_CELLS = 16
 
 
-def element(name: str, content: str = "", /, **attributes: object) -> str:
-    pairs = (
-        f' {key.rstrip("_").replace("_", "-")}="{escape(f"{value:.1f}" if isinstance(value, float) else str(value))}"'
-        for key, value in attributes.items()
-    )
-    return f"<{name}{''.join(pairs)}>{content}</{name}>"
-
-
-def label(
-    x: float, y: float, text: str, anchor: str = "middle", size: float = 11, **attributes: object
-) -> str:
-    content = escape(printable(text).replace("\ufffe", "\ufffd").replace("\uffff", "\ufffd"))
-    return element(
-        "text", content, x=x, y=y, text_anchor=anchor, font_size=size, **{"fill": INK, **attributes}
-    )
-
-
-def picture(title: str, width: float, height: float, shapes: list[str]) -> str:
-    return element(
-        "svg",
-        "".join(shapes),
-        xmlns="http://www.w3.org/2000/svg",
-        viewBox=f"0 0 {width:.0f} {height:.0f}",
-        width=round(width),
-        height=round(height),
-        role="img",
-        aria_label=title,
-        font_family=FONTS,
-    )
-
-
-def to_svg(chart: Chart) -> str:
+def to_svg(chart: Chart | Diagram) -> str:
+    if isinstance(chart, Diagram):
+        return draw_diagram(chart)
     return _heatmap(chart) if isinstance(chart, Heatmap) else _curve(chart)
 
 

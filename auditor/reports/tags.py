@@ -1,9 +1,12 @@
 """Template filters that the pages and the HTML report share. They need no Django settings."""
 
+import re
+
 from django import template
+from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 
-from auditor.reports.layout import Chart
+from auditor.reports.layout import Chart, Diagram
 from auditor.reports.palette import family_colour
 from auditor.reports.svg import to_svg
 
@@ -12,5 +15,11 @@ register.filter("colour", family_colour)
 
 
 @register.filter
-def svg(chart: Chart) -> SafeString:
+def svg(chart: Chart | Diagram) -> SafeString:
     return mark_safe(to_svg(chart))
+
+
+@register.filter
+def ticks(text: str) -> SafeString:
+    """Shows `this` as code. Everything else stays text."""
+    return mark_safe(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))

@@ -1,15 +1,20 @@
 """A project's configuration, as numbered versions that are never changed."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from functools import lru_cache
 
 from django.db import transaction
+from django.utils import timezone
 
 from auditor.core.config import Config
 from auditor.readers.config.combine import Part, combine, read_part
-from auditor.readers.records import ConfigFile
+from auditor.readers.records import ConfigFile, UnreadableError
 from auditor.store.jobs import Job, Kind, enqueue
 from auditor.store.models import ConfigVersion, Project
+
+# Each of these files is a decision point of its own, so a project can have several.
+_ONE_POINT_A_FILE = "promptfoo"
 
 
 def latest_version(project_id: int) -> ConfigVersion | None:
@@ -34,23 +39,45 @@ def current_config(project_id: int) -> Config:
 
 
 def replacing(stored: Sequence[Part], sent: Sequence[Part]) -> list[Part]:
-    """A file takes the place of the stored ones of its format, whatever they were called."""
-    formats = {part.format for part in sent}
-    return [*sent, *(part for part in stored if part.format not in formats)]
+    """A file takes the place of the stored ones of its name, and of its format whatever they were called."""
+    formats, names = {part.format for part in sent} - {_ONE_POINT_A_FILE}, {part.name for part in sent}
+    return [*sent, *(part for part in stored if part.format not in formats and part.name not in names)]
 
 
-def store_config(project: Project, files: Sequence[ConfigFile], author: str) -> tuple[ConfigVersion, bool]:
+class OutdatedError(UnreadableError):
+    """Someone else has stored a version since the one that was edited."""
+
+
+def store_parts(
+    project: Project,
+    parts: Sequence[Part],
+    author: str,
+    base: ConfigVersion | None,
+    at: datetime | None = None,
+) -> tuple[ConfigVersion, bool]:
     """The current version, and whether this call made it. Raises `UnreadableError` and stores nothing."""
-    sent = [read_part(file) for file in files]
-    parts_of(latest_version(project.id))  # Parsed now, so that the transaction stays short.
+    parts = sorted(parts, key=lambda part: (part.format, part.name))
+    combine(parts)
+    files = [{"name": part.name, "format": part.format, "text": part.text} for part in parts]
     with transaction.atomic():
         Project.objects.select_for_update(no_key=True).get(id=project.id)
-        latest = latest_version(project.id)
-        parts = sorted(replacing(parts_of(latest), sent), key=lambda part: (part.format, part.name))
-        combine(parts)
-        stored = [{"name": part.name, "format": part.format, "text": part.text} for part in parts]
-        if latest and latest.files == stored:
-            return latest, False
+        if latest_version(project.id) != base:
+            raise OutdatedError("someone else has changed the configuration meanwhile")
+        if base and base.files == files:
+            return base, False
         enqueue([Job(project.id, Kind.PROJECT)])
-        number = latest.number + 1 if latest else 1
-        return project.config_versions.create(number=number, files=stored, author=author), True
+        number, at = base.number + 1 if base else 1, at or timezone.now()
+        return project.config_versions.create(number=number, files=files, author=author, created_at=at), True
+
+
+def store_config(
+    project: Project, files: Sequence[ConfigFile], author: str, at: datetime | None = None
+) -> tuple[ConfigVersion, bool]:
+    """Stores files beside the stored ones that they do not replace."""
+    sent = [read_part(file) for file in files]
+    while True:
+        base = latest_version(project.id)
+        try:
+            return store_parts(project, replacing(parts_of(base), sent), author, base, at)
+        except OutdatedError:
+            continue

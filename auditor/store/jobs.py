@@ -1,6 +1,7 @@
 """Pending work and its leases. The database holds all of it, so a lost message loses nothing."""
 
 import secrets
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -19,6 +20,8 @@ from auditor.store.models import Lease, Pending
 LEASE = timedelta(seconds=12)
 # A wake-up that nobody answered within this time is presumed lost.
 REWAKE = timedelta(seconds=5)
+# Keeps the queue short, so that a project with many points cannot hold up the others.
+MOST_WOKEN = 20
 LONGEST_RETRY = timedelta(minutes=5)
 
 
@@ -73,12 +76,15 @@ def jobs_to_wake() -> list[Job]:
     now = timezone.now()
     busy = Lease.objects.filter(Q(held_until__gt=now) | Q(woken_at__gt=now - REWAKE))
     skipped = set(busy.values_list(*Job._fields))
+    queued = Counter(busy.filter(held_until=None).values_list("project_id", "kind"))
     waiting = Pending.objects.filter(due_at__lte=now).values_list(*Job._fields)
     jobs = []
     for *key, first, last in waiting.annotate(first=Min("due_at"), last=Max("due_at")).order_by("first"):
         job = Job(*key)
         quiet, longest = DEBOUNCE.get(Kind(job.kind), (timedelta(), timedelta()))
-        if job not in skipped and (now - last >= quiet or now - first >= longest):
+        is_due = now - last >= quiet or now - first >= longest
+        if is_due and job not in skipped and queued[job.project_id, job.kind] < MOST_WOKEN:
+            queued[job.project_id, job.kind] += 1
             jobs.append(job)
     if jobs:
         Lease.objects.bulk_create(

@@ -8,6 +8,7 @@ from auditor.core.assessment import Assessment
 from auditor.core.clock import from_datetime
 from auditor.core.document import build_document, with_exposure
 from auditor.core.estimates import Block
+from auditor.store.configs import current_config
 from auditor.store.models import Finding, Project
 
 
@@ -26,4 +27,4 @@ def result_document(project: Project, points: Iterable[str] | None = None) -> Bl
         results, findings = results.filter(point__in=points), findings.filter(point__in=points)
     parts = [(one.point, Assessment(one.blocks, [], one.not_assessed, one.assessed)) for one in results]
     as_of = max((from_datetime(one.analysed_at) for one in results), default=now())
-    return build_document(parts, map(describe_finding, findings), as_of)
+    return build_document(parts, map(describe_finding, findings), current_config(project.id), as_of)

@@ -16,7 +16,7 @@ class Channel(filesystem.Channel):
     supports_fanout = False
     get_table = virtual.Channel.get_table
 
-    def _put(self, queue: str, message: Any, **_: object) -> None:
+    def _put(self, queue: str, message: Any, **_: object) -> None:  # type: ignore[override]
         """Kombu writes in place, and a worker that reads half a message dies."""
         path = Path(self.data_folder_out, f"{time.time_ns()}_{uuid.uuid4()}.{queue}.msg")
         draft = path.with_suffix(".draft")

@@ -32,9 +32,15 @@ def sweep() -> None:
 
 @app.task(name="auditor.run_job")  # type: ignore[untyped-decorator]
 def run_job(project_id: int, kind: str, subject: str) -> None:
-    taken = claim(Job(project_id, kind, subject))
-    if taken is None:
-        return
+    try:
+        if taken := claim(Job(project_id, kind, subject)):
+            _run(taken)
+    except Error as error:
+        logger.warning("The database is busy or away, so the %s of %r waits: %s", kind, subject, error)
+
+
+def _run(taken: Claim) -> None:
+    project_id, kind, subject = taken.job
     try:
         with _renewing(taken):
             HANDLERS[kind][1](Project.objects.get(id=project_id), taken)

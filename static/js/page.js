@@ -55,3 +55,18 @@ document.addEventListener("submit", (event) => {
 document.addEventListener("change", ({ target }) => {
   if (target.matches("[data-submit-on-change] select")) target.form.requestSubmit();
 });
+
+// Errors name lines, so the editor numbers them.
+for (const area of document.querySelectorAll("textarea[data-numbered]")) {
+  const gutter = area.previousElementSibling;
+  const update = () => {
+    gutter.textContent = area.value.split("\n").map((_, index) => index + 1).join("\n");
+    gutter.scrollTop = area.scrollTop;
+  };
+  area.addEventListener("input", update);
+  area.addEventListener("scroll", () => (gutter.scrollTop = area.scrollTop));
+  update();
+}
+
+// A secret is shown in the answer to a form. Reloading must not send the form again.
+if (document.querySelector(".once")) history.replaceState(null, "", location.href);

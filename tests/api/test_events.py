@@ -102,3 +102,8 @@ def test_a_database_fault_is_503_and_stores_nothing(api, monkeypatch):
     response = post(api, lines(*shared_pair()))
     assert (response.status_code, response.headers["Retry-After"]) == (503, "2")
     assert not StoredEvent.objects.exists()
+
+
+def test_a_wrong_route_or_parameter_is_answered_in_json(api):
+    assert "openapi" in api.post("/api/v1/events/").json()["detail"]
+    assert api.post("/api/v1/events?point=%00").json()["detail"].startswith("point:")

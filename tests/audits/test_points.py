@@ -1,4 +1,6 @@
-from auditor.core.clock import DAY
+import pytest
+
+from auditor.core.clock import DAY, to_rfc3339
 from auditor.store.ingest import ingest
 from auditor.store.models import Pending, Trace
 from auditor.store.results import now, result_document
@@ -81,3 +83,25 @@ def test_two_environments_get_a_warning(project):
         "prod and staging"
         in send(project, shared_pair(env="prod") + shared_pair(env="staging"))["warnings"][0]
     )
+
+
+@pytest.mark.parametrize("kind", ["verdict", "repair"])
+def test_a_model_that_named_no_component_drops_out_when_it_is_replaced(project, kind):
+    assert found(send(project, [event(one, None, "gpt-4o") for one in ("verdict", "repair")]), "shared-model")
+    assert not found(send(project, [event(kind, None, "claude-opus-4-5")] * 20), "shared-model")
+
+
+def test_events_dated_in_the_future_hide_nothing(project):
+    send(project, [event("repair", "surgeon", "claude-opus-4-5", time="2099-01-01T00:00:00Z")] * 20)
+    assert found(send(project, shared_pair()), "shared-model")
+
+
+def test_a_waiver_expires_with_no_further_event(project, travel):
+    send(project, shared_pair())
+    waived = configure(
+        project, f"waivers: [{{rule: shared-model, reason: r, until: '{to_rfc3339(now() + DAY)}'}}]"
+    )
+    assert waived["findings"][0]["waived"]
+    travel(days=2)
+    run_jobs()
+    assert not result_document(project)["findings"][0]["waived"]

@@ -73,3 +73,11 @@ def test_load_keeps_the_good_rows_and_lists_the_bad(server, tmp_path):
     result = server.run("load", table, "--project", "rows")
     assert (result.returncode, result.stdout) == (2, "rows: 2 accepted, 0 duplicates, 1 rejected.\n")
     assert "line 3: confidence" in result.stderr
+
+
+def test_another_pipe_is_other_input_and_the_same_pipe_is_not(server):
+    line = json.dumps(event("tool")) + "\n"
+    outputs = [
+        server.run("load", "-", "--project", "pipes", input=text).stdout for text in (line, line * 2, line)
+    ]
+    assert [output.split()[1] for output in outputs] == ["1", "2", "0"]

@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from auditor.store.freshness import freshness
 from auditor.store.jobs import Job, Kind, LeaseLostError, claim, enqueue, jobs_to_wake, outstanding, set_timer
+from auditor.store.projects import create_project
 from auditor.tasks import jobs as tasks
 
 
@@ -80,3 +81,10 @@ def test_work_that_nobody_takes_reads_as_stalled(project, job, travel):
     assert freshness(project).state == "analysing"
     travel(minutes=1)
     assert freshness(project).state == "stalled"
+
+
+def test_a_project_with_many_points_does_not_fill_the_queue(project):
+    other = Job(create_project("other").id, Kind.LINEUP, "forge")
+    enqueue([*(Job(project.id, Kind.LINEUP, str(number)) for number in range(600)), other])
+    woken = jobs_to_wake()
+    assert (len(woken), other in woken, jobs_to_wake()) == (21, True, [])

@@ -34,7 +34,7 @@ def test_a_viewer_changes_nothing_and_sees_no_settings(project, member):
     viewer = member(project, Membership.Role.VIEWER)
     for url in every_page(project):
         assert viewer.post(url).status_code == 403, url
-        assert (viewer.get(url).status_code == 403) == ("/settings/" in url), url
+        assert (viewer.get(url).status_code == 403) == ("/settings/" in url or "/edit/" in url), url
 
 
 def test_ids_of_another_project_do_not_open_under_ones_own(project, member):

@@ -40,6 +40,7 @@ def _describe_seat(seat: Seat) -> Block:
     return {
         "component": seat.name,
         "role": seat.role,
+        "is_declared": seat.component is not None,
         "role_guessed": bool(seat.component and seat.component.role_guessed),
         "keys": [key.text for key in seat.component.keys] if seat.component else [],
         "declared": [describe_route(route) for route in seat.declared],

@@ -9,9 +9,11 @@ from collections.abc import Iterable
 
 import msgspec
 
-from auditor.core.events import GENERATOR, Event, Promotion, Source, Verdict, Watchdog
+from auditor.core.clock import CLOCK_SKEW, HOUR
+from auditor.core.events import GENERATOR, JUDGE, REPAIRER, Event, Promotion, Source, Verdict, Watchdog
 
 CURRENT_CALLS = 20
+Moment = tuple[int, int, int]
 
 # Parts that a model plays in another component's event.
 SUPERVISED, GROUPER = "supervised", "grouper"
@@ -29,6 +31,12 @@ class Call(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     requested_model: str | None = None
     model_key: str | None = None
     sources: tuple[Source, ...] = ()
+    # The component is only the model's name, so another model is the same component after a change.
+    unnamed: bool = False
+
+    @property
+    def moment(self) -> Moment:
+        return self.at, self.seq, self.received
 
 
 def named_party(event: Event) -> tuple[str, str] | None:
@@ -51,24 +59,36 @@ def recent_calls(events: Iterable[Event]) -> list[Call]:
             if party := named_party(event):
                 named[party].append(event)
     calls = [
-        Call(
-            *(role, component, event.id, event.trace, event.at, event.seq or 0, event.received),
-            *(event.model, event.requested_model, event.model_key),
-            tuple(event.evidence or ()) if isinstance(event, Promotion) else (),
+        msgspec.structs.replace(
+            _call(role, component, event, event.model),
+            requested_model=event.requested_model,
+            model_key=event.model_key,
+            sources=tuple(event.evidence or ()) if isinstance(event, Promotion) else (),
+            unnamed=component == event.model,
         )
         for (role, component), group in own.items()
         for event in _last(group)
     ]
     calls += [
-        Call(role, model, event.id, event.trace, event.at, event.seq or 0, event.received, model)
+        msgspec.structs.replace(_call(role, model, event, model), unnamed=role != GENERATOR)
         for (role, model), group in named.items()
         for event in _last(group)
     ]
     return merge_calls(calls)
 
 
+def _moment(event: Event) -> Moment:
+    """A date in the future would stay the latest until that date, so arrival stands in for it."""
+    at = event.at
+    return event.received if at > event.received + CLOCK_SKEW else at, event.seq or 0, event.received
+
+
+def _call(role: str, component: str, event: Event, model: str | None) -> Call:
+    return Call(role, component, event.id, event.trace, *_moment(event), model)
+
+
 def _last(events: list[Event]) -> list[Event]:
-    return sorted(events, key=lambda event: (event.at, event.seq or 0, event.received))[-CURRENT_CALLS:]
+    return sorted(events, key=_moment)[-CURRENT_CALLS:]
 
 
 def merge_calls(calls: Iterable[Call]) -> list[Call]:
@@ -78,5 +98,21 @@ def merge_calls(calls: Iterable[Call]) -> list[Call]:
     return [
         call
         for seat in sorted(seats)
-        for call in sorted(seats[seat].values(), key=lambda c: (c.at, c.seq, c.received))[-CURRENT_CALLS:]
+        for call in sorted(seats[seat].values(), key=lambda call: call.moment)[-CURRENT_CALLS:]
     ]
+
+
+def still_current(calls: list[Call]) -> list[Call]:
+    """Unnamed components of one role share one set of latest calls, so that a model which was replaced drops out."""
+    unnamed: dict[str, list[Call]] = defaultdict(list)
+    for call in calls:
+        if call.unnamed:
+            unnamed[call.role].append(call)
+    is_loop = any(call.role == REPAIRER for call in calls)
+    replaced = set()
+    for role, own in unnamed.items():
+        oldest = min(sorted(call.moment for call in own)[-CURRENT_CALLS:])
+        # A panel's judges may be listed one after another, so only a real pause shows that one has left.
+        margin = HOUR if role in (JUDGE, GENERATOR) and not is_loop else 0
+        replaced |= {call for call in own if (call.at + margin, call.seq, call.received) < oldest}
+    return [call for call in calls if call not in replaced]

@@ -42,7 +42,7 @@ def lineup_hit(
     found = list(dict.fromkeys(sightings))
     seats = list(dict.fromkeys(sighting.seat for sighting in found))
     calls = [call for s in found if s.calls_seen for call in s.seat.observed[s.route]]
-    calls.sort(key=lambda call: (call.at, call.seq, call.received), reverse=True)
+    calls.sort(key=lambda call: call.moment, reverse=True)
     paths = dict.fromkeys((EVENTS if s.calls_seen else CONFIGURATION, s.seat, s.route) for s in found)
     evidence: Block = {
         "sources": [source for source in SOURCES if any(s.source == source for s in found)],

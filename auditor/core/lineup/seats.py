@@ -9,7 +9,7 @@ import msgspec
 from auditor.core.config import Component, Config, Name
 from auditor.core.events import ROLES
 from auditor.core.identity import Identity
-from auditor.core.lineup.calls import GROUPER, SUPERVISED, Call
+from auditor.core.lineup.calls import GROUPER, SUPERVISED, Call, still_current
 from auditor.core.resolution import Resolver, Route, Step, is_code
 
 CONFIGURATION, EVENTS = SOURCES = ("configuration", "events")
@@ -67,7 +67,7 @@ class Lineup:
         self.is_stated = self.declared.at is not None and not self.declared.imported
         self.config_since = config_since
         self.resolver = Resolver(config)
-        self.calls = list(calls)
+        self.calls = still_current(list(calls))
         seats = {
             (component.role, name): Seat(component.role, name, component, self.resolver.declared(component))
             for name, component in self.declared.components.items()

@@ -18,7 +18,9 @@ def _group(seat: Seat, level: str) -> Seat | str | None:
     if seat.is_code or level == "seats":
         return seat
     route = seat.main_route(EVENTS)
-    return route and (route.model.model if level == "models" else route.model.family)
+    if route is None:
+        return None
+    return route.model.model if level == "models" else route.model.family
 
 
 def tolerance(judges: Sequence[Seat]) -> Block:

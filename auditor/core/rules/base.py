@@ -63,6 +63,10 @@ class Rule(Generic[Subject]):
     topic: str = "models"
     version: int = 1
 
+    @property
+    def example_is_code(self) -> bool:
+        return not self.example.endswith(".")
+
 
 def located(at: Location | None) -> Block:
     return {"file": at.file, "line": at.line} if at else {}

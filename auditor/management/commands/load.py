@@ -1,8 +1,11 @@
 import argparse
 import os
 from collections import Counter
+from dataclasses import replace
+from functools import cached_property
 from typing import Any, BinaryIO
 
+from django.utils import timezone
 from rich.console import Console
 from rich.markup import escape
 from rich.progress import Progress
@@ -13,6 +16,7 @@ from auditor.readers.records import Accepted, ConfigFile, Note, Rejected, Unread
 from auditor.reports.plain import printable
 from auditor.store.configs import store_config
 from auditor.store.ingest import ingest
+from auditor.store.models import Project
 
 # Small enough that a running server's own writes never wait long.
 BATCH = 2000
@@ -25,10 +29,17 @@ class Command(StoreCommand):
         add_input_arguments(parser)
         add_project_argument(parser)
 
+    @cached_property
+    def project(self) -> Project:
+        """Created only once there is something to store."""
+        return project_for_writing(self.name)
+
     def handle(self, **options: Any) -> None:
-        self.project = project_for_writing(options["project"])
+        self.name = options["project"]
         self.totals: Counter[str] = Counter()
         self.configs: list[ConfigFile] = []
+        # Events loaded together with a configuration count as its traffic.
+        self.started = timezone.now()
         console = Console(stderr=True)
         with Progress(console=console, transient=True, disable=not console.is_terminal) as self.progress:
             for path in options["files"]:
@@ -53,7 +64,7 @@ class Command(StoreCommand):
         try:
             for record in read_input(path, options, wall_clock(), watch):
                 if isinstance(record, ConfigFile):
-                    self.configs.append(record)
+                    self.configs.append(replace(record, name=os.path.normpath(record.name)))
                     return
                 batch.append(record)
                 if len(batch) == BATCH:
@@ -61,7 +72,8 @@ class Command(StoreCommand):
         except UnreadableError as error:
             say(error)
             self.totals["unreadable"] += 1
-        self._store(path, batch)
+        if batch:
+            self._store(path, batch)
 
     def _store(self, path: str, batch: list[Accepted | Rejected | Note]) -> None:
         receipt = ingest(self.project, batch)
@@ -74,7 +86,7 @@ class Command(StoreCommand):
 
     def _store_configs(self) -> None:
         try:
-            version, changed = store_config(self.project, self.configs, "auditor load")
+            version, changed = store_config(self.project, self.configs, "auditor load", self.started)
         except UnreadableError as error:
             say(error)
             self.totals["unreadable"] += 1

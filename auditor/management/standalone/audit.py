@@ -4,16 +4,18 @@ Exit 0: passed. 1: an unwaived finding at or above --fail-on. 2: unreadable inpu
 """
 
 import argparse
+import os
 from dataclasses import dataclass, field
 
 from auditor.core.clock import parse_time
-from auditor.core.config import Config
+from auditor.core.config import Config, Location
 from auditor.core.document import audit
+from auditor.core.estimates import Block
 from auditor.core.events import Event, content_digest
 from auditor.core.gate import NEVER, gate_failures
-from auditor.core.rules.base import HIGH, SEVERITIES
+from auditor.core.rules.base import HIGH, SEVERITIES, located
 from auditor.core.rules.registry import RULES
-from auditor.management.inputs import add_input_arguments, read_input, say, wall_clock
+from auditor.management.inputs import add_input_arguments, display_name, read_input, say, wall_clock
 from auditor.management.outputs import add_output_arguments, write_report
 from auditor.readers.config.combine import Part, combine, read_part
 from auditor.readers.records import Accepted, ConfigFile, Rejected, UnreadableError
@@ -54,12 +56,15 @@ def _time(text: str) -> int:
 class _Inputs:
     events: dict[str, Event] = field(default_factory=dict)
     parts: list[Part] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
+    # The first line of each trace, for findings that no configuration line explains.
+    places: dict[str, tuple[str, int]] = field(default_factory=dict)
+    rejected: int = 0
 
     def read(self, path: str, options: argparse.Namespace, now: int) -> None:
         for record in read_input(path, options, received=now + len(self.events)):
             if isinstance(record, Accepted):
                 first = self.events.setdefault(record.event.id, record.event)
+                self.places.setdefault(record.event.trace, (display_name(path), record.line))
                 if first is not record.event and content_digest(first) != content_digest(record.event):
                     self.reject(path, Rejected.conflict(record))
             elif isinstance(record, ConfigFile):
@@ -70,14 +75,20 @@ class _Inputs:
                 say(record, path)
 
     def reject(self, path: str, rejected: Rejected) -> None:
-        self.problems.append(path)
+        self.rejected += 1
         say(rejected, path)
+
+    def places_of(self, findings: list[Block]) -> Block:
+        traces = {
+            one["id"]: one["evidence"]["traces"][0] for one in findings if one["evidence"].get("traces")
+        }
+        return {key: located(Location(*self.places[trace])) for key, trace in traces.items()}
 
 
 def run(options: argparse.Namespace) -> int:
     now = wall_clock() if options.as_of is None else options.as_of
     inputs, unreadable = _Inputs(), False
-    for path in dict.fromkeys(options.files):
+    for path in dict.fromkeys(map(os.path.normpath, options.files)):
         try:
             inputs.read(path, options, now)
         except UnreadableError as error:
@@ -92,12 +103,14 @@ def run(options: argparse.Namespace) -> int:
         return UNREADABLE
 
     document = audit(inputs.events.values(), config, now)
-    if inputs.problems:
-        document["warnings"].append(f"Lines that could not be read are left out: {len(inputs.problems):,}.")
-    subject = ", ".join(options.files).encode(errors="replace").decode()
-    if not write_report(make_report(document, subject), options):
+    if inputs.rejected:
+        document["warnings"].append(f"Lines that could not be read are left out: {inputs.rejected:,}.")
+    subject = ", ".join(map(display_name, options.files))
+    if not write_report(
+        make_report(document, subject, places=inputs.places_of(document["findings"])), options
+    ):
         return UNREADABLE
     failures = gate_failures(document, options.fail_on, options.require)
     for failure in failures:
         say(f"Failed: {failure}")
-    return UNREADABLE if inputs.problems else FAILED if failures else PASSED
+    return UNREADABLE if inputs.rejected else FAILED if failures else PASSED

@@ -14,6 +14,7 @@ class Format(NamedTuple):
 FORMATS = {
     "text": Format(".txt", "text/plain; charset=utf-8"),
     "json": Format(".json", "application/json"),
+    "sarif": Format(".sarif", "application/sarif+json"),
     "html": Format(".html", "text/html; charset=utf-8"),
 }
 

@@ -1,45 +1,93 @@
 """For a terminal or a CI log."""
 
+import re
 import textwrap
+from collections import defaultdict
 from collections.abc import Iterator
 
 from auditor.core.estimates import Block
+from auditor.core.prose import listed
+from auditor.reports.phrases import exposure_text, path_text, place_text
 from auditor.reports.plain import printable
 from auditor.reports.sections.topics import headline_figures
 from auditor.reports.summary import verdict_sentence
 
-WIDTH = 100
+WIDTH = 110
+PATHS_SHOWN = 6
+_COLOURS = {"CRITICAL": "1;37;41", "HIGH": "1;31", "MEDIUM": "1;33", "LOW": "1;36", "WAIVED": "2"}
 
 
 def _wrapped(text: str, indent: str = "  ", hang: int = 0) -> list[str]:
-    return textwrap.wrap(
-        printable(text),
-        WIDTH,
-        initial_indent=indent,
-        subsequent_indent=indent + " " * hang,
-        break_long_words=False,
-        break_on_hyphens=False,
+    wrapper = textwrap.TextWrapper(
+        WIDTH, indent, indent + " " * hang, break_long_words=False, break_on_hyphens=False
     )
+    return wrapper.wrap(printable(text))
 
 
-def _finding(finding: Block) -> Iterator[str]:
+def _finding(finding: Block, places: Block) -> Iterator[str]:
+    evidence = finding["evidence"]
     severity = "waived" if finding["waived"] else finding["severity"]
-    yield printable(f"{severity.upper()}  {finding['rule']} at {finding['point']}")
+    place = evidence.get("location") or places.get(finding["id"])
+    yield printable(
+        f"{severity.upper()} {finding['rule']} at {finding['point']}  {place_text(place) if place else ''}".rstrip()
+    )
     yield from _wrapped(finding["summary"])
-    yield from _wrapped(f"Fix: {finding['remedy']}", hang=5)
+    paths = evidence.get("paths", [])
+    for path in paths[:PATHS_SHOWN]:
+        yield from _wrapped(
+            f"{'seen:    ' if path['source'] == 'events' else 'declared:'} {path_text(path, place)}",
+            "    ",
+            10,
+        )
+    if len(paths) > PATHS_SHOWN:
+        yield f"    and {len(paths) - PATHS_SHOWN} more"
+    if "guessed_roles" in evidence:
+        yield from _wrapped(f"The roles of {listed(evidence['guessed_roles'])} are guessed from their names.")
+    if "status" in evidence:
+        yield f"  Status: {evidence['status']}."
+    if "exposure" in evidence:
+        yield f"  Exposure: {exposure_text(evidence['exposure'])}."
+    if waiver := finding.get("waiver"):
+        yield from _wrapped(
+            f"Waived{' until ' + waiver['until'][:10] if waiver['until'] else ''}: {waiver['reason']}"
+        )
+    else:
+        if "expired_waiver" in finding:
+            yield f"  Its waiver expired on {finding['expired_waiver']['until'][:10]}."
+        yield from _wrapped(f"Fix: {finding['remedy']}", hang=5)
     yield ""
+
+
+def _block(title: str, lines: list[str]) -> Iterator[str]:
+    if lines:
+        yield from (title, *(part for line in lines for part in _wrapped(line, hang=2)), "")
 
 
 def _lines(report: Block) -> Iterator[str]:
     for finding in report["findings"]:
-        yield from _finding(finding)
-    for name, point in report["points"].items():
-        for _, figure in headline_figures(point):
-            yield from _wrapped(f"{name}: {figure.label}: {figure.value} ({figure.detail})", "")
+        yield from _finding(finding, report["report"].get("places", {}))
+    figures = [
+        f"{name}: {figure.label}: {figure.value} ({figure.detail})"
+        for name, point in report["points"].items()
+        for _, figure in headline_figures(point)
+    ]
+    gaps = defaultdict(list)
     for gap in report["not_assessed"]:
-        yield from _wrapped(f"Not assessed: {gap['rule']} at {gap['point']}: {gap['reason']}", "")
+        gaps[gap["point"], gap["reason"]].append(gap["rule"])
+    yield from _block("Measured", figures)
+    yield from _block(
+        "Not assessed", [f"{', '.join(rules)} at {point}: {why}" for (point, why), rules in gaps.items()]
+    )
+    yield from _block("Warnings", report["warnings"])
     yield verdict_sentence(report)
 
 
 def to_text(report: Block) -> bytes:
     return "".join(f"{line}\n" for line in _lines(report)).encode()
+
+
+def in_colour(text: bytes) -> bytes:
+    def paint(match: re.Match[str]) -> str:
+        return f"\x1b[{_COLOURS[match[1]]}m{match[1]}\x1b[0m \x1b[1m{match[2]}\x1b[0m"
+
+    return re.sub(rf"^({'|'.join(_COLOURS)}) (\S+)", paint, text.decode(), flags=re.MULTILINE).encode()

@@ -21,6 +21,7 @@ def _card(name: str, point: Block, document: Block) -> Block:
         "name": name,
         "activity": point.get("activity"),
         "findings": findings,
+        "assessed": set(point["assessed"]) - {"unresolved-model"},
         "gaps": sum(gap["point"] == name for gap in document["not_assessed"]),
         "seats": [{**seat, "models": current_models(seat)} for seat in seats[:SEATS_SHOWN]],
         "more_seats": max(0, len(seats) - SEATS_SHOWN),

@@ -1,6 +1,7 @@
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
 
+from auditor.reports.sections.models import unknown_names
 from auditor.reports.sections.topics import topics_of
 from auditor.store.results import result_document
 from auditor.web.access import ProjectRequest, project_page
@@ -23,6 +24,7 @@ def point(request: ProjectRequest) -> HttpResponse:
         "topics": topics,
         "topic": topic,
         "sections": list(topic.sections(blocks[topic.id])) if topic else [],
+        "unknown": unknown_names(blocks["models"]) if topic and topic.id == "models" else [],
         "traces_url": page_url(request.project, "traces", point=name),
     }
     return render(request, "point/point.html", context)

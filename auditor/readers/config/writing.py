@@ -1,0 +1,91 @@
+"""Writes configuration text: a first one from what was observed, and an alias into an existing one."""
+
+import io
+import json
+import re
+from collections.abc import Iterator, Mapping
+
+from ruamel.yaml import YAML
+
+from auditor.core.estimates import Block
+from auditor.core.events import JUDGE, NO_MODEL, REPAIRER, ROLES, WATCHDOG
+
+_PLAIN = re.compile(r"[A-Za-z][\w./-]*", re.ASCII)
+_HINTS = {
+    REPAIRER: ["max_attempts: 3", "sees: [draft, defects]"],
+    WATCHDOG: ["timeout_s: 15", "on_failure: {lease: renew, budget: intervene}"],
+}
+
+
+def _quoted(name: str) -> str:
+    if _PLAIN.fullmatch(name) and name.casefold() not in ("null", "true", "false"):
+        return name
+    return json.dumps(name, ensure_ascii=not name.isprintable())
+
+
+def _component(point: str, seat: Block, keys: dict[str, dict[str, None]]) -> Iterator[str]:
+    """Adds to `keys` the models of the key that the component uses."""
+    routes = seat["observed"]
+    models = dict.fromkeys(route["name"] for route in routes if route["steps"][-1]["kind"] == "model")
+    key = next((step["name"] for route in routes for step in route["steps"] if step["kind"] == "key"), None)
+    yield f"      {_quoted(seat['component'])}:"
+    yield f"        role: {seat['role']}"
+    if models and (key or len(models) > 1):
+        key = key or f"{point}.{seat['component']}"[:200]
+        keys.setdefault(key, {}).update(models)
+        yield f"        keys: [{_quoted(key)}]"
+    else:
+        yield f"        model: {_quoted(next(iter(models)))}" if models else "        # model: not reported"
+    yield from (f"        # {hint}" for hint in _HINTS.get(seat["role"], ()))
+
+
+def starting_config(points: Mapping[str, Block]) -> str:
+    """From each point's `models` block. What events cannot show is left as comments to fill in."""
+    keys: dict[str, dict[str, None]] = {}
+    unknown: dict[str, None] = {}
+    lines = ["points:"]
+    for point, block in points.items():
+        # A component has one role in a configuration, and its role as a judge matters most.
+        seats = sorted(
+            (s for s in block["seats"] if s["role"] in ROLES), key=lambda seat: seat["role"] == JUDGE
+        )
+        lines += [
+            f"  {_quoted(point)}:",
+            "    guards: []  # count, type, clock, test or human",
+            "    components:",
+        ]
+        for seat in {seat["component"]: seat for seat in seats}.values():
+            lines += _component(point, seat, keys)
+            unknown |= {r["name"]: None for r in seat["observed"] if not r["model"] and r["key"] != NO_MODEL}
+    head = ["# Made from the observed events. Check it, and fill in the lines that are commented out."]
+    if keys:
+        head += [
+            "models:",
+            *(f"  {_quoted(key)}: [{', '.join(map(_quoted, pool))}]" for key, pool in keys.items()),
+        ]
+    if unknown:
+        head += ["aliases:", *(f"  # {_quoted(name)}: the model behind it" for name in unknown)]
+    return "\n".join(head + lines) + "\n"
+
+
+def with_alias(text: str, name: str, model: str) -> str:
+    """Adds one line where it can, so that the comments and layout stay as they are."""
+    entry = f"{_quoted(name)}: {_quoted(model)}"
+    yaml = YAML()
+    yaml.width, yaml.preserve_quotes = 4096, True
+    root = next(filter(None, yaml.load_all(text)), None) or {}
+    if not root and not re.search(r"^[^#\s]", text, re.MULTILINE):
+        return f"{text.rstrip()}\naliases:\n  {entry}\n".lstrip()
+    aliases = root.get("aliases") or {}
+    text = text if text.endswith("\n") else f"{text}\n"
+    block = re.search(r"^aliases:[ \t]*(#.*)?\n", text, re.MULTILINE)
+    if block and name not in aliases:
+        indent = " " * (aliases.lc.col if aliases else 2)  # type: ignore[union-attr]
+        return f"{text[: block.end()]}{indent}{entry}\n{text[block.end() :]}"
+    first_key = re.search(r"^[\w$\"']", text, re.MULTILINE)
+    if "aliases" not in root and first_key and not root.fa.flow_style():  # type: ignore[union-attr]
+        return f"{text[: first_key.start()]}aliases:\n  {entry}\n{text[first_key.start() :]}"
+    root["aliases"] = {**aliases, name: model}
+    written = io.StringIO()
+    yaml.dump(root, written)
+    return written.getvalue()

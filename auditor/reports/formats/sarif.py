@@ -1,0 +1,84 @@
+"""SARIF 2.1.0, for code scanning."""
+
+from pathlib import PurePath
+from urllib.parse import quote
+
+from auditor.core.estimates import Block
+from auditor.core.rules.registry import RULES
+from auditor.reports.formats.json import to_json
+from auditor.reports.reference import rule_markdown
+
+_LEVELS = {"critical": "error", "high": "error", "medium": "warning", "low": "note"}
+
+
+def _message(text: str) -> Block:
+    """In a message, brackets make links and braces make placeholders."""
+    for mark, plain in (("\\", "\\\\"), ("[", "\\["), ("]", "\\]"), ("{", "{{"), ("}", "}}")):
+        text = text.replace(mark, plain)
+    return {"text": text}
+
+
+def _location(place: Block) -> Block:
+    path = PurePath(place["file"])
+    uri = path.as_uri() if path.is_absolute() else quote(path.as_posix())
+    return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": place["line"]}}}
+
+
+def _result(finding: Block, places: Block) -> Block:
+    evidence = finding["evidence"]
+    place = evidence.get("location") or places.get(finding["id"])
+    steps = {
+        (step["file"], step["line"]): step
+        for path in evidence.get("paths", ())
+        for step in reversed(path["steps"])
+        if "file" in step
+    }
+    logical = {"logicalLocations": [{"name": finding["point"]}]}
+    result = {
+        "ruleId": finding["rule"],
+        "ruleIndex": list(RULES).index(finding["rule"]),
+        "level": _LEVELS[finding["severity"]],
+        "message": _message(f"{finding['summary']} {finding['remedy']}"),
+        "locations": [(_location(place) if place else {}) | logical],
+        "relatedLocations": [
+            {"id": number, "message": _message(f"{step['kind']} {step['name']}"), **_location(step)}
+            for number, step in enumerate(steps.values())
+        ],
+        "partialFingerprints": {"findingId/v1": finding["id"]},
+        "properties": {"severity": finding["severity"], "point": finding["point"]},
+    }
+    if finding["waived"]:
+        result["suppressions"] = [{"kind": "external", "justification": finding["waiver"]["reason"]}]
+    return result
+
+
+def to_sarif(report: Block) -> bytes:
+    rules = [
+        {
+            "id": rule.id,
+            "shortDescription": {"text": rule.title},
+            "fullDescription": {"text": rule.fires_when},
+            "help": {"text": f"{rule.why} {rule.remedy}", "markdown": rule_markdown(rule)},
+            "defaultConfiguration": {"level": _LEVELS[rule.severity]},
+        }
+        for rule in RULES.values()
+    ]
+    gaps = [
+        f"{gap['rule']} was not assessed at {gap['point']}: {gap['reason']}."
+        for gap in report["not_assessed"]
+    ]
+    notes = [{"level": "note", "message": _message(text)} for text in (*report["warnings"], *gaps)]
+    run = {
+        "tool": {
+            "driver": {
+                "name": "Byzantine Auditor",
+                "version": report["report"]["product_version"],
+                "rules": rules,
+            }
+        },
+        "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notes}],
+        "results": [_result(finding, report["report"].get("places", {})) for finding in report["findings"]],
+    }
+    return to_json(
+        {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
+    )

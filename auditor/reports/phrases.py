@@ -1,0 +1,32 @@
+"""Pieces of a finding's evidence, in words."""
+
+from auditor.core.estimates import Block
+from auditor.core.prose import counted
+
+
+def place_text(place: Block) -> str:
+    return f"{place['file']}:{place['line']}"
+
+
+def path_text(path: Block, home: Block | None = None) -> str:
+    """`examiner (line 12) → key role.fast (b.yaml:3) → gpt-4o`: the file of `home` goes without saying."""
+    words, last = [], None
+    for step in path["steps"]:
+        name = step["name"] if step["kind"] in ("component", "model") else f"{step['kind']} {step['name']}"
+        place = None
+        if "file" in step:
+            place = f"line {step['line']}" if home and step["file"] == home["file"] else place_text(step)
+        words.append(f"{name} ({place})" if place and place != last else name)
+        last = place
+    return " → ".join(words)
+
+
+def exposure_text(exposure: Block) -> str:
+    return (
+        f"{counted(exposure['decisions'], 'decision')} in {counted(exposure['trace_count'], 'trace')}, "
+        f"from {minute_text(exposure['from'])} to {minute_text(exposure['to'])}"
+    )
+
+
+def minute_text(time: str) -> str:
+    return f"{time[:10]} {time[11:16]} UTC"
