@@ -51,6 +51,16 @@ DATABASES = {"default": _database()}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 BROKER_URL = env.str("CELERY_BROKER_URL", default="")
 
+EMAIL_URL = env.str("EMAIL_URL", default="")
+if EMAIL_URL:
+    vars().update(env.email_url_config(EMAIL_URL))
+DEFAULT_FROM_EMAIL = env.str("AUDITOR_EMAIL_FROM", default=f"auditor@{_public.hostname}")
+# A receiver that takes longer counts as down, and is tried again.
+SEND_TIMEOUT_S = EMAIL_TIMEOUT = 10
+ALLOW_PRIVATE_WEBHOOKS = env.bool("AUDITOR_ALLOW_PRIVATE_WEBHOOKS", default=False)
+# How long good news about a finding that may flap must hold before it is announced.
+SETTLE_S = env.int("AUDITOR_SETTLE_S", default=6 * 3600)
+
 INSTALLED_APPS = [
     "auditor",
     "auditor.store",
@@ -117,5 +127,9 @@ LOGGING = {
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": env.str("AUDITOR_LOG_LEVEL", default="WARNING").upper()},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        # These would log channels' addresses, which hold their tokens.
+        **{name: {"level": "CRITICAL"} for name in ("apprise", "requests_hardened", "urllib3")},
+    },
 }

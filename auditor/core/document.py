@@ -59,7 +59,11 @@ def _warnings(points: dict[str, Block]) -> Iterator[str]:
 
 
 def with_exposure(finding: Block, exposure: Block | None) -> Block:
-    return {**finding, "evidence": {**finding["evidence"], "exposure": exposure}} if exposure else finding
+    if not exposure:
+        return finding
+    evidence = finding["evidence"]
+    examples = {name: evidence.get(name) or exposure[name] for name in ("events", "traces")}
+    return {**finding, "evidence": {**evidence, **examples, "exposure": exposure}}
 
 
 def audit(events: Iterable[Event], config: Config, now: int) -> Block:

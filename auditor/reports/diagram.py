@@ -5,7 +5,7 @@ from auditor.reports.layout import Diagram, Node
 from auditor.reports.palette import TONES
 from auditor.reports.plain import shorten
 
-WIDTH, BOX, HEIGHT, GAP, TOP = 760, 240, 48, 12, 22
+WIDTH, BOX, TAG, HEIGHT, GAP, TOP = 780, 240, 92, 48, 12, 22
 
 
 def _box(node: Node, x: float, y: float) -> str:
@@ -34,48 +34,34 @@ def draw_diagram(diagram: Diagram) -> str:
     def top(place: int, count: int) -> float:
         return TOP + (place + (rows - count) / 2) * (HEIGHT + GAP)
 
-    left, right, middle = BOX + 1, WIDTH - BOX - 1, WIDTH / 2
-    lines: list[str] = []
-    tags: list[tuple[float, str]] = []
-    for edge in sorted(diagram.edges, key=lambda edge: bool(edge.label)):
-        start = top(edge.checker, len(diagram.checkers)) + HEIGHT / 2
-        end = top(edge.checked, len(diagram.checked)) + HEIGHT / 2
-        colour, strong = TONES[edge.tone], edge.tone == "bad"
-        curve = f"M{left} {start:.1f}C{middle} {start:.1f} {middle} {end:.1f} {right - 8} {end:.1f}"
-        dashes = "5 4" if edge.label and not strong else "none"
-        lines.append(
-            element(
-                "path",
-                d=curve,
-                fill="none",
-                stroke=colour,
-                stroke_width=3 if strong else 1.3,
-                stroke_dasharray=dashes,
-            )
-        )
-        lines.append(element("path", d=f"M{right} {end:.1f}l-9 -5v10z", fill=colour))
-        if edge.label:
-            y, width = (start + end) / 2, 14 + 6.2 * len(edge.label)
-            # Edges that cross in the middle take turns, so that their labels do not cover each other.
-            taken = sum(place == y for place, _ in tags)
-            y_shown = y + 20 * ((taken + 1) // 2) * (-1) ** taken
-            pill = element(
-                "rect",
-                x=middle - width / 2,
-                y=y_shown - 9,
-                width=width,
-                height=18,
-                rx=9,
-                class_="pill",
-                fill="#fff",
-                stroke=colour,
-            )
-            tags.append((y, pill + label(middle, y_shown + 4, edge.label, size=10.5, font_weight=600)))
+    left, right = BOX + 1, WIDTH - BOX - 1
     shapes = [
         label(1, 12, "Checks", "start", opacity="0.8"),
         label(right, 12, "Is checked", "start", opacity="0.8"),
     ]
-    shapes += lines + [tag for _, tag in tags]
+    # The closest edge into a box is drawn last, and only it is labelled, so that labels never collide.
+    edges = sorted(
+        diagram.edges, key=lambda edge: (edge.tone == "bad", edge.tone == "warn", bool(edge.label))
+    )
+    closest = {edge.checked: edge for edge in edges if edge.label}
+    for edge in edges:
+        start = top(edge.checker, len(diagram.checkers)) + HEIGHT / 2
+        end = top(edge.checked, len(diagram.checked)) + HEIGHT / 2
+        bend = right - TAG - 16
+        middle = (left + bend) / 2
+        curve = f"M{left} {start:.1f}C{middle} {start:.1f} {middle} {end:.1f} {bend} {end:.1f}H{right - 8}"
+        line = (
+            {"stroke_width": 3}
+            if edge.tone == "bad"
+            else {"stroke_dasharray": "5 4" if edge.label else "none"}
+        )
+        shapes.append(element("path", d=curve, fill="none", stroke=TONES[edge.tone], **line))
+        shapes.append(element("path", d=f"M{right} {end:.1f}l-9 -5v10z", fill=TONES[edge.tone]))
+    for box, edge in closest.items():
+        x, y = right - TAG - 16, top(box, len(diagram.checked)) + HEIGHT / 2
+        pill = {"class_": "pill", "fill": "#fff", "stroke": TONES[edge.tone]}
+        shapes.append(element("rect", x=x, y=y - 10, width=TAG, height=20, rx=10, **pill))
+        shapes.append(label(x + TAG / 2, y + 4, edge.label, size=10.5, font_weight=600))
     for nodes, x in ((diagram.checkers, 1), (diagram.checked, right)):
         shapes += [_box(node, x, top(place, len(nodes))) for place, node in enumerate(nodes)]
     return picture(diagram.title, WIDTH, TOP + rows * (HEIGHT + GAP) - GAP + 2, shapes)

@@ -29,6 +29,9 @@ class Kind(StrEnum):
     PROJECT = "project"
     LINEUP = "lineup"
     ANALYSIS = "analysis"
+    DELIVERY = "delivery"
+    REPORT = "report"
+    WEEKLY = "weekly"
 
 
 # A job waits for a quiet moment, but never longer than the second figure.

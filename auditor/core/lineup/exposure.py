@@ -45,6 +45,7 @@ class _Tally:
             "decisions": len(decisions),
             "trace_count": len(traces),
             "traces": traces[:EXAMPLES],
+            "events": [event.id for event in reversed(decisions[-EXAMPLES:])],
         }
 
 

@@ -166,11 +166,11 @@ def sections(models: Block) -> Iterator[Section]:
     diagram = _diagram(models)
     parts: list[Part] = [diagram, _guards(models["guards"])] if diagram else []
     yield Section("Who checks whom", _lead(models), parts)
+    if "tolerance" in models:
+        yield _tolerance(models["tolerance"])
     yield Section(
         "Declared beside observed",
         "",
         [Table(("Component", "Role", "Declared", "Observed"), [_seat_row(seat) for seat in models["seats"]])],
         "Observed models are those of each component's last 20 calls, by event time.",
     )
-    if "tolerance" in models:
-        yield _tolerance(models["tolerance"])

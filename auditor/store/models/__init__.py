@@ -1,11 +1,16 @@
 from auditor.store.models.access import ApiKey, Membership, Project, SignInLink
+from auditor.store.models.alerts import Alert, Channel, Delivery
 from auditor.store.models.evidence import ConfigVersion, StoredEvent
 from auditor.store.models.jobs import Lease, Pending
+from auditor.store.models.reports import Report
 from auditor.store.models.results import Finding, FindingStep, Lane, PointResult, Trace
 
 __all__ = [
+    "Alert",
     "ApiKey",
+    "Channel",
     "ConfigVersion",
+    "Delivery",
     "Finding",
     "FindingStep",
     "Lane",
@@ -14,6 +19,7 @@ __all__ = [
     "Pending",
     "PointResult",
     "Project",
+    "Report",
     "SignInLink",
     "StoredEvent",
     "Trace",

@@ -47,6 +47,12 @@ class Finding(models.Model):
     # The finding as the result document gives it.
     data = OrderedJsonField()
     exposure = OrderedJsonField(null=True)
+    # A waiver made in the browser, with the components and models that were reviewed.
+    waiver = OrderedJsonField(null=True)
+    # The severity that the channels last heard, while they take the finding to be open.
+    announced = models.CharField(max_length=16, blank=True)
+    # Good news about a finding that may flap is held back until this time.
+    settles_at = models.DateTimeField(null=True)
     opened_at = models.DateTimeField(default=timezone.now)
     resolved_at = models.DateTimeField(null=True)
     changed_at = models.DateTimeField(default=timezone.now)
