@@ -21,7 +21,10 @@ from auditor.core.identity.vocabulary import (
 _MONTH_DAY = r"(?:0[1-9]|1[0-2])[0-3]\d"
 _YEAR_MONTH = re.compile(r"[23]\d(?:0[1-9]|1[0-2])")
 _SNAPSHOT = re.compile(rf"(?:(?:20)?[23]\d)?{_MONTH_DAY}|{_YEAR_MONTH.pattern}|00\d")
-_PRECISION = re.compile(r"(?:nv|mx)?(?:fp|bf|f|nf|int)\d{1,2}|\dbits?|w\da\d{1,2}|\d{2,3}g|g\d{2,3}|i1")
+_PRECISION = re.compile(
+    r"(?:nv|mx)?(?:fp|bf|f|nf|int)\d{1,2}|\dbits?|w\da\d{1,2}|\d{2,3}g|g\d{2,3}|i1"
+    r"|\d(?:\.\d{1,2})?bpw|exl\d|ggmlv\d"
+)
 _CONTEXT = re.compile(r"\d{1,4}k|4096|8192|32768|131072")
 _EXPERTS = re.compile(r"a\d{1,3}(?:\.\d)?[bm]|\d{1,3}e")
 _O_SERIES = re.compile(r"o[1-9]")

@@ -15,7 +15,10 @@ _OPAQUE = re.compile(
 )
 _CUSTOM_MODEL = re.compile(r":custom-model/([^/]+)")
 _FINE_TUNE = re.compile(r"(?:^|[:/])ft:([^:]+)")
-_TRAILER = re.compile(r"[.:]ft-|[#?\[]|\.(?:gguf|bin|safetensors|llamafile)$|-\d{5}-of-\d{5}")
+_TRAILER = re.compile(
+    r"[.:]ft-|[#?\[]|\.(?:gguf|bin|safetensors|llamafile)$|-\d{5}-of-\d{5}"
+    r"|[/\\]snapshots[/\\][0-9a-f]{40}\b"
+)
 # Bedrock's revision is the version itself for Claude 2 and Mistral 7B.
 _REVISION_IS_VERSION = re.compile(r"(claude-v\d|claude-instant-v\d|7b-instruct-v0):(\d)\b")
 _REVISION = re.compile(r"-v?\d{1,2}:\d{1,2}(?::\w{1,5})?$")

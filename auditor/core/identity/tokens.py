@@ -12,7 +12,7 @@ _RESPELLINGS = tuple(
     for pattern, replacement in (
         (r"\+", "-plus"),
         (r"(?<=\d)p(?=\d)", "."),
-        (r"(?<![a-z\d])(?:i?q\d(?:_[a-z01]{1,3}){0,2}|fp8_e\dm\d)(?![a-z\d])", "-"),
+        (r"(?<![a-z\d])(?:[it]?q\d(?:_[a-z01]{1,3}){0,2}|fp8_e\dm\d)(?![a-z\d])", "-"),
         (r"(?<=[-_]\d)_(?=\db)", "."),
         (r"[\s_@(),-]+|(?<!\d)\.|\.(?!\d)", "-"),
         (r"-{2,}", "-"),
@@ -24,6 +24,7 @@ _RESPELLINGS = tuple(
         (r"\bguard(?=\d)", "guard-"),
         (r"\b(large|medium|small)(?=\d)", r"\1-"),
         (r"\bgpt-4-o\b", "gpt-4o"),
+        (r"\bgpt-4-1106-vision\b", "gpt-4-vision"),
         # These two previews are GPT-4 Turbo, not snapshots of GPT-4.
         (r"\bgpt-4-(?:1106|0125)\b", "gpt-4-turbo"),
         (r"\bmamba-codestral\b", "codestral-mamba"),
