@@ -98,7 +98,9 @@ def _check_cycles(config: Config) -> None:
     }
     graph = {
         name: [
-            one.text for one in onward if not one.literal and (one.text != name or name not in config.models)
+            one.text
+            for one in onward
+            if one.text not in config.models or not (one.literal or one.text == name)
         ]
         for name, onward in targets.items()
     }

@@ -1,10 +1,12 @@
 """The auditor's own configuration format."""
 
 import re
+from dataclasses import replace
 
 from auditor.core.clock import DAY, parse_duration, parse_time
 from auditor.core.config import Binding, Component, Config, Name, PointConfig, RuleConfig, Waiver
 from auditor.core.events import JUDGE, REPAIRER, ROLES, WATCHDOG
+from auditor.core.identity import identify
 from auditor.core.rules.base import SEVERITIES
 from auditor.core.rules.registry import RULES
 from auditor.readers.config.nodes import Node
@@ -29,12 +31,18 @@ def read_native(root: Node) -> Config:
     root.strict_entries(TOP_KEYS)
     return Config(
         models={key: _binding(node) for key, node in root["models"].strict_entries().items()},
-        aliases={name: node.as_name() for name, node in root["aliases"].strict_entries().items()},
+        aliases={name: _alias(node) for name, node in root["aliases"].strict_entries().items()},
         points={name: _point(node) for name, node in root["points"].strict_entries().items()},
         waivers=tuple(_waiver(node) for node in root["waivers"].items()),
         rules={rule: _rule(rule, node) for rule, node in root["rules"].strict_entries(RULES).items()},
         notes=() if root else (f"{root.at}: The configuration is empty, so it declares nothing to check.",),
     )
+
+
+def _alias(node: Node) -> Name:
+    """An alias to a known model means that model, even where a key is named after it."""
+    name = node.as_name()
+    return replace(name, literal=identify(name.text).model is not None)
 
 
 def _binding(node: Node) -> Binding:
