@@ -53,7 +53,7 @@ def lineup_hit(
         "events": list(dict.fromkeys(call.event for call in calls))[:EXAMPLES],
         "traces": list(dict.fromkeys(call.trace for call in calls))[:EXAMPLES],
     }
-    if evidence["sources"] == [EVENTS] and all(seat.component for seat in seats):
+    if evidence["sources"] == [EVENTS] and all(seat.is_pinned for seat in seats):
         evidence["status"] = AWAITING_TRAFFIC
     if guessed := [seat.name for seat in seats if seat.component and seat.component.role_guessed]:
         evidence["guessed_roles"] = guessed

@@ -54,6 +54,12 @@ class Seat:
         return bool(self.declared or self.observed) and not self.all_routes
 
     @property
+    def is_pinned(self) -> bool:
+        """The configuration says which models serve it. An unknown name may still be the shared model."""
+        models = [route.model for route in self.declared if not route.is_fallback]
+        return bool(models) and all(model.model or is_code(model) for model in models)
+
+    @property
     def is_unresolved(self) -> bool:
         return not self.is_code and not (self.all_routes and all(r.model.model for r in self.all_routes))
 

@@ -13,7 +13,7 @@ def check(lineup: Lineup, _: Thresholds) -> Outcomes:
             f"The {who(sightings, JUDGE)} and the {who(sightings, REPAIRER)} stay within the {family} "
             f"family: {listed(sighting.route.model.key for sighting in sightings)}."
         )
-        yield lineup_hit(family, sightings, summary, *move_advice(sightings, JUDGE))
+        yield lineup_hit(family, sightings, summary, *move_advice(sightings, JUDGE, whole_family=True))
 
 
 RULE = Rule(

@@ -15,7 +15,10 @@ def check(lineup: Lineup, _: Thresholds) -> Outcomes:
             f"meet on {model}."
         )
         place = f" ({spare.at})" if spare.at else ""
-        remedy = f"Replace the fallback {spare.name}{place} with a model that the other side never uses."
+        remedy = (
+            f"Replace the fallback {spare.name}{place}, and any other by which {seat.name} reaches {model}, "
+            "with a model that the other side never uses."
+        )
         yield lineup_hit(model, sightings, summary, remedy, spare.at)
 
 

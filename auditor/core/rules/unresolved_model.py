@@ -10,7 +10,8 @@ from auditor.core.rules.base import LOW, Hit, Outcomes, Rule, Thresholds
 
 
 def _unknown_name(name: str, sightings: list[Sighting]) -> Hit:
-    route, users = sightings[0].route, listed(sighting.seat.name for sighting in sightings)
+    route, users = sightings[0].route, [sighting.seat.name for sighting in sightings]
+    verb = "run" if len(set(users)) > 1 else "runs"
     spelled, at = route.model.name, route.steps[-1].at
     if looks_like := identify(spelled).model:
         why = f"It is probably {looks_like}, but the name of a deployment proves nothing."
@@ -19,7 +20,7 @@ def _unknown_name(name: str, sightings: list[Sighting]) -> Hit:
     else:
         why = "The name does not tell which model it is."
     remedy = f"Say which model it is, with the alias `{spelled}: MODEL`."
-    return lineup_hit(name, sightings, f"{users} runs on {spelled}. {why}", remedy, at)
+    return lineup_hit(name, sightings, f"{listed(users)} {verb} on {spelled}. {why}", remedy, at)
 
 
 def _no_name(seat: Seat) -> Hit:
