@@ -6,11 +6,11 @@ from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, ValidationError
 
 from auditor import __version__
-from auditor.api import config, events, results
+from auditor.api import config, events, reports, results
 from auditor.readers.records import TooLargeError, UnreadableError
 
 api = NinjaAPI(title="Byzantine Auditor", version=__version__, urls_namespace="api", docs_url=None)
-for module in (events, config, results):
+for module in (events, config, results, reports):
     api.add_router("", module.router)
 
 

@@ -7,7 +7,7 @@ from importlib import import_module
 
 from auditor import __version__
 
-STANDALONE = ("audit", "identify")
+STANDALONE = ("audit", "identify", "verify")
 USAGE = """\
 Byzantine Auditor audits the places where a language model decides.
 
@@ -17,6 +17,8 @@ usage: auditor COMMAND [options]
   audit     Audit files, with no server or database
   identify  Tell which model a name stands for
   load      Store files in a project
+  report    Make and export a project's report
+  verify    Check that a report is as it was written
   keys      Create, list and revoke API keys
   signin    Print a one-time sign-in link
 

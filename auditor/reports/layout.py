@@ -153,8 +153,30 @@ class Diagram:
     edges: Sequence[Edge]
 
 
+@dataclass(frozen=True)
+class Fact:
+    label: str
+    text: str
+    # plain, prose in which `this` is code, code, or quote for someone's own words
+    style: str = "plain"
+
+
+@dataclass(frozen=True)
+class Facts:
+    kind: ClassVar[str] = "facts"
+    items: Sequence[Fact]
+
+
+@dataclass(frozen=True)
+class Blanks:
+    """Lines to fill in by hand."""
+
+    kind: ClassVar[str] = "blanks"
+    labels: Sequence[str]
+
+
 Chart = Heatmap | Curve
-Part = Text | Figures | Table | Bars | Chart | Diagram
+Part = Text | Figures | Table | Bars | Chart | Diagram | Facts | Blanks
 
 
 @dataclass(frozen=True)
@@ -167,3 +189,10 @@ class Section:
     method: str = ""
     # May share a row with its neighbour on a wide page.
     half: bool = False
+    badge: Cell | None = None
+
+
+@dataclass(frozen=True)
+class Chapter:
+    title: str
+    sections: Sequence[Section]

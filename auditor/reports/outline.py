@@ -1,45 +1,69 @@
 """A report as chapters of sections, ready for any format to draw."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
+from typing import Any
 
 from auditor.core.estimates import Block
-from auditor.core.rules.registry import RULES
-from auditor.reports.layout import Cell, Section, Table, Text
+from auditor.reports.chapters import appendices, changes, findings, summary
+from auditor.reports.layout import Chapter, Section
+from auditor.reports.phrases import minute_text, span_text
+from auditor.reports.plain import printable, shorten
 from auditor.reports.sections.topics import topics_of
-from auditor.reports.summary import verdict_sentence
+from auditor.reports.summary import SIMULATED
 
 
 @dataclass(frozen=True)
-class Chapter:
-    title: str
-    sections: list[Section]
+class Outline:
+    name: str
+    subject: str
+    dateline: str
+    # Shown on every page.
+    caution: str
+    sha256: str
+    summary: Chapter
+    record: Section
+    chapters: list[Chapter]
 
 
-def outline(report: Block) -> list[Chapter]:
-    summary = Section("", verdict_sentence(report), [Text(warning, "gap") for warning in report["warnings"]])
-    findings = [
-        Section(
-            f"{RULES[one['rule']].title}, at {one['point']}",
-            "",
-            [
-                Table(("Severity", "Rule"), [[Cell(one["severity"], tone=one["severity"]), one["rule"]]]),
-                Text(one["summary"]),
-                Text(one["remedy"]),
-            ],
-        )
-        for one in report["findings"]
+def outline(report: Block) -> Outline:
+    report = _harmless(report)
+    record = report["report"]
+    points = [_point(name, point) for name, point in report["points"].items()]
+    # A method is given once, at the end, and not again at each point.
+    methods = {one.method: one.title for chapter in points for one in chapter.sections if one.method}
+    chapters = [
+        findings.standing(report),
+        findings.resolved(report),
+        changes.chapter(report),
+        *(Chapter(one.title, [replace(section, method="") for section in one.sections]) for one in points),
+        appendices.waivers(report),
+        appendices.not_assessed(report),
+        appendices.methods(report, methods),
     ]
-    points = [
-        Chapter(name, [section for topic in topics_of(point) for section in topic.sections(point[topic.id])])
-        for name, point in report["points"].items()
-    ]
-    gaps = Table(
-        ("Point", "Rule", "Why"),
-        [[gap["point"], gap["rule"], gap["reason"]] for gap in report["not_assessed"]],
+    covers = f" · Covers {span_text(record['range'])}" if record["range"] else ""
+    return Outline(
+        name=f"Audit report {record['number'] or ''}".strip(),
+        subject=shorten(record["subject"], 120),
+        dateline=f"As of {minute_text(report['as_of'])}{covers}",
+        caution=SIMULATED * record["simulated"],
+        sha256=report["sha256"],
+        summary=summary.chapter(report),
+        record=appendices.record(report),
+        chapters=[chapter for chapter in chapters if chapter.sections],
     )
-    return [
-        Chapter("Summary", [summary]),
-        Chapter("Findings", findings),
-        *points,
-        Chapter("Not assessed", [Section("", "", [gaps])]),
-    ]
+
+
+def _point(name: str, point: Block) -> Chapter:
+    sections = [section for topic in topics_of(point) for section in topic.sections(point[topic.id])]
+    nothing = Section("", "Nothing is declared or recorded here in the time that this report covers.")
+    return Chapter(f"Decision point: {shorten(name, 160)}", sections or [nothing])
+
+
+def _harmless(value: Any) -> Any:
+    """Spells out the characters that would hide or reorder the text around them."""
+    if isinstance(value, str):
+        return re.sub(r"[^\n\t]+", lambda line: printable(line[0]), value.replace("\r\n", "\n"))
+    if isinstance(value, dict):
+        return {_harmless(key): _harmless(item) for key, item in value.items()}
+    return [_harmless(item) for item in value] if isinstance(value, list) else value

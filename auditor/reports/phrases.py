@@ -2,6 +2,7 @@
 
 from auditor.core.estimates import Block
 from auditor.core.prose import counted
+from auditor.core.rules.registry import RULES
 
 
 def place_text(place: Block) -> str:
@@ -30,3 +31,16 @@ def exposure_text(exposure: Block) -> str:
 
 def minute_text(time: str) -> str:
     return f"{time[:10]} {time[11:16]} UTC"
+
+
+def span_text(span: Block) -> str:
+    """A stretch of time, of which either end may be open."""
+    start, end = (span[side] and minute_text(span[side]) for side in ("from", "to"))
+    if start and end:
+        return f"{start} to {end}"
+    return f"from {start}" if start else f"up to {end}"
+
+
+def rule_title(rule: str) -> str:
+    """A stored finding can outlive its rule."""
+    return RULES[rule].title if rule in RULES else rule

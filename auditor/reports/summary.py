@@ -6,6 +6,8 @@ from auditor.core.estimates import Block
 from auditor.core.prose import counted, listed
 from auditor.core.rules.base import SEVERITIES
 
+SIMULATED = "Simulated data: no model was called, and the figures say nothing about the models named."
+
 
 def live_findings(document: Block) -> list[Block]:
     return [finding for finding in document["findings"] if not finding["waived"]]

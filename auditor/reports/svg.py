@@ -7,7 +7,7 @@ from auditor.reports.diagram import draw_diagram
 from auditor.reports.drawing import GRID, element, label, picture
 from auditor.reports.layout import Chart, Curve, Diagram, Heatmap
 from auditor.reports.palette import CORRELATION, SERIES, UNKNOWN
-from auditor.reports.plain import shorten
+from auditor.reports.plain import shorten, text_width
 
 # Past this many judges a cell is too small to hold its number.
 LABELLED_CELLS = 16
@@ -29,10 +29,10 @@ def _shade(value: float) -> str:
 
 def _heatmap(chart: Heatmap) -> str:
     count = len(chart.labels)
-    names = [f"{shorten(name, 26)}  {number}" for number, name in enumerate(chart.labels, 1)]
+    names = [f"{shorten(name, 26)} ({number})" for number, name in enumerate(chart.labels, 1)]
     side = min(40.0, 450 / count)
     size = min(11.0, side * 0.8)
-    left = 8 + size * 0.6 * max(map(len, names))
+    left = 8 + size * 0.6 * max(map(text_width, names))
     shapes = []
     for row, values in enumerate(chart.values):
         shapes.append(label(left - 6, (row + 0.5) * side + size / 3, names[row], "end", size))

@@ -6,20 +6,24 @@ Exit 0: passed. 1: an unwaived finding at or above --fail-on. 2: unreadable inpu
 import argparse
 import os
 from dataclasses import dataclass, field
+from functools import partial
+from pathlib import PurePath
 
 from auditor.core.clock import parse_time
 from auditor.core.config import Config, Location
 from auditor.core.document import audit
 from auditor.core.estimates import Block
-from auditor.core.events import Event, content_digest
+from auditor.core.events import Event, Label, content_digest
 from auditor.core.gate import NEVER, gate_failures
+from auditor.core.prose import listed
 from auditor.core.rules.base import HIGH, SEVERITIES, located
 from auditor.core.rules.registry import RULES
 from auditor.management.inputs import add_input_arguments, display_name, read_input, say, wall_clock
-from auditor.management.outputs import add_output_arguments, write_report
+from auditor.management.outputs import add_output_arguments, write_output
 from auditor.readers.config.combine import Part, combine, read_part
 from auditor.readers.records import Accepted, ConfigFile, Rejected, UnreadableError
-from auditor.reports.snapshot import make_report
+from auditor.reports.formats import render
+from auditor.reports.snapshot import event_span, make_report
 
 PASSED, FAILED, UNREADABLE = 0, 1, 2
 
@@ -105,10 +109,18 @@ def run(options: argparse.Namespace) -> int:
     document = audit(inputs.events.values(), config, now)
     if inputs.rejected:
         document["warnings"].append(f"Lines that could not be read are left out: {inputs.rejected:,}.")
-    subject = ", ".join(map(display_name, options.files))
-    if not write_report(
-        make_report(document, subject, places=inputs.places_of(document["findings"])), options
-    ):
+    files = list(map(display_name, options.files))
+    report = make_report(
+        document,
+        listed(PurePath(name).name for name in files),
+        config,
+        files=files,
+        quote=inputs.events.get if options.excerpts else None,
+        events=event_span(event.at for event in inputs.events.values() if not isinstance(event, Label)),
+        config_files=[part.name for part in inputs.parts],
+        places=inputs.places_of(document["findings"]),
+    )
+    if not write_output(partial(render, report), options):
         return UNREADABLE
     failures = gate_failures(document, options.fail_on, options.require)
     for failure in failures:

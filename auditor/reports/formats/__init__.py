@@ -16,6 +16,8 @@ FORMATS = {
     "json": Format(".json", "application/json"),
     "sarif": Format(".sarif", "application/sarif+json"),
     "html": Format(".html", "text/html; charset=utf-8"),
+    "pdf": Format(".pdf", "application/pdf"),
+    "csv": Format(".csv", "text/csv; charset=utf-8"),
 }
 
 

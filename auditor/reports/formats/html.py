@@ -6,6 +6,7 @@ from django.utils.safestring import mark_safe
 from auditor import paths
 from auditor.core.estimates import Block
 from auditor.reports.outline import outline
+from auditor.reports.seal import sealed
 
 STYLESHEETS = ("tokens.css", "blocks.css", "report.css")
 
@@ -13,9 +14,6 @@ STYLESHEETS = ("tokens.css", "blocks.css", "report.css")
 def to_html(report: Block) -> bytes:
     engine = Engine(dirs=[str(paths.TEMPLATES)], builtins=["auditor.reports.tags"])
     styles = "".join((paths.STATIC / "css" / name).read_text(encoding="utf-8") for name in STYLESHEETS)
-    values = {"report": report, "chapters": outline(report), "styles": mark_safe(styles)}
-    return (
-        engine.get_template("report/report.html")
-        .render(Context(values, use_l10n=False, use_tz=False))
-        .encode()
-    )
+    context = Context({"outline": outline(report), "styles": mark_safe(styles)}, use_l10n=False, use_tz=False)
+    page = engine.get_template("report/report.html").render(context)
+    return sealed(report, f"{page}<!-- ".encode(), b" -->\n")

@@ -7,6 +7,7 @@ from auditor.core.estimates import Block
 from auditor.core.rules.registry import RULES
 from auditor.reports.formats.json import to_json
 from auditor.reports.reference import rule_markdown
+from auditor.reports.summary import SIMULATED
 
 _LEVELS = {"critical": "error", "high": "error", "medium": "warning", "low": "note"}
 
@@ -67,7 +68,10 @@ def to_sarif(report: Block) -> bytes:
         f"{gap['rule']} was not assessed at {gap['point']}: {gap['reason']}."
         for gap in report["not_assessed"]
     ]
-    notes = [{"level": "note", "message": _message(text)} for text in (*report["warnings"], *gaps)]
+    simulated = [SIMULATED] * report["report"]["simulated"]
+    notes = [
+        {"level": "note", "message": _message(text)} for text in (*simulated, *report["warnings"], *gaps)
+    ]
     run = {
         "tool": {
             "driver": {

@@ -9,8 +9,7 @@ from auditor.core.estimates import Block
 from auditor.core.prose import listed
 from auditor.reports.phrases import exposure_text, path_text, place_text
 from auditor.reports.plain import printable
-from auditor.reports.sections.topics import headline_figures
-from auditor.reports.summary import verdict_sentence
+from auditor.reports.summary import SIMULATED, verdict_sentence
 
 WIDTH = 110
 PATHS_SHOWN = 6
@@ -64,16 +63,20 @@ def _block(title: str, lines: list[str]) -> Iterator[str]:
 
 
 def _lines(report: Block) -> Iterator[str]:
+    if report["report"]["simulated"]:
+        yield from (SIMULATED, "")
     for finding in report["findings"]:
         yield from _finding(finding, report["report"].get("places", {}))
     figures = [
-        f"{name}: {figure.label}: {figure.value} ({figure.detail})"
-        for name, point in report["points"].items()
-        for _, figure in headline_figures(point)
+        f"{one['point']}: {one['label']}: {one['text']} ({one['detail']})" for one in report["headlines"]
     ]
     gaps = defaultdict(list)
     for gap in report["not_assessed"]:
         gaps[gap["point"], gap["reason"]].append(gap["rule"])
+    resolved = [f"{one['rule']} at {one['point']}: {one['summary']}" for one in report["resolved"]]
+    quoted = [f"{event}: {text}" for event, text in report["excerpts"].items()]
+    yield from _block("Resolved", resolved)
+    yield from _block("Excerpts", quoted)
     yield from _block("Measured", figures)
     yield from _block(
         "Not assessed", [f"{', '.join(rules)} at {point}: {why}" for (point, why), rules in gaps.items()]

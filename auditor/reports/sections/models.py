@@ -2,7 +2,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from auditor.core.estimates import Block
-from auditor.core.events import JUDGE, NO_MODEL, WATCHDOG
+from auditor.core.events import JUDGE, NO_MODEL, REPAIRER, WATCHDOG
 from auditor.core.lineup.calls import GROUPER
 from auditor.core.prose import counted, listed
 from auditor.reports.layout import (
@@ -99,7 +99,10 @@ def _lead(models: Block) -> str:
     if not models["checks"]:
         names = {cell.text for seat in checkers for cell in current_models(seat)}
         return f"{counted(len(checkers), 'checker')} on {listed(sorted(names), most=3)}."
-    check = min(models["checks"], key=lambda check: list(SHARES).index(check["shares"]))
+    check = min(
+        models["checks"],
+        key=lambda check: (list(SHARES).index(check["shares"]), seats[check["checked"]]["role"] != REPAIRER),
+    )
     checker, checked = seats[check["checker"]]["component"], seats[check["checked"]]["component"]
     if check["shares"] == "distinct":
         return "Every checker runs on a model distinct from what it checks."

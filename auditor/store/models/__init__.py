@@ -2,7 +2,7 @@ from auditor.store.models.access import ApiKey, Membership, Project, SignInLink
 from auditor.store.models.alerts import Alert, Channel, Delivery
 from auditor.store.models.evidence import ConfigVersion, StoredEvent
 from auditor.store.models.jobs import Lease, Pending
-from auditor.store.models.reports import Report
+from auditor.store.models.reports import Report, ReportFile, WeeklyMail
 from auditor.store.models.results import Finding, FindingStep, Lane, PointResult, Trace
 
 __all__ = [
@@ -20,7 +20,9 @@ __all__ = [
     "PointResult",
     "Project",
     "Report",
+    "ReportFile",
     "SignInLink",
     "StoredEvent",
     "Trace",
+    "WeeklyMail",
 ]

@@ -1,0 +1,99 @@
+"""The first page, for a reader who reads nothing else."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from auditor.core.estimates import Block
+from auditor.core.prose import counted
+from auditor.reports.chapters.changes import change_sentence
+from auditor.reports.layout import (
+    Blanks,
+    Cell,
+    Chapter,
+    Fact,
+    Facts,
+    Figure,
+    Figures,
+    Part,
+    Row,
+    Section,
+    Table,
+    Text,
+)
+from auditor.reports.phrases import rule_title
+from auditor.reports.plain import shorten
+from auditor.reports.sections.topics import topics_of
+from auditor.reports.summary import live_findings, verdict_sentence
+
+# What fits on one page.
+MOST_FINDINGS, MOST_MEASURES, NAME_WIDTH = 4, 3, 44
+
+_SIGN_OFF = Section(
+    "Sign-off",
+    "",
+    [
+        Text("I have read this report, including its waivers and what it could not assess.", "note"),
+        Blanks(("Reviewer", "Role", "Date", "Signature")),
+    ],
+)
+
+
+def chapter(report: Block) -> Chapter:
+    live = live_findings(report)
+    counts = {
+        "Open findings": len(live),
+        "Waived": len(report["findings"]) - len(live),
+        # Only a project remembers what has resolved.
+        **({"Resolved": len(report["resolved"])} if report["report"]["number"] else {}),
+        "Checks made": sum(len(point["assessed"]) for point in report["points"].values()),
+        "Not assessed": len(report["not_assessed"]),
+    }
+    figures = Figures([Figure(label, f"{count:,}") for label, count in counts.items()])
+    sections = [Section("", verdict_sentence(report), [figures]), *_worst(live), *_measured(report)]
+    return Chapter("Summary", [*sections, _limits(report), _SIGN_OFF])
+
+
+def _worst(live: list[Block]) -> Iterator[Section]:
+    rows: list[Row] = [
+        [
+            Cell(finding["severity"], tone=finding["severity"]),
+            shorten(finding["point"], NAME_WIDTH),
+            Cell(rule_title(finding["rule"]), shorten(finding["summary"], 260)),
+        ]
+        for finding in live[:MOST_FINDINGS]
+    ]
+    parts: list[Part] = [Table(("Severity", "Where", "What is wrong"), rows)]
+    if rest := len(live) - len(rows):
+        parts.append(Text(f"And {rest:,} more. The findings chapter says what to change for each.", "note"))
+    if rows:
+        yield Section("What matters most", "", parts)
+
+
+def _measured(report: Block) -> Iterator[Section]:
+    """The opening sentence of each topic that has a headline figure."""
+    facts = [
+        Fact(shorten(name, NAME_WIDTH), shorten(section.lead, 200))
+        for name, point in report["points"].items()
+        for topic in topics_of(point)
+        if list(topic.headline(point[topic.id]))
+        for section in islice(topic.sections(point[topic.id]), 1)
+    ]
+    parts: list[Part] = [Facts(facts[:MOST_MEASURES])]
+    if len(facts) > MOST_MEASURES:
+        parts.append(Text(f"And {len(facts) - MOST_MEASURES:,} more, in the points' chapters.", "note"))
+    if facts:
+        yield Section("What was measured", "", parts)
+
+
+def _limits(report: Block) -> Section:
+    gaps, warnings = len(report["not_assessed"]), len(report["warnings"])
+    sentences = [
+        f"{counted(gaps, 'check')} could not be made, which is not a pass."
+        if gaps
+        else "Every check that applies could be made." * bool(report["points"]),
+        f"There {'is' if warnings == 1 else 'are'} {counted(warnings, 'warning')} about the input."
+        * bool(warnings),
+        "The audit sees only what was declared or recorded.",
+        change_sentence(report),
+    ]
+    return Section("Before you sign", "", [Text(" ".join(filter(None, sentences)))])

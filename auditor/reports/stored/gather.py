@@ -1,0 +1,107 @@
+"""Audits a project's stored events afresh, so that a report is current whether or not a worker has run."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from auditor.core.analysis import Analysis
+from auditor.core.assessment import Assessment, assess_analysis, assess_lineup
+from auditor.core.clock import DAY, from_datetime
+from auditor.core.config import Config
+from auditor.core.document import build_document, worst_first
+from auditor.core.estimates import Block
+from auditor.core.events import Event, Label
+from auditor.core.history import History
+from auditor.core.lineup.calls import recent_calls
+from auditor.core.lineup.seats import Lineup
+from auditor.core.window import between, recent
+from auditor.reports.snapshot import event_span, make_report
+from auditor.reports.stored.scope import Scope, known_points
+from auditor.reports.stored.states import Ledger
+from auditor.store.configs import config_of, latest_version
+from auditor.store.events import find_event, point_events
+from auditor.store.models import Project
+from auditor.store.results import now
+
+# Told the share that is done, and the point that comes next.
+Progress = Callable[[float, str], None]
+
+
+@dataclass(frozen=True)
+class _PointAudit:
+    parts: list[Assessment]
+    findings: list[Block]
+    measured: History
+
+
+@dataclass(frozen=True)
+class _Auditor:
+    project: Project
+    scope: Scope
+    config: Config
+    configured_at: int | None
+    now: int
+
+    def audit(self, point: str) -> _PointAudit:
+        history = History(point, point_events(self.project.id, point), self.config, self.now)
+        measured, left_out = recent(history, self.project.window_days * DAY)
+        whole = Analysis(history)
+        analysis = assess_analysis(Analysis(measured) if left_out else whole, whole)
+        if left_out:
+            analysis.blocks["window"] = left_out
+        shown = current = [self._lineup(point, history.events), analysis]
+        if self.scope.range:
+            start, end = self.scope.bounds
+            measured = between(history, start, end)
+            # A model stays in its seat through a quiet week, so earlier calls count here.
+            until_end = [event for event in history.events if event.at <= end]
+            shown = [self._lineup(point, until_end), assess_analysis(Analysis(measured))]
+        findings = Ledger(self.project, history, self.scope).findings(current, shown)
+        is_known = point in self.config.points or any(part.blocks for part in current)
+        return _PointAudit(shown if is_known else [], findings, measured)
+
+    def _lineup(self, point: str, events: list[Event]) -> Assessment:
+        own = [event for event in events if event.point == point]
+        return assess_lineup(Lineup(point, self.config, recent_calls(own), self.configured_at))
+
+
+def gather(
+    project: Project, scope: Scope, previous: Block | None, progress: Progress, **details: object
+) -> Block:
+    version = latest_version(project.id)
+    config = config_of(version)
+    auditor = _Auditor(project, scope, config, from_datetime(version.created_at) if version else None, now())
+    points = scope.points or known_points(project)
+    parts: list[tuple[str, Assessment]] = []
+    findings: list[Block] = []
+    times: list[int] = []
+    for done, point in enumerate(points):
+        progress(done / len(points), point)
+        audit = auditor.audit(point)
+        parts += [(point, part) for part in audit.parts]
+        findings += audit.findings
+        times += _times(audit.measured)
+    standing = (one for one in findings if one["state"] != "resolved")
+    document = build_document(parts, standing, config, auditor.now)
+    if scope.range and not times:
+        document["warnings"].append("No event lies in the range, so nothing was measured.")
+    return make_report(
+        document,
+        project.name,
+        config,
+        resolved=sorted((one for one in findings if one["state"] == "resolved"), key=worst_first),
+        quote=partial(find_event, project.id) if scope.excerpts else None,
+        previous=previous,
+        simulated=project.simulated,
+        points=scope.points,
+        range=scope.range,
+        window_days=None if scope.range else project.window_days,
+        events=event_span(times),
+        config_version=version.number if version else None,
+        config_files=[file["name"] for file in version.files] if version else [],
+        **details,
+    )
+
+
+def _times(history: History) -> Iterator[int]:
+    return (event.at for event in history.events if not isinstance(event, Label))

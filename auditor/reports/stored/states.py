@@ -1,0 +1,100 @@
+"""Joins what the rules say with what the project remembers: states, waivers and resolved findings."""
+
+from collections.abc import Iterator
+
+from auditor.alerts.lifecycle import _stays_closed as stays_closed
+from auditor.alerts.lifecycle import doubt_about
+from auditor.alerts.waivers import waivers_of
+from auditor.core.assessment import Assessment
+from auditor.core.clock import from_datetime, parse_time, to_rfc3339
+from auditor.core.document import with_exposure
+from auditor.core.estimates import Block
+from auditor.core.history import History
+from auditor.core.lineup.exposure import exposures
+from auditor.core.rules.base import rank
+from auditor.core.waivers import with_waiver
+from auditor.reports.stored.scope import Scope
+from auditor.store.models import Finding, Project
+
+State = Finding.State
+
+
+def _raised(parts: list[Assessment]) -> dict[str, Block]:
+    return {finding["id"]: finding for part in parts for finding in part.findings}
+
+
+class Ledger:
+    """One point's findings. It reads the stored ones and changes none, so a report sends no alert."""
+
+    def __init__(self, project: Project, history: History, scope: Scope) -> None:
+        self.history, self.scope = history, scope
+        self.stored = {one.key: one for one in project.findings.filter(point=history.point)}
+
+    def findings(self, current: list[Assessment], shown: list[Assessment]) -> list[Block]:
+        """`current` is the point as it is now, and `shown` as the report's range has it."""
+        standing, in_range = dict(self._standing(current)), _raised(shown)
+        latest = {key: one.data for key, one in self.stored.items()} | standing | in_range
+        paths = {key: data["evidence"].get("paths", []) for key, data in latest.items()}
+        exposed = exposures(self.history, paths)
+        findings = []
+        for key, data in latest.items():
+            stored = self.stored.get(key)
+            exposure = exposed.get(key) or (stored.exposure if stored else None)
+            data = with_exposure(data, exposure)
+            if stored:
+                data = data | {"opened_at": to_rfc3339(from_datetime(stored.opened_at))}
+            resolved_at = None if key in standing else self._resolved_at(stored)
+            if key in in_range and not self._stays_closed(data):
+                later = resolved_at is not None and resolved_at > self.scope.bounds[1]
+                findings.append(
+                    self._live(data) | ({"resolved_at": to_rfc3339(resolved_at or 0)} if later else {})
+                )
+            elif key not in in_range and not self._touches_range(stored, resolved_at, exposure):
+                continue
+            elif resolved_at is None:
+                findings.append(self._live(data) | ({"carried_over": True} if self.scope.range else {}))
+            else:
+                findings.append(
+                    data | {"state": State.RESOLVED.value, "resolved_at": to_rfc3339(resolved_at)}
+                )
+        return findings
+
+    def _standing(self, current: list[Assessment]) -> Iterator[tuple[str, Block]]:
+        """Silence resolves nothing, so a stored finding stands while its rule cannot tell."""
+        for key, one in self.stored.items():
+            if one.state != State.RESOLVED and any(doubt_about(one.data, part) for part in current):
+                yield key, one.data
+        yield from ((key, data) for key, data in _raised(current).items() if not self._stays_closed(data))
+
+    def _stays_closed(self, data: Block) -> bool:
+        stored = self.stored.get(data["id"])
+        return stored is not None and stored.state == State.RESOLVED and stays_closed(stored, data)
+
+    def _resolved_at(self, stored: Finding | None) -> int | None:
+        """Now, if no worker has noticed yet."""
+        if stored is None:
+            return None
+        return from_datetime(stored.resolved_at) if stored.resolved_at else self.history.now
+
+    def _touches_range(self, stored: Finding | None, resolved_at: int | None, exposure: Block | None) -> bool:
+        """It was open, or decisions were made under it, at some time in the range."""
+        start, end = self.scope.bounds
+        opened_at = from_datetime(stored.opened_at) if stored else self.history.now
+        if opened_at <= end and (resolved_at is None or resolved_at >= start):
+            return True
+        return (
+            exposure is not None
+            and parse_time(exposure["from"]) <= end
+            and parse_time(exposure["to"]) >= start
+        )
+
+    def _live(self, data: Block) -> Block:
+        stored, config = self.stored.get(data["id"]), self.history.config
+        data = with_waiver(data, waivers_of(stored, config) if stored else config.waivers, self.history.now)
+        acknowledged = (
+            stored is not None
+            and stored.state == State.ACKNOWLEDGED
+            and rank(data["severity"]) <= rank(stored.data["severity"])
+        )
+        state = State.WAIVED if data["waived"] else State.ACKNOWLEDGED if acknowledged else State.OPEN
+        return data | {"state": state.value}
