@@ -1,10 +1,19 @@
 """Brings a point's stored findings in line with what its rules say now."""
 
+from dataclasses import dataclass
+from datetime import datetime
+
 from django.utils import timezone
 
+from auditor.alerts.announcements import announce, announce_move
+from auditor.alerts.waivers import waivers_of
 from auditor.core.assessment import Assessment
+from auditor.core.clock import parse_time, to_datetime
 from auditor.core.config import Config
 from auditor.core.estimates import Block
+from auditor.core.events import JUDGE, REPAIRER
+from auditor.core.rules.base import rank
+from auditor.core.rules.registry import RULES, SHARING_RULES
 from auditor.core.waivers import with_waiver
 from auditor.store.models import Finding, Project
 from auditor.store.results import now
@@ -12,38 +21,126 @@ from auditor.store.results import now
 State = Finding.State
 
 
-def reconcile(
-    project: Project, point: str, lane: str, assessment: Assessment, config: Config
-) -> list[Finding]:
-    """Returns the findings that opened. Call it in the transaction that saves the assessment."""
-    stored = {finding.key: finding for finding in project.findings.filter(point=point, lane=lane)}
-    opened = []
+@dataclass(frozen=True)
+class Reconciled:
+    any_opened: bool
+    # When a waiver expires or held news is due, which needs another run though nothing has arrived.
+    due: datetime | None
+
+
+def reconcile(project: Project, point: str, lane: str, assessment: Assessment, config: Config) -> Reconciled:
+    """Call it in the transaction that saves the assessment, so that findings and their alerts are one."""
+    stored = {one.key: one for one in project.findings.filter(point=point, lane=lane).select_for_update()}
+    current, opened = [], []
     for data in assessment.findings:
-        data = with_waiver(data, config.waivers, now())
         finding = stored.pop(data["id"], None) or Finding(
             project=project, key=data["id"], point=point, lane=lane
         )
-        action = "opened" if finding.pk is None else "reopened" if finding.state == State.RESOLVED else None
-        if action or finding.data != data:
-            finding.data, finding.changed_at = data, timezone.now()
-            finding.state, finding.resolved_at = State.WAIVED if data["waived"] else State.OPEN, None
-            finding.save()
-        if action:
-            finding.steps.create(action=action)
+        current.append(finding)
+        if _renew(finding, data, config):
             opened.append(finding)
     for finding in stored.values():
-        if finding.state != State.RESOLVED and not in_doubt(finding.data, assessment):
-            finding.state = State.RESOLVED
-            finding.resolved_at = finding.changed_at = timezone.now()
-            finding.save()
-            finding.steps.create(action="resolved")
-    return opened
+        if finding.state != State.RESOLVED:
+            _lapse(finding, current, assessment, config)
+    everything = [*current, *stored.values()]
+    for finding in everything:
+        announce(finding)
+    return Reconciled(bool(opened), min((due for one in everything for due in _timers(one)), default=None))
 
 
-def in_doubt(finding: Block, assessment: Assessment) -> bool:
-    """Silence resolves nothing: a finding stays while its rule cannot tell."""
-    return any(
-        doubt["rule"] == finding["rule"]
-        and ("components" not in doubt or set(doubt["components"]) & set(finding["components"]))
-        for doubt in assessment.not_assessed
+def _timers(finding: Finding) -> list[datetime]:
+    until = finding.data["waiver"]["until"] if finding.state == State.WAIVED else None
+    return list(filter(None, (finding.settles_at, until and to_datetime(parse_time(until)))))
+
+
+def record(finding: Finding, action: str, detail: str = "", author: str = "") -> None:
+    """Saves the finding with one more step in its history."""
+    finding.changed_at = timezone.now()
+    finding.resolved_at = finding.changed_at if finding.state == State.RESOLVED else None
+    finding.save()
+    finding.steps.create(action=action, detail=detail, author=author)
+
+
+def _renew(finding: Finding, data: Block, config: Config) -> bool:
+    """The rule fires. Says whether that opened the finding."""
+    before = finding.data if finding.pk else None
+    if before and finding.state == State.RESOLVED and stays_closed(finding, data):
+        return False
+    finding.data = data | {"waived": False}
+    opens = before is None or finding.state == State.RESOLVED
+    if opens:
+        finding.state = State.OPEN
+        record(finding, "reopened" if before else "opened")
+    elif before and before["severity"] != data["severity"]:
+        if finding.state == State.ACKNOWLEDGED and rank(data["severity"]) > rank(before["severity"]):
+            finding.state = State.OPEN
+        record(finding, "severity changed", f"from {before['severity']} to {data['severity']}")
+    apply_waivers(finding, config, before)
+    return opens
+
+
+def stays_closed(finding: Finding, data: Block) -> bool:
+    """An incident that a person closed reopens only on evidence that arrived afterwards."""
+    if not RULES[data["rule"]].incident or not finding.steps.filter(
+        at__gte=finding.resolved_at, action="closed"
+    ):
+        return False
+    return parse_time(data["evidence"]["arrived"]) <= parse_time(finding.data["evidence"]["arrived"])
+
+
+def _terms(finding: Block) -> list[object]:
+    return [finding.get("waiver", {}).get(term) for term in ("reason", "until")]
+
+
+def apply_waivers(finding: Finding, config: Config, saved: Block | None, author: str = "") -> None:
+    """`saved` is the finding's data as the database last had it."""
+    finding.data = data = with_waiver(finding.data, waivers_of(finding, config), now())
+    if data["waived"] and (finding.state != State.WAIVED or _terms(saved or {}) != _terms(data)):
+        waiver = data["waiver"]
+        finding.state = State.WAIVED
+        until = f" (until {waiver['until'][:10]})" if waiver["until"] else ""
+        record(finding, "waived", waiver["reason"] + until, waiver["author"] or "the configuration")
+    elif finding.state == State.WAIVED and not data["waived"]:
+        finding.state = State.OPEN
+        why = "it expired" if "expired_waiver" in data else "it was removed, or the finding outgrew it"
+        record(finding, "waiver ended", "" if author else why, author)
+    elif data != saved:
+        finding.changed_at = timezone.now()
+        finding.save()
+
+
+def _lapse(finding: Finding, current: list[Finding], assessment: Assessment, config: Config) -> None:
+    """The rule no longer fires, or can no longer tell."""
+    heir = next((one for one in current if _same_pair(finding.data, one.data)), None)
+    if heir is None and (reason := doubt_about(finding.data, assessment)):
+        saved = finding.data
+        finding.data = saved | {
+            "evidence": saved["evidence"] | {"status": f"cannot be checked now: {reason}"}
+        }
+        apply_waivers(finding, config, saved)
+        return
+    finding.state = State.RESOLVED
+    if heir is None:
+        record(finding, "resolved")
+        return
+    record(finding, "moved", f"to {heir.data['rule']}, {heir.data['severity']}")
+    heir.steps.create(action="moved", detail=f"from {finding.data['rule']}, {finding.data['severity']}")
+    announce_move(finding, heir)
+
+
+def _same_pair(one: Block, other: Block) -> bool:
+    def parties(finding: Block, role: str) -> set[str]:
+        return {path["component"] for path in finding["evidence"]["paths"] if path["role"] == role}
+
+    return {one["rule"], other["rule"]} <= SHARING_RULES and all(
+        parties(one, role) & parties(other, role) for role in (JUDGE, REPAIRER)
     )
+
+
+def doubt_about(finding: Block, assessment: Assessment) -> str | None:
+    """Silence resolves nothing: a finding stays while its rule cannot tell."""
+    for doubt in assessment.not_assessed:
+        concerns_it = "components" not in doubt or set(doubt["components"]) & set(finding["components"])
+        if doubt["rule"] == finding["rule"] and concerns_it:
+            return str(doubt["reason"])
+    return None

@@ -8,4 +8,7 @@ def waivers_of(finding: Finding, config: Config) -> list[Waiver]:
     if own is None:
         return list(config.waivers)
     reviewed = tuple(own["components"]), tuple(own["models"])
-    return [*config.waivers, Waiver(own["rule"], finding.point, own["reason"], own["until"], *reviewed, own["author"])]
+    return [
+        *config.waivers,
+        Waiver(own["rule"], finding.point, own["reason"], own["until"], *reviewed, own["author"]),
+    ]

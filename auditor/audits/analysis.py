@@ -24,7 +24,7 @@ def analyse_point(project: Project, claim: Claim) -> None:
     history = History(point, point_events(project.id, point), config, now())
     window, left_out = recent(history, project.window_days * DAY)
     whole = Analysis(history)
-    assessment = assess_analysis(Analysis(window) if left_out else whole)
+    assessment = assess_analysis(Analysis(window) if left_out else whole, whole)
     if left_out:
         assessment.blocks["window"] = left_out
 

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from auditor.alerts.lifecycle import in_doubt
+from auditor.alerts.lifecycle import doubt_about
+from auditor.alerts.waivers import waivers_of
 from auditor.audits.lineup import stored_calls
 from auditor.core.analysis import Analysis
 from auditor.core.assessment import assess_analysis, assess_lineup
@@ -34,12 +35,14 @@ def preview(project: Project, config: Config) -> Preview:
         declared = assess_analysis(Analysis(History(point, [], config, now())))
         for one in (one for one in stored if one.point == point):
             from_events = one.data["evidence"].get("sources") != [CONFIGURATION]
-            if in_doubt(one.data, lineup) if one.lane == Lane.LINEUP else from_events:
+            if doubt_about(one.data, lineup) if one.lane == Lane.LINEUP else from_events:
                 after[one.key] = one.data
         after |= {finding["id"]: finding for finding in lineup.findings + declared.findings}
 
     before = {one.key: one.data for one in stored if not one.data["waived"]}
-    live = sorted((with_waiver(one, config.waivers, now()) for one in after.values()), key=worst_first)
+    waivers = {one.key: waivers_of(one, config) for one in stored}
+    live = [with_waiver(one, waivers.get(key, config.waivers), now()) for key, one in after.items()]
+    live.sort(key=worst_first)
     live = [one for one in live if not one["waived"]]
     kept = {one["id"]: one for one in live if one["id"] in before}
     mended = [one for one in kept.values() if one["evidence"].get("status") == AWAITING_TRAFFIC]

@@ -5,8 +5,7 @@ from auditor.core.assessment import Assessment
 from auditor.core.clock import LATEST, to_datetime
 from auditor.core.config import Config
 from auditor.store.jobs import Job, set_timer
-from auditor.store.models import Finding, Project
-from auditor.store.results import now
+from auditor.store.models import Project
 
 
 def save_assessment(
@@ -16,8 +15,8 @@ def save_assessment(
     config: Config,
     calls: str = "",
     next_change: int | None = None,
-) -> list[Finding]:
-    """Returns the findings that opened. A point that has neither events nor a declaration is forgotten."""
+) -> bool:
+    """Says whether a finding opened. A point that has neither events nor a declaration is forgotten."""
     if assessment.blocks or job.subject in config.points:
         fields = {
             "blocks": assessment.blocks,
@@ -29,7 +28,7 @@ def save_assessment(
         project.results.update_or_create(point=job.subject, lane=job.kind, defaults=fields)
     else:
         project.results.filter(point=job.subject, lane=job.kind).delete()
-    expiries = [waiver.until for waiver in config.waivers if waiver.until and waiver.until > now()]
-    due = min(filter(None, (next_change, *(expiries if assessment.findings else ()))), default=None)
-    set_timer(job, to_datetime(min(due, LATEST)) if due else None)
-    return reconcile(project, job.subject, job.kind, assessment, config)
+    reconciled = reconcile(project, job.subject, job.kind, assessment, config)
+    timers = (reconciled.due, to_datetime(min(next_change, LATEST)) if next_change else None)
+    set_timer(job, min(filter(None, timers), default=None))
+    return reconciled.any_opened

@@ -60,6 +60,11 @@ class Analysis:
     def blocks(self) -> dict[str, Block | None]:
         return {"activity": self.activity, "panel": self.panel, "repair": self.repair}
 
+    @cached_property
+    def latest(self) -> int | None:
+        """The time of the newest event, labels aside."""
+        return max((events[-1].at for events in self.history.traces.values()), default=None)
+
     @property
     def next_change(self) -> int | None:
         """When the result will change even if no event arrives."""

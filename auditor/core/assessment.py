@@ -1,8 +1,8 @@
 """Runs rules on a point and writes their answers in the form of the result document."""
 
 import hashlib
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from auditor.core.analysis import Analysis
@@ -31,24 +31,27 @@ def finding_id(rule: str, point: str, cause: str) -> str:
 
 
 def assess_lineup(lineup: Lineup) -> Assessment:
-    return _assess(LINEUP_RULES, lineup, {"models": models_block(lineup)})
+    return _assess(((rule, lineup) for rule in LINEUP_RULES), {"models": models_block(lineup)})
 
 
-def assess_analysis(analysis: Analysis) -> Assessment:
-    return _assess(ANALYSIS_RULES, analysis, analysis.blocks())
+def assess_analysis(analysis: Analysis, whole: Analysis | None = None) -> Assessment:
+    """`analysis` may be a window of `whole`. Incidents look at the whole, since only a person closes them."""
+    pairs = ((rule, whole if whole and rule.incident else analysis) for rule in ANALYSIS_RULES)
+    return _assess(pairs, analysis.blocks())
 
 
-def _assess(rules: list[Rule[S]], subject: S, blocks: Mapping[str, Block | None]) -> Assessment:
+def _assess(pairs: Iterable[tuple[Rule[S], S]], blocks: Mapping[str, Block | None]) -> Assessment:
     assessment = Assessment({name: block for name, block in blocks.items() if block is not None})
-    for rule in rules:
+    for rule, subject in pairs:
         if not rule.applies(subject):
             continue
         settings = subject.config.rules.get(rule.id, RuleConfig())
         outcomes = list(rule.check(subject, {**rule.thresholds, **settings.thresholds}))
+        hits = [outcome for outcome in outcomes if isinstance(outcome, Hit)]
         doubts = [outcome for outcome in outcomes if isinstance(outcome, CannotTell)]
-        assessment.findings += [
-            _finding(rule, subject.point, hit, settings) for hit in outcomes if isinstance(hit, Hit)
-        ]
+        if rule.statistical and isinstance(subject, Analysis):
+            hits = [replace(hit, latest=subject.latest) for hit in hits]
+        assessment.findings += [_finding(rule, subject.point, hit, settings) for hit in hits]
         assessment.not_assessed += [
             {"rule": rule.id, "point": subject.point, "reason": doubt.reason}
             | ({"components": sorted(set(doubt.components))} if doubt.components else {})

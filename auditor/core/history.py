@@ -1,7 +1,7 @@
 """One decision point's events, in order and with their defaults filled in. Every analysis starts here."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
@@ -40,6 +40,15 @@ class History:
 
     def of(self, kind: type[E]) -> list[E]:
         return self._by_kind.get(kind.kind, [])  # type: ignore[return-value]
+
+    def with_judges(self, judges: Collection[str]) -> "History":
+        """The same history, had only these judges voted. The truths and the vocabulary stay as they are."""
+        events = (
+            event for event in self.events if not isinstance(event, Verdict) or event.component in judges
+        )
+        narrowed = History(self.point, events, self.config, self.now, all_ended=self.all_ended)
+        narrowed.vocabulary, narrowed.truths = self.vocabulary, self.truths
+        return narrowed
 
     def model(self, event: Event) -> Identity | None:
         """The model behind an event, through the configuration; None when nothing settles it."""

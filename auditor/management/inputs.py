@@ -11,9 +11,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from auditor.core.plain import printable
 from auditor.readers.files import read_file
 from auditor.readers.records import Accepted, ConfigFile, Note, Rejected, UnreadableError
-from auditor.reports.plain import printable
 
 Record = Accepted | Rejected | Note | ConfigFile
 STDIN = "-"

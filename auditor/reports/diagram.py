@@ -1,9 +1,9 @@
 """Draws who checks whom: checkers on the left, what they check on the right."""
 
+from auditor.core.plain import shorten
 from auditor.reports.drawing import element, label, picture
 from auditor.reports.layout import Diagram, Node
 from auditor.reports.palette import TONES
-from auditor.reports.plain import shorten
 
 WIDTH, BOX, TAG, HEIGHT, GAP, TOP = 780, 240, 92, 48, 12, 22
 

@@ -2,7 +2,7 @@
 
 from html import escape
 
-from auditor.reports.plain import printable
+from auditor.core.plain import printable
 
 INK, GRID = "#3a4252", "#e2e5ec"
 FONTS = "Inter, 'Helvetica Neue', Arial, 'Liberation Sans', 'DejaVu Sans', sans-serif"

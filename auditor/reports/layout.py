@@ -190,6 +190,8 @@ class Section:
     # May share a row with its neighbour on a wide page.
     half: bool = False
     badge: Cell | None = None
+    # A page shows only its title and lead until it is opened. Reports show all of it.
+    folded: bool = False
 
 
 @dataclass(frozen=True)

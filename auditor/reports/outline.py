@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from auditor.core.estimates import Block
+from auditor.core.plain import printable, shorten
 from auditor.reports.chapters import appendices, changes, findings, summary
 from auditor.reports.layout import Chapter, Section
 from auditor.reports.phrases import minute_text, span_text
-from auditor.reports.plain import printable, shorten
 from auditor.reports.sections.topics import topics_of
 from auditor.reports.summary import SIMULATED
 

@@ -3,11 +3,11 @@
 import math
 from itertools import pairwise
 
+from auditor.core.plain import shorten, text_width
 from auditor.reports.diagram import draw_diagram
 from auditor.reports.drawing import GRID, element, label, picture
 from auditor.reports.layout import Chart, Curve, Diagram, Heatmap
 from auditor.reports.palette import CORRELATION, SERIES, UNKNOWN
-from auditor.reports.plain import shorten, text_width
 
 # Past this many judges a cell is too small to hold its number.
 LABELLED_CELLS = 16

@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 from django.db.models import Count, Max, Min
 from django.utils import timezone
 
-from auditor.store.jobs import outstanding
-from auditor.store.models import Lease, Project
+from auditor.store.jobs import AUDITING, outstanding
+from auditor.store.models import Delivery, Lease, Project
 
 # Work that has waited this long with no job running anywhere means that no worker is there.
 WORKER_PATIENCE = timedelta(seconds=30)
@@ -26,7 +26,11 @@ def freshness(project: Project) -> Freshness:
     results = project.results.aggregate(at=Max("analysed_at"), count=Count("id"))
     findings = project.findings.aggregate(at=Max("changed_at"))
     waiting_since = outstanding(project.id).aggregate(at=Min("due_at"))["at"]
-    failures = list(Lease.objects.filter(project=project).exclude(error="")) if waiting_since else []
+    failures = (
+        list(Lease.objects.filter(project=project, kind__in=AUDITING).exclude(error=""))
+        if waiting_since
+        else []
+    )
     now = timezone.now()
     if waiting_since is None:
         state = "fresh"
@@ -36,6 +40,7 @@ def freshness(project: Project) -> Freshness:
         state = "stalled"
     else:
         state = "analysing"
-    times = [moment.timestamp() if moment else 0 for moment in (results["at"], findings["at"])]
+    delivered = Delivery.objects.filter(channel__project=project).aggregate(at=Max("changed_at"))
+    times = "-".join(f"{one['at'].timestamp():.3f}" for one in (results, findings, delivered) if one["at"])
     trouble = state if state in ("failed", "stalled") or not results["count"] else ""
-    return Freshness(state, results["at"], f"{times[0]}-{times[1]}-{results['count']}-{trouble}", failures)
+    return Freshness(state, results["at"], f"{times}-{results['count']}-{trouble}", failures)

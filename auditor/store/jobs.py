@@ -35,7 +35,13 @@ class Kind(StrEnum):
 
 
 # A job waits for a quiet moment, but never longer than the second figure.
-DEBOUNCE = {Kind.ANALYSIS: (timedelta(seconds=0.6), timedelta(seconds=10))}
+DEBOUNCE = {
+    Kind.ANALYSIS: (timedelta(seconds=0.6), timedelta(seconds=10)),
+    # Long enough for the findings of one deployment to share a message.
+    Kind.DELIVERY: (timedelta(seconds=1.5), timedelta(seconds=5)),
+}
+# The kinds whose results are the audit.
+AUDITING = (Kind.PROJECT, Kind.LINEUP, Kind.ANALYSIS)
 
 
 class Job(NamedTuple):
@@ -71,7 +77,7 @@ def set_timer(job: Job, due_at: datetime | None) -> None:
 
 
 def outstanding(project_id: int) -> QuerySet[Pending]:
-    return Pending.objects.filter(project_id=project_id, due_at__lte=timezone.now())
+    return Pending.objects.filter(project_id=project_id, kind__in=AUDITING, due_at__lte=timezone.now())
 
 
 def jobs_to_wake() -> list[Job]:

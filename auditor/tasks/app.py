@@ -9,7 +9,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "auditor.settings")
 os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 
 # Separate queues, so that a long analysis delays neither the shared-model rules nor an alert.
-QUICK, SLOW = QUEUES = ("quick", "slow")
+QUICK, SLOW, ALERTS = QUEUES = ("quick", "slow", "alerts")
 SWEEP_EVERY_S = 1.0
 
 

@@ -7,19 +7,25 @@ from contextlib import contextmanager, suppress
 
 from django.db import Error, connection
 
+from auditor.alerts.sending import deliver
 from auditor.audits.analysis import analyse_point
 from auditor.audits.lineup import audit_lineup
 from auditor.audits.project import audit_every_point
+from auditor.reports.stored.archive import make_requested
+from auditor.reports.stored.weekly import send_weekly
 from auditor.store.jobs import LEASE, Claim, Job, Kind, LeaseLostError, claim, jobs_to_wake
 from auditor.store.models import Project
-from auditor.tasks.app import QUICK, SLOW, app
+from auditor.tasks.app import ALERTS, QUICK, SLOW, app
 
 logger = logging.getLogger(__name__)
 
 HANDLERS: dict[str, tuple[str, Callable[[Project, Claim], None]]] = {
     Kind.PROJECT: (QUICK, audit_every_point),
+    Kind.DELIVERY: (ALERTS, deliver),
     Kind.LINEUP: (QUICK, audit_lineup),
     Kind.ANALYSIS: (SLOW, analyse_point),
+    Kind.REPORT: (SLOW, make_requested),
+    Kind.WEEKLY: (SLOW, send_weekly),
 }
 
 
@@ -32,11 +38,29 @@ def sweep() -> None:
 
 @app.task(name="auditor.run_job")  # type: ignore[untyped-decorator]
 def run_job(project_id: int, kind: str, subject: str) -> None:
+    job = Job(project_id, kind, subject)
+    if kind == Kind.DELIVERY:
+        # A thread for each channel, so that a slow receiver delays no other. The lease allows only one.
+        threading.Thread(target=_run_alongside, args=[job], daemon=True).start()
+    else:
+        _claim_and_run(job)
+
+
+def _run_alongside(job: Job) -> None:
     try:
-        if taken := claim(Job(project_id, kind, subject)):
+        _claim_and_run(job)
+    finally:
+        connection.close()
+
+
+def _claim_and_run(job: Job) -> None:
+    try:
+        if taken := claim(job):
             _run(taken)
     except Error as error:
-        logger.warning("The database is busy or away, so the %s of %r waits: %s", kind, subject, error)
+        logger.warning(
+            "The database is busy or away, so the %s of %r waits: %s", job.kind, job.subject, error
+        )
 
 
 def _run(taken: Claim) -> None:

@@ -3,9 +3,9 @@
 from html import escape
 from typing import Any
 
+from auditor.core.plain import printable, shorten
 from auditor.reports.layout import Chart, Curve, Heatmap, Series, traces_with
 from auditor.reports.palette import CORRELATION, SERIES, UNKNOWN
-from auditor.reports.plain import printable, shorten
 from auditor.reports.svg import LABELLED_CELLS
 
 Json = dict[str, Any]

@@ -9,7 +9,9 @@ from django import template
 from django.urls import reverse
 from django.utils.html import format_html
 
+from auditor.alerts.messages import compose
 from auditor.core.clock import parse_time, to_datetime
+from auditor.core.estimates import Block
 from auditor.core.rules.registry import RULES
 from auditor.reports import tags as shared
 from auditor.reports.layout import Chart
@@ -53,3 +55,8 @@ def when(moment: datetime | int | str | None) -> str:
 @register.filter
 def thousands(number: Any) -> str:
     return f"{number:,}"
+
+
+@register.filter
+def subject(payload: Block) -> str:
+    return compose(payload, most=0).subject.partition("] ")[2]

@@ -37,7 +37,11 @@ async function draw(plot) {
   });
 }
 
-const drawAll = (root) => root.querySelectorAll("[data-figure]").forEach(draw);
+// A chart in a folded section has no width yet, so it is drawn when the section opens.
+function drawAll(root) {
+  for (const plot of root.querySelectorAll("[data-figure]")) if (!plot.closest("details:not([open])")) draw(plot);
+}
+document.addEventListener("toggle", ({ target }) => drawAll(target), true);
 htmx.onLoad(drawAll);
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => drawAll(document));
 document.addEventListener("htmx:beforeCleanupElement", ({ target }) => {

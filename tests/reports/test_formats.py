@@ -8,10 +8,10 @@ from typing import get_args
 import pytest
 
 from auditor import paths
+from auditor.core.plain import shorten, text_width
 from auditor.reports import layout
 from auditor.reports.formats import render
 from auditor.reports.layout import Fact, Facts, Section
-from auditor.reports.plain import shorten, text_width
 from auditor.reports.sections import topics
 from auditor.reports.snapshot import make_report
 from tests.support.inputs import CONFIGS, audited, config, shared_pair

@@ -42,6 +42,9 @@ LINEUP_RULES: list[Rule[Lineup]] = [
     model_feeds_guard.RULE,
 ]
 
+# A judge and a repairer get only the strongest of these.
+SHARING_RULES = {rule.id for rule in LINEUP_RULES[:4]}
+
 ANALYSIS_GROUPS: dict[str, list[Rule[Analysis]]] = {
     "Panels": [
         correlated_panel.RULE,

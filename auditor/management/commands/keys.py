@@ -3,8 +3,8 @@ from typing import Any
 
 from django.core.management import CommandError
 
+from auditor.core.plain import printable
 from auditor.management.base import StoreCommand, add_project_argument, existing_project, project_for_writing
-from auditor.reports.plain import printable
 from auditor.store.credentials import KEY_PREFIX_LENGTH, create_key, revoke_key
 from auditor.store.models import ApiKey
 

@@ -3,6 +3,7 @@ import os
 from collections import Counter
 from dataclasses import replace
 from functools import cached_property
+from pathlib import PurePath
 from typing import Any, BinaryIO
 
 from django.utils import timezone
@@ -10,16 +11,22 @@ from rich.console import Console
 from rich.markup import escape
 from rich.progress import Progress
 
+from auditor.core.plain import printable
 from auditor.management.base import StoreCommand, add_project_argument, project_for_writing
 from auditor.management.inputs import add_input_arguments, read_input, say, wall_clock
 from auditor.readers.records import Accepted, ConfigFile, Note, Rejected, UnreadableError
-from auditor.reports.plain import printable
 from auditor.store.configs import store_config
 from auditor.store.ingest import ingest
 from auditor.store.models import Project
 
 # Small enough that a running server's own writes never wait long.
 BATCH = 2000
+
+
+def _as_stored(name: str) -> str:
+    """A relative path says where the file is in its repository. An absolute one says nothing to others."""
+    path = PurePath(name)
+    return path.name if path.is_absolute() or ".." in path.parts else str(path)
 
 
 class Command(StoreCommand):
@@ -64,7 +71,7 @@ class Command(StoreCommand):
         try:
             for record in read_input(path, options, wall_clock(), watch):
                 if isinstance(record, ConfigFile):
-                    self.configs.append(replace(record, name=os.path.normpath(record.name)))
+                    self.configs.append(replace(record, name=_as_stored(record.name)))
                     return
                 batch.append(record)
                 if len(batch) == BATCH:

@@ -4,7 +4,7 @@ import argparse
 import json
 
 from auditor.core.identity import identify
-from auditor.reports.plain import printable
+from auditor.core.plain import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -7,8 +7,8 @@ import argparse
 import re
 from pathlib import Path
 
+from auditor.core.plain import printable
 from auditor.management.inputs import display_name, say
-from auditor.reports.plain import printable
 from auditor.reports.seal import NoSealError, check
 
 INTACT, CHANGED, UNREADABLE = 0, 1, 2

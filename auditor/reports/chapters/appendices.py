@@ -3,12 +3,12 @@
 from typing import Any
 
 from auditor.core.estimates import Block
+from auditor.core.plain import shorten
 from auditor.core.prose import counted, listed
 from auditor.core.rules.base import Rule
 from auditor.core.rules.registry import RULES
 from auditor.reports.layout import Cell, Chapter, Fact, Facts, Row, Section, Table, Text
 from auditor.reports.phrases import minute_text, place_text, rule_title, span_text
-from auditor.reports.plain import shorten
 from auditor.reports.sections.cells import sentence
 
 _WAIVER_TONES = {"in force": "accent", "expired": "warn", "unused": "plain"}

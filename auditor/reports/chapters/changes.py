@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from auditor.core.estimates import Block
+from auditor.core.plain import shorten
 from auditor.core.prose import listed
 from auditor.reports.layout import Cell, Chapter, Part, Row, Section, Table, Text
 from auditor.reports.phrases import minute_text, rule_title, span_text
-from auditor.reports.plain import shorten
 
 
 def change_sentence(report: Block) -> str:

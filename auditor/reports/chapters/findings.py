@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from auditor.core.estimates import Block
+from auditor.core.plain import shorten
 from auditor.core.prose import listed
 from auditor.core.rules.registry import RULES
 from auditor.reports.layout import Cell, Chapter, Fact, Facts, Section
 from auditor.reports.phrases import exposure_text, minute_text, path_text, place_text, rule_title
-from auditor.reports.plain import shorten
 from auditor.reports.sections.cells import sentence
 
 # The JSON report has them all.

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from auditor.core.estimates import Block
+from auditor.core.plain import shorten
 from auditor.core.prose import counted
 from auditor.reports.chapters.changes import change_sentence
 from auditor.reports.layout import (
@@ -21,7 +22,6 @@ from auditor.reports.layout import (
     Text,
 )
 from auditor.reports.phrases import rule_title
-from auditor.reports.plain import shorten
 from auditor.reports.sections.topics import topics_of
 from auditor.reports.summary import live_findings, verdict_sentence
 

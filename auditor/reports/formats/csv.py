@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from auditor.core.estimates import Block
+from auditor.core.plain import printable
 from auditor.reports.phrases import exposure_text
-from auditor.reports.plain import printable
 from auditor.reports.seal import sealed
 from auditor.reports.summary import SIMULATED
 

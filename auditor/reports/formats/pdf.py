@@ -8,9 +8,9 @@ import typst
 
 from auditor import paths
 from auditor.core.estimates import Block
+from auditor.core.plain import text_width
 from auditor.reports.layout import Bars, Curve, Diagram, Heatmap, Table
 from auditor.reports.outline import outline
-from auditor.reports.plain import text_width
 from auditor.reports.seal import sealed
 from auditor.reports.svg import to_svg
 

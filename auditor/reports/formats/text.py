@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from auditor.core.estimates import Block
+from auditor.core.plain import printable
 from auditor.core.prose import listed
 from auditor.reports.phrases import exposure_text, path_text, place_text
-from auditor.reports.plain import printable
 from auditor.reports.summary import SIMULATED, verdict_sentence
 
 WIDTH = 110

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from auditor.alerts.lifecycle import _stays_closed as stays_closed
 from auditor.alerts.lifecycle import doubt_about
+from auditor.alerts.lifecycle import stays_closed as stays_closed
 from auditor.alerts.waivers import waivers_of
 from auditor.core.assessment import Assessment
 from auditor.core.clock import from_datetime, parse_time, to_rfc3339
@@ -44,7 +44,7 @@ class Ledger:
             if stored:
                 data = data | {"opened_at": to_rfc3339(from_datetime(stored.opened_at))}
             resolved_at = None if key in standing else self._resolved_at(stored)
-            if key in in_range and not self._stays_closed(data):
+            if key in in_range and not self.stays_closed(data):
                 later = resolved_at is not None and resolved_at > self.scope.bounds[1]
                 findings.append(
                     self._live(data) | ({"resolved_at": to_rfc3339(resolved_at or 0)} if later else {})
@@ -64,9 +64,9 @@ class Ledger:
         for key, one in self.stored.items():
             if one.state != State.RESOLVED and any(doubt_about(one.data, part) for part in current):
                 yield key, one.data
-        yield from ((key, data) for key, data in _raised(current).items() if not self._stays_closed(data))
+        yield from ((key, data) for key, data in _raised(current).items() if not self.stays_closed(data))
 
-    def _stays_closed(self, data: Block) -> bool:
+    def stays_closed(self, data: Block) -> bool:
         stored = self.stored.get(data["id"])
         return stored is not None and stored.state == State.RESOLVED and stays_closed(stored, data)
 

@@ -1,13 +1,18 @@
+from django.contrib import messages
 from django.db.models import Count
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
 
+from auditor.alerts import actions
 from auditor.core.document import worst_first
 from auditor.store.models import Finding
 from auditor.store.results import describe_finding, result_document
 from auditor.web.access import ProjectRequest, project_page
+from auditor.web.forms import WaiverForm
 
 NOT_ASSESSED = "not-assessed"
+ALERTS_SHOWN = 20
+SIMPLE_ACTIONS = {"acknowledge": actions.acknowledge, "close": actions.close, "unwaive": actions.unwaive}
 
 
 @project_page()
@@ -30,4 +35,26 @@ def findings(request: ProjectRequest) -> HttpResponse:
 @project_page()
 def finding(request: ProjectRequest, key: str) -> HttpResponse:
     stored = get_object_or_404(request.project.findings, key=key)
-    return render(request, "findings/finding.html", {"stored": stored, "finding": describe_finding(stored)})
+    action = request.POST.get("action")
+    form = WaiverForm(request.POST if action == "waive" else None)
+    if action in SIMPLE_ACTIONS or form.is_valid():
+        try:
+            if action in SIMPLE_ACTIONS:
+                SIMPLE_ACTIONS[action](stored, str(request.user))
+            else:
+                actions.waive(
+                    stored, str(request.user), **form.cleaned_data, seen=request.POST.get("seen", "")
+                )
+        except actions.ActionError as error:
+            messages.error(request, str(error))
+        return redirect("finding", request.project.slug, key)
+    context = {
+        "stored": stored,
+        "finding": describe_finding(stored),
+        "actions": actions.possible_actions(stored) if request.may_edit else set(),
+        "form": form,
+        "seen": actions.reviewed(stored),
+        "alerts": stored.alerts.select_related("channel", "delivery").order_by("-id")[:ALERTS_SHOWN],
+        "has_channels": request.project.channels.exists(),
+    }
+    return render(request, "findings/finding.html", context)

@@ -2,6 +2,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django_htmx.http import trigger_client_event
 
+from auditor.alerts.outbox import undelivered
 from auditor.core.estimates import Block
 from auditor.core.rules.base import rank
 from auditor.reports.sections.models import current_models
@@ -41,6 +42,7 @@ def overview(request: ProjectRequest) -> HttpResponse:
         "findings": live[:FINDINGS_SHOWN],
         "finding_count": len(live),
         "cards": cards,
+        "undelivered": undelivered(request.project),
         "origin": request.build_absolute_uri("/").rstrip("/"),
     }
     return render(request, "overview/overview.html", context)
