@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from auditor.core.clock import from_datetime
-from auditor.core.prose import printable
+from auditor.core.plain import printable
 from auditor.reports.chapters.changes import change_sentence
 from auditor.reports.formats import FORMATS
 from auditor.reports.phrases import rule_title, span_text
