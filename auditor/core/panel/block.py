@@ -5,26 +5,36 @@ from collections import Counter
 from auditor import limits
 from auditor.core.clock import to_rfc3339
 from auditor.core.estimates import Block
-from auditor.core.events import Verdict
+from auditor.core.events import JUDGE, Verdict
 from auditor.core.history import History
+from auditor.core.lineup.calls import recent_calls
+from auditor.core.lineup.seats import Lineup
+from auditor.core.lineup.tolerance import tolerance
 from auditor.core.panel.figures import headline, table_block
 from auditor.core.panel.periods import Period, split_periods
 from auditor.core.panel.pivot import pivot
+from auditor.core.panel.trend import changes, trend
 
 # Each one costs a bootstrap.
 MAX_EARLIER_PERIODS = 20
 
 
-def panel_block(history: History) -> Block | None:
+def panel_block(history: History, size: int | None = None) -> Block | None:
+    """`size` is the odd size of the panel to recommend, by default 3."""
     if not history.of(Verdict):
         return None
     verdicts, notes = _within_limit(history.of(Verdict))
     *earlier, current = split_periods(history, verdicts)
-    block = table_block(pivot(history, current.verdicts)) | _dates(current)
+    periods = [*earlier[-MAX_EARLIER_PERIODS:], current]
+    tables = [pivot(history, period.verdicts) for period in periods]
+    block = table_block(tables[-1], size) | _dates(current)
     block["periods"] = [
-        headline(pivot(history, period.verdicts)) | _dates(period)
-        for period in earlier[-MAX_EARLIER_PERIODS:]
+        headline(table) | _dates(period) for period, table in zip(periods[:-1], tables[:-1], strict=True)
     ]
+    block["changes"] = changes([*block["periods"], block])
+    block["trend"] = trend(periods, tables)
+    seats = Lineup(history.point, history.config, recent_calls(current.verdicts)).of(JUDGE)
+    block["tolerance"] = tolerance([seat for seat in seats if seat.name in block["judges"]])
     if earlier:
         notes.append("A judge changed model. These figures are for the current panel alone.")
     if earlier and not current.times:

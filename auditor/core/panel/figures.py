@@ -3,35 +3,49 @@
 import numpy as np
 
 from auditor.core.estimates import Block, Estimate
+from auditor.core.panel.errors import by_class, correlation, error_kinds, joint_failures, same_wrong_answers
+from auditor.core.panel.labels_needed import labels_needed
 from auditor.core.panel.notes import assumes_random_sample, table_notes
 from auditor.core.panel.table import Judge, Table
+from auditor.core.panel.unlabelled import agreement_figures
+from auditor.core.panel.vote import (
+    against_best_judge,
+    ballots_of,
+    majority_accuracy,
+    recommendation,
+    vote_figures,
+)
 from auditor.core.stats.accuracy import accuracy
-from auditor.core.stats.cofailure import MIN_ITEMS, cofailure
 from auditor.core.stats.effective_votes import panel_worth
 from auditor.core.stats.outcomes import MISSING, WRONG
 
 MAX_EVIDENCE = 20
 
 
-def table_block(table: Table) -> Block:
-    block = headline(table)
+def table_block(table: Table, size: int | None = None) -> Block:
+    """`size` is that of the panel to recommend."""
+    block, ballots = headline(table), ballots_of(table)
     for column, judge in enumerate(table.judges):
         block["judges"][judge.name] |= {
             "verdicts": int((table.answers[:, column] != MISSING).sum()),
             "missing": judge.missing,
             "measurable": bool(table.counts.measurable[column]),
             "accuracy": _qualified(table, accuracy(table.outcomes[:, column], table.clusters)),
+            **error_kinds(table, column),
         }
     block |= {
         "complete": int((table.outcomes != MISSING).all(axis=1).sum()),
         "notes": list(table_notes(table, block["mean_phi"]["value"])),
-        "cofailure": _cofailure(table),
+        "recommendation": recommendation(ballots, size),
+        "against_best_judge": against_best_judge(ballots),
+        "labels_needed": labels_needed(table, block),
         "shared_miss_traces": _shared_miss_traces(table),
         "periods": [],
     }
-    if np.triu(table.counts.defined, 1).any():
-        block["correlation"] = _correlation(table)
-    return block
+    block |= correlation(table, table.counts) | by_class(table) | joint_failures(table)
+    measured = same_wrong_answers(table) | vote_figures(ballots)
+    block |= {key: _qualified(table, part) if "value" in part else part for key, part in measured.items()}
+    return block | agreement_figures(table)
 
 
 def headline(table: Table) -> Block:
@@ -45,6 +59,7 @@ def headline(table: Table) -> Block:
         "mean_phi": _qualified(table, worth.mean_phi),
         "effective_votes": _qualified(table, worth.effective_votes),
         "eigenvalue_votes": worth.eigenvalue_votes,
+        "majority_accuracy": _qualified(table, majority_accuracy(ballots_of(table))),
     }
 
 
@@ -56,33 +71,7 @@ def _qualified(table: Table, figure: Estimate) -> Estimate:
 
 def _models(judge: Judge) -> Block:
     names = [model.model or model.name for model in judge.models]
-    return {"model": names[0] if names else None, "family": _family(judge), "models": names}
-
-
-def _family(judge: Judge) -> str | None:
-    return judge.models[0].family if judge.models else None
-
-
-def _correlation(table: Table) -> Block:
-    families = [_family(judge) for judge in table.judges]
-    order = sorted(range(len(families)), key=lambda at: (families[at] is None, families[at] or ""))
-    grid, counts = np.ix_(order, order), table.counts
-    return {
-        "judges": [table.judges[column].name for column in order],
-        "phi": np.where(counts.defined, counts.phi, np.array(None))[grid].tolist(),
-        "joint_errors": counts.joint[grid].astype(int).tolist(),
-        "shared": counts.shared[grid].astype(int).tolist(),
-    }
-
-
-def _cofailure(table: Table) -> Block:
-    outcomes, measurable = table.outcomes, table.counts.measurable
-    complete = (outcomes != MISSING).all(axis=1)
-    # A judge that hardly ever voted must not keep the others from being tested.
-    if complete.sum() < MIN_ITEMS and measurable.sum() >= 2:
-        outcomes = outcomes[:, measurable]
-        complete = (outcomes != MISSING).all(axis=1)
-    return cofailure(outcomes[complete] == WRONG, table.truth[table.labelled][complete])
+    return {"model": names[0] if names else None, "family": judge.family, "models": names}
 
 
 def _shared_miss_traces(table: Table) -> list[str]:

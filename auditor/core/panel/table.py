@@ -21,6 +21,10 @@ class Judge:
     # Calls that gave only a score, with no threshold to read it by.
     only_scored: int = 0
 
+    @property
+    def family(self) -> str | None:
+        return self.models[0].family if self.models else None
+
 
 @dataclass(frozen=True, eq=False)
 class Table:

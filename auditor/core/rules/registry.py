@@ -8,6 +8,7 @@ from auditor.core.rules import (
     config_drift,
     correlated_panel,
     model_feeds_guard,
+    panel_below_best_judge,
     panel_monoculture,
     repair_not_converging,
     repairer_sees_score,
@@ -48,6 +49,7 @@ SHARING_RULES = {rule.id for rule in LINEUP_RULES[:4]}
 ANALYSIS_GROUPS: dict[str, list[Rule[Analysis]]] = {
     "Panels": [
         correlated_panel.RULE,
+        panel_below_best_judge.RULE,
     ],
     "Repair": [
         repair_not_converging.RULE,

@@ -1,30 +1,41 @@
-"""One judge's share of right answers."""
+"""Shares of items, such as those that one judge got right."""
 
 import numpy as np
 
-from auditor.core.estimates import Estimate, estimate, proportion, unknown, wilson
-from auditor.core.stats.outcomes import MISSING, RIGHT, Codes, Outcomes
+from auditor.core.estimates import Estimate, estimate, unknown, wilson
+from auditor.core.stats.outcomes import MISSING, RIGHT, Codes, Floats, Mask, Outcomes
 
 
 def accuracy(outcomes: Outcomes, clusters: Codes | None = None) -> Estimate:
-    """Over the items that the judge answered. Clusters shrink the sample that Wilson's interval counts on."""
-    answered, right = outcomes != MISSING, outcomes == RIGHT
-    n, hits = int(answered.sum()), int(right.sum())
-    if not n:
+    """Over the items that the judge answered."""
+    answered = outcomes != MISSING
+    if not answered.any():
         return unknown("needs a verdict on a labelled item; has none")
+    return share(outcomes[answered] == RIGHT, among(clusters, answered))
+
+
+def among(clusters: Codes | None, rows: Mask | Codes) -> Codes | None:
+    """The clusters of some rows, numbered afresh. None when each of them stands alone."""
     if clusters is None:
-        return proportion(hits, n)
-    share = hits / n
-    sizes = np.bincount(clusters, weights=answered)
-    count = np.count_nonzero(sizes)
-    if count < 2:
-        return proportion(hits, n)
-    if 0 < hits < n:
-        residuals = np.bincount(clusters, weights=right) - share * sizes
-        design_effect = count / (count - 1) * float(residuals @ residuals) / (n * share * (1 - share))
-    else:
+        return None
+    kept, numbers = np.unique(clusters[rows], return_inverse=True)
+    return numbers if len(kept) < len(numbers) else None
+
+
+def share(hits: Mask | Floats, clusters: Codes | None = None) -> Estimate:
+    """An item may count in part. Clusters shrink the sample that Wilson's interval counts on."""
+    n = len(hits)
+    value = float(hits.sum()) / n
+    worth = n / max(1.0, _design_effect(hits, value, clusters))
+    low, high = wilson(value * worth, worth)
+    return estimate(value, min(low, value), max(high, value), n)
+
+
+def _design_effect(hits: Mask | Floats, value: float, clusters: Codes | None) -> float:
+    if clusters is None or (count := int(clusters.max()) + 1) < 2:
+        return 1.0
+    if not 0 < value < 1:
         # Nothing varied, so nothing shows that a cluster is worth more than one item.
-        design_effect = n / count
-    worth = n / max(1.0, float(design_effect))
-    low, high = wilson(share * worth, worth)
-    return estimate(share, min(low, share), max(high, share), n)
+        return len(hits) / count
+    residuals = np.bincount(clusters, weights=hits - value)
+    return count / (count - 1) * float(residuals @ residuals) / (len(hits) * value * (1 - value))

@@ -21,15 +21,20 @@ MAX_DRAWS = 4000
 
 def cofailure(wrong: Mask, truth: Codes) -> Block:
     """`wrong` is items × judges, over the items that every judge answered."""
+    reason = shortfall(wrong)
+    return _untested(reason) if reason else shuffle_test(wrong, truth)
+
+
+def shortfall(wrong: Mask) -> str | None:
     items, judges = wrong.shape
     erring = int(wrong.any(axis=0).sum())
     if judges < 2:
-        return _untested(f"needs 2 judges; has {judges}")
+        return f"needs 2 judges; has {judges}"
     if items < MIN_ITEMS:
-        return _untested(f"needs {MIN_ITEMS} labelled items that every judge answered; has {items}")
+        return f"needs {MIN_ITEMS} labelled items that every judge answered; has {items}"
     if erring < 2:
-        return _untested(f"too few failures: needs 2 judges that erred; has {erring}")
-    return shuffle_test(wrong, truth)
+        return f"too few failures: needs 2 judges that erred; has {erring}"
+    return None
 
 
 def shuffle_test(wrong: Mask, truth: Codes, max_draws: int = MAX_DRAWS) -> Block:

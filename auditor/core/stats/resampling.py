@@ -4,6 +4,7 @@ Items are gathered into at most 1,000 units. A statistic is summed once a unit, 
 weighted sum of those.
 """
 
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -46,6 +47,27 @@ def resample_clusters(clusters: Codes, random: np.random.Generator) -> Resample:
     unit = clusters if count <= MAX_UNITS else (random.permutation(count) % BUCKETS)[clusters]
     units = np.split(np.argsort(unit, kind="stable"), np.cumsum(np.bincount(unit))[:-1])
     return _draw(list(units), np.ones(len(units), dtype=np.int64), random)
+
+
+def limits_of(
+    statistic: Callable[..., Floats], columns: Sequence[Floats], clusters: Codes | None = None
+) -> tuple[float, float]:
+    """Percentile limits of a statistic of the columns' means. Few clusters never make them narrower."""
+    random = fixed_random()
+    groupings = [] if clusters is None else [clusters]
+    if clusters is None or clusters.max() + 1 < MIN_CLUSTERS:
+        groupings.append(np.arange(len(columns[0])))
+    limits = []
+    for grouping in groupings:
+        units, weights = resample_clusters(grouping, random)
+        sums = np.array([[len(rows), *(column[rows].sum() for column in columns)] for rows in units])
+        sizes, *totals = (weights @ sums).T
+        limits += list(np.percentile(statistic(*(total / sizes for total in totals)), [2.5, 97.5]))
+    return float(min(limits)), float(max(limits))
+
+
+def mean_limits(values: Floats, clusters: Codes | None = None) -> tuple[float, float]:
+    return limits_of(lambda mean: mean, [values], clusters)
 
 
 def _patterns(outcomes: Outcomes) -> tuple[Codes, Codes]:

@@ -1,0 +1,60 @@
+"""How many more random labels a useful interval takes. Intervals shrink with the root of the sample."""
+
+import math
+
+import numpy as np
+
+from auditor.core.estimates import Block, Estimate
+from auditor.core.panel.table import Table
+from auditor.core.prose import counted
+from auditor.core.stats.effective_votes import MIN_ITEMS
+from auditor.core.stats.outcomes import MISSING
+from auditor.core.stats.phi import MIN_EACH
+
+# Half the width of a useful interval: as a share of the effective votes, and of a lone judge's items.
+VOTES_MARGIN = 0.15
+ACCURACY_MARGIN = 0.05
+
+
+def labels_needed(table: Table, block: Block) -> Block:
+    voters = [judge for judge in block["judges"].values() if judge["verdicts"]]
+    if not voters:
+        return {"more": 0, "reason": "No judge has given a usable verdict, so labels would measure nothing."}
+    have, votes = block["labelled"], block["effective_votes"]
+    subject = "the judge's accuracy" if len(voters) == 1 else "the effective votes"
+    if have < MIN_ITEMS:
+        more, gives = MIN_ITEMS - have, f"would give a first estimate of {subject}"
+    elif len(voters) == 1 or votes["value"] is not None:
+        figure = voters[0]["accuracy"] if len(voters) == 1 else votes
+        target = ACCURACY_MARGIN if len(voters) == 1 else VOTES_MARGIN * votes["value"]
+        now, then = (
+            f"±{100 * margin:.1f} points" if len(voters) == 1 else f"±{margin:.2f}"
+            for margin in (_margin(figure), target)
+        )
+        if _margin(figure) <= target:
+            return {"more": 0, "reason": f"The labels already give {subject} to within {now}."}
+        more = _to_grow(have, (_margin(figure) / target) ** 2)
+        gives = f"would narrow {subject} from {now} to about {then}"
+    else:
+        more = _to_grow(have, _growth_to_measure(table))
+        gives = "may show enough errors on shared items to estimate the effective votes"
+    reason = f"{counted(more, 'more random label')} {gives}."
+    left = int((table.answers != MISSING).any(axis=1).sum()) - have
+    if more > left:
+        reason += f" That takes more traffic: {counted(left, 'judged item')} can still be labelled."
+    return {"more": more, "reason": reason}
+
+
+def _margin(figure: Estimate) -> float:
+    return float(figure["high"] - figure["low"]) / 2
+
+
+def _to_grow(have: int, factor: float) -> int:
+    return 10 * math.ceil(have * (factor - 1) / 10)
+
+
+def _growth_to_measure(table: Table) -> float:
+    """Until two judges have erred often enough, at their rates so far; at least by half."""
+    errors, answered = table.counts.errors.diagonal(), table.counts.shared.diagonal()
+    second = float(np.sort(np.minimum(errors, answered - errors))[-2])
+    return max(1.5, MIN_EACH / max(second, 1))

@@ -1,0 +1,83 @@
+"""Effective votes over time. No stretch reaches across a change of model."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from auditor.core.clock import HOUR, to_rfc3339
+from auditor.core.estimates import Block
+from auditor.core.history import ItemKey
+from auditor.core.panel.periods import Period
+from auditor.core.panel.pivot import item_key
+from auditor.core.panel.table import Table
+from auditor.core.stats.accuracy import among
+from auditor.core.stats.effective_votes import MIN_ITEMS, panel_worth
+from auditor.core.stats.outcomes import Codes
+from auditor.core.stats.phi import pair_counts
+
+# Each one costs a bootstrap.
+MAX_STRETCHES = 12
+# Verdicts that lie closer together are one batch or one import, and their order shows no trend.
+MIN_SPAN = HOUR
+
+
+def trend(periods: Sequence[Period], tables: Sequence[Table]) -> list[Block]:
+    """Empty unless at least two stretches can be measured."""
+    times = [_labelled_times(period, table) for period, table in zip(periods, tables, strict=True)]
+    every = np.concatenate(times)
+    if not len(every) or np.ptp(every) < MIN_SPAN:
+        return []
+    least = max(MIN_ITEMS, len(every) // MAX_STRETCHES)
+    entries = []
+    for number, (table, own) in enumerate(zip(tables, times, strict=True)):
+        for rows in _stretches(own, least):
+            counts = pair_counts(table.outcomes[rows])
+            votes = panel_worth(table.outcomes[rows], counts, among(table.clusters, rows)).effective_votes
+            if votes["value"] is not None:
+                first, last = int(own[rows].min()), int(own[rows].max())
+                entries.append(
+                    {
+                        "period": number,
+                        "since": to_rfc3339(first),
+                        "until": to_rfc3339(last),
+                        "measured_judges": int(counts.measurable.sum()),
+                        "effective_votes": votes,
+                    }
+                )
+    return entries if len(entries) > 1 else []
+
+
+def _labelled_times(period: Period, table: Table) -> Codes:
+    """An item dates from its last verdict."""
+    last: dict[ItemKey, int] = {}
+    for verdict in period.verdicts:
+        key = item_key(verdict)
+        last[key] = max(verdict.at, last.get(key, verdict.at))
+    return np.array([last[table.keys[row]] for row in table.labelled], dtype=np.int64)
+
+
+def _stretches(times: Codes, least: int) -> Iterator[Codes]:
+    """Rows, `least` or more at a time. Items of one moment stay together."""
+    order = np.argsort(times, kind="stable")
+    ordered, start = times[order], 0
+    while start < len(order):
+        end = int(np.searchsorted(ordered, ordered[min(start + least, len(order)) - 1], side="right"))
+        end = end if len(order) - end >= least else len(order)
+        yield order[start:end]
+        start = end
+
+
+def changes(panels: Sequence[Block]) -> list[Block]:
+    """One for each panel after the first: when it began, and the judges that changed model."""
+    return [
+        {
+            "time": after["since"],
+            "judges": [
+                {"judge": name, "before": old["models"], "after": judge["models"]}
+                for name, judge in after["judges"].items()
+                if (old := before["judges"].get(name)) and set(old["models"]) != set(judge["models"])
+            ],
+        }
+        for before, after in pairwise(panels)
+    ]
