@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import ClassVar
 from urllib.parse import urlencode
 
@@ -93,6 +94,16 @@ class Series:
     high: Sequence[float] = ()
     # A baseline is drawn dashed and grey.
     baseline: bool = False
+    # Drawn apart from the series before it, but in its colour and under its name.
+    continues: bool = False
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A labelled upright line on a curve."""
+
+    x: float
+    label: str
 
 
 @dataclass(frozen=True)
@@ -104,6 +115,19 @@ class Curve:
     series: Sequence[Series]
     percent: bool = True
     query: str = ""
+    # Each x is then a time, in microseconds since the Unix epoch.
+    dates: bool = False
+    marks: Sequence[Mark] = ()
+
+    @property
+    def xs(self) -> list[float]:
+        return sorted({x for series in self.series for x in series.x} | {mark.x for mark in self.marks})
+
+    @property
+    def numbered(self) -> list[tuple[int, Series]]:
+        """Each series with the number of its colour."""
+        numbers = accumulate(not series.continues for series in self.series)
+        return [(number - 1, series) for number, series in zip(numbers, self.series, strict=True)]
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import math
 from itertools import pairwise
 
+from auditor.core.clock import DAY, to_datetime
 from auditor.core.plain import shorten, text_width
 from auditor.reports.diagram import draw_diagram
 from auditor.reports.drawing import GRID, element, label, picture
@@ -61,9 +62,19 @@ def _ticks(top: float) -> list[float]:
     return [step * number for number in range(math.ceil(top / step - 1e-9) + 1)]
 
 
+def _x_ticks(chart: Curve) -> list[tuple[float, str]]:
+    xs = chart.xs
+    if not chart.dates:
+        return [(x, f"{x:g}") for x in xs[:: math.ceil(len(xs) / 12)]]
+    span = xs[-1] - xs[0]
+    form = "%b %Y" if span > 365 * DAY else "%d %b" if span > 4 * DAY else "%d %b %H:%M"
+    times = sorted({round(xs[0] + span * step / 4) for step in range(5)})
+    return [(time, to_datetime(time).strftime(form)) for time in times]
+
+
 def _curve(chart: Curve) -> str:
     width, left, top, bottom = 600, 56, 12, 200
-    xs = sorted({x for series in chart.series for x in series.x})
+    xs = chart.xs
     ticks = _ticks(max(value for series in chart.series for value in (*series.y, *series.high)) or 1)
 
     def across(x: float) -> float:
@@ -82,9 +93,14 @@ def _curve(chart: Curve) -> str:
         shapes.append(
             label(left - 6, up(tick) + 4, f"{tick * 100:g}%" if chart.percent else f"{tick:g}", "end")
         )
-    shapes += [label(across(x), bottom + 16, f"{x:g}") for x in xs[:: math.ceil(len(xs) / 12)]]
+    shapes += [label(across(x), bottom + 16, text) for x, text in _x_ticks(chart)]
+    for number, mark in enumerate(chart.marks):
+        x = across(mark.x)
+        shapes.append(element("line", x1=x, x2=x, y1=top, y2=bottom, stroke=UNKNOWN, stroke_dasharray="2 3"))
+        offset, anchor = (-4, "end") if x > width / 2 else (4, "start")
+        shapes.append(label(x + offset, bottom - 6 - 12 * (number % 4), shorten(mark.label, 44), anchor, 10))
     legend = bottom + 42
-    for number, series in enumerate(chart.series):
+    for number, series in chart.numbered:
         colour = UNKNOWN if series.baseline else SERIES[number % len(SERIES)]
         line = {"stroke": colour, "stroke_width": 2, "stroke_dasharray": "5 4" if series.baseline else "none"}
         points = list(zip(series.x, series.y, strict=True))
@@ -96,7 +112,7 @@ def _curve(chart: Curve) -> str:
             shapes.append(element("polygon", points=path(band), fill=colour, stroke=colour, opacity="0.16"))
         shapes.append(element("polyline", points=path(points), fill="none", **line))
         shapes += [element("circle", cx=across(x), cy=up(y), r=3, fill=colour) for x, y in points]
-        if len(chart.series) > 1:
+        if len(chart.series) > 1 and not series.continues:
             legend += 16
             shapes.append(element("line", x1=left, x2=left + 22, y1=legend - 10, y2=legend - 10, **line))
             shapes.append(label(left + 28, legend - 6, shorten(series.name, 80), "start"))

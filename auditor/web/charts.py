@@ -3,6 +3,7 @@
 from html import escape
 from typing import Any
 
+from auditor.core.clock import to_rfc3339
 from auditor.core.plain import printable, shorten
 from auditor.reports.layout import Chart, Curve, Heatmap, Series, traces_with
 from auditor.reports.palette import CORRELATION, SERIES, UNKNOWN
@@ -63,13 +64,30 @@ def _heatmap(chart: Heatmap) -> Json:
     }
 
 
+def _x(chart: Curve, x: float) -> float | str:
+    return to_rfc3339(round(x)) if chart.dates else x
+
+
+def _marks(chart: Curve) -> Json:
+    shapes, annotations, middle = [], [], (chart.xs[0] + chart.xs[-1]) / 2
+    for number, mark in enumerate(chart.marks):
+        x, line = _x(chart, mark.x), {"color": UNKNOWN, "width": 1.5, "dash": "dot"}
+        shapes.append({"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": line})
+        place = {"x": x, "yref": "paper", "y": 0, "yshift": 4 + 16 * (number % 4), "yanchor": "bottom"}
+        side = "right" if mark.x > middle else "left"
+        annotations.append(place | {"text": _text(mark.label, 44), "showarrow": False, "xanchor": side})
+    return {"shapes": shapes, "annotations": annotations} if shapes else {}
+
+
 def _series(chart: Curve, series: Series, colour: str) -> list[Json]:
     form = ".1%" if chart.percent else ".2f"
+    xs = [_x(chart, x) for x in series.x]
     line = {
         "type": "scatter",
         "mode": "lines+markers",
         "name": _text(series.name, 60),
-        "x": list(series.x),
+        "showlegend": not series.continues,
+        "x": xs,
         "y": list(series.y),
         "line": {"color": colour, "width": 2.5, "dash": "dash" if series.baseline else "solid"},
         "customdata": [chart.query] * len(series.x),
@@ -81,7 +99,7 @@ def _series(chart: Curve, series: Series, colour: str) -> list[Json]:
     band = {
         "type": "scatter",
         "mode": "lines",
-        "x": [*series.x, *reversed(series.x)],
+        "x": [*xs, *reversed(xs)],
         "y": [*series.high, *reversed(series.low)],
         "fill": "toself",
         "fillcolor": colour,
@@ -99,17 +117,17 @@ def _series(chart: Curve, series: Series, colour: str) -> list[Json]:
 def _curve(chart: Curve) -> Json:
     data = [
         trace
-        for number, series in enumerate(chart.series)
+        for number, series in chart.numbered
         for trace in _series(chart, series, UNKNOWN if series.baseline else SERIES[number % len(SERIES)])
     ]
-    xs = sorted({x for series in chart.series for x in series.x})
+    xs = chart.xs
     axis = {"automargin": True, "fixedrange": True, "zeroline": False}
+    ticks: Json = {"type": "date"} if chart.dates else {"tickvals": xs[:: len(xs) // 12 + 1]}
     layout = {
         "height": 280 if len(chart.series) == 1 else 320,
         "showlegend": len(chart.series) > 1,
         "legend": {"orientation": "h", "yanchor": "bottom", "y": 1.02, "x": 0},
-        "xaxis": axis
-        | {"title": {"text": chart.x_label}, "showgrid": False, "tickvals": xs[:: len(xs) // 12 + 1]},
+        "xaxis": axis | {"title": {"text": chart.x_label}, "showgrid": False} | ticks,
         "yaxis": axis
         | {
             "title": {"text": chart.y_label},
@@ -117,4 +135,4 @@ def _curve(chart: Curve) -> Json:
             "tickformat": ".1~%" if chart.percent else "",
         },
     }
-    return {"data": data, "layout": layout}
+    return {"data": data, "layout": layout | _marks(chart)}

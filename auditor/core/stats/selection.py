@@ -56,7 +56,7 @@ def _deal(items: int, clusters: Codes | None, folds: int) -> Codes:
     return (fixed_random().permutation(int(clusters.max()) + 1) % folds)[clusters]
 
 
-def _best(scores: Floats) -> int:
+def _best(scores: Floats | Codes) -> int:
     # Thirds of a point add up inexactly, which must not break a tie.
     return int(scores.sum(axis=1).round(6).argmax())
 

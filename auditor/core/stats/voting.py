@@ -31,7 +31,7 @@ def leaders(answers: Codes) -> tuple[Codes, Codes]:
 def vote_credit(answers: Codes, truth: Codes) -> Floats:
     """1 where the truth wins, and 1/m where it is one of m answers that tie."""
     right = (answers == truth[:, None]).sum(axis=1)
-    credit = (2 * right > answers.shape[1]).astype(np.float64)
+    credit: Floats = (2 * right > answers.shape[1]).astype(np.float64)
     contested = np.flatnonzero((right > 0) & (credit == 0))
     most, tied = leaders(answers[contested])
     credit[contested] = (right[contested] == most) / tied

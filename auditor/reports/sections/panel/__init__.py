@@ -1,0 +1,34 @@
+"""The Panel tab: the answer and its pictures, then the judges and the advice, then the rest, folded."""
+
+from collections.abc import Iterator
+
+from auditor.core.estimates import Block
+from auditor.reports.layout import Section
+from auditor.reports.sections.panel import agreement, errors, over_time, vote, worth
+from auditor.reports.sections.panel.worth import headline
+
+__all__ = ["headline", "sections"]
+
+
+def sections(panel: Block) -> Iterator[Section]:
+    # Until labels say more, agreement and structure are all that there is to show.
+    measured = panel["effective_votes"]["value"] is not None or "voting" in panel
+    unlabelled = [
+        *agreement.second_opinion(panel, folded=measured),
+        *agreement.agreement(panel, folded=measured),
+        *agreement.tolerance(panel, folded=measured),
+    ]
+    found = [
+        worth.worth(panel),
+        *vote.vote(panel),
+        *vote.by_size(panel),
+        *unlabelled,
+        worth.judges(panel),
+        *vote.advice(panel),
+        *over_time.over_time(panel),
+        *errors.by_class(panel),
+        *errors.same_wrong_answer(panel),
+        *errors.coincident(panel),
+        *vote.breaches(panel),
+    ]
+    yield from sorted(found, key=lambda section: section.folded)

@@ -1,0 +1,107 @@
+"""What the panel is worth, and each of its judges."""
+
+from auditor.core.estimates import Block
+from auditor.core.prose import counted
+from auditor.reports.layout import (
+    Cell,
+    Figure,
+    Figures,
+    Heatmap,
+    Part,
+    Row,
+    Section,
+    Table,
+    Text,
+    traces_with,
+)
+from auditor.reports.sections.cells import decimals, estimate_cell, estimate_figure, model_cell, sentence
+
+_VOTES = "How many judges with unrelated errors would protect you as well as this panel does."
+_PHI = "How strongly two judges' errors go together: 0 when unrelated, 1 when identical."
+_RATES = {"accuracy": "Accuracy", "false_accepts": "False accepts", "false_rejects": "False rejects"}
+# A longer table would push the advice out of sight.
+MOST_JUDGES_UNFOLDED = 20
+
+
+def headline(panel: Block) -> list[Figure]:
+    if len(panel["judges"]) < 2:
+        return []
+    label = f"Effective votes of {panel['measured_judges'] or len(panel['judges'])}"
+    return [estimate_figure(label, panel["effective_votes"], decimals(2), _VOTES)]
+
+
+def heatmap(title: str, matrix: Block) -> Heatmap:
+    return Heatmap(title, matrix["judges"], matrix["phi"], matrix["joint_errors"])
+
+
+def _lead(panel: Block) -> str:
+    votes, judges = panel["effective_votes"], counted(len(panel["judges"]), "judge")
+    if len(panel["judges"]) < 2:
+        return "One judge decides alone here, so nothing outvotes its errors."
+    if votes["value"] is None:
+        return f"We cannot tell yet what your {judges} are worth. {sentence(votes['reason'])}"
+    if panel["mean_phi"]["value"] <= 0:
+        return f"No shared errors detected among your {panel['measured_judges']} judges."
+    return f"Your {panel['measured_judges']} judges are worth {votes['value']:.1f} independent votes."
+
+
+def worth(panel: Block) -> Section:
+    parts: list[Part] = []
+    method = ""
+    if panel["effective_votes"]["value"] is not None:
+        items = Figure("Labelled items", f"{panel['labelled']:,}", f"of {panel['items']:,} judged")
+        phi = estimate_figure("Mean error correlation φ", panel["mean_phi"], decimals(2), _PHI)
+        parts.append(Figures([*headline(panel), phi, items]))
+        method = (
+            "For k judges whose errors have mean correlation φ, effective votes are k / (1 + (k − 1) φ). "
+            "Intervals are 95%, from 1,000 resamples of the labelled items."
+        )
+        if panel["eigenvalue_votes"] is not None:
+            method += (
+                f" As a check, k over the matrix's largest eigenvalue is {panel['eigenvalue_votes']:.2f}."
+            )
+    if matrix := panel.get("correlation"):
+        parts.append(heatmap("Error correlation between judges", matrix))
+    if panel["labels_needed"]["more"]:
+        parts.append(Text(panel["labels_needed"]["reason"], "note"))
+    parts += [Text(note, "note") for note in panel["notes"]]
+    return Section("What the panel is worth", _lead(panel), parts, method)
+
+
+def _rate_cell(name: str, judge: Block, key: str) -> Cell:
+    if key not in judge:
+        return Cell("—")
+    return estimate_cell(judge[key], query=traces_with(wrong=name))
+
+
+def judges(panel: Block) -> Section:
+    every = panel["judges"]
+    rates = [
+        key for key in _RATES if any(one.get(key, {}).get("value") is not None for one in every.values())
+    ]
+    measured = panel["effective_votes"]["value"] is not None
+    rows: list[Row] = [
+        [
+            Cell(
+                name,
+                "not measurable" if measured and not judge["measurable"] else "",
+                traces_with(component=name),
+            ),
+            model_cell(judge["model"], judge["family"]),
+            *(_rate_cell(name, judge, key) for key in rates),
+            f"{judge['verdicts']:,}",
+            f"{judge['missing']:,}",
+        ]
+        for name, judge in sorted(every.items(), key=lambda pair: -(pair[1]["accuracy"]["value"] or 0))
+    ]
+    folded = len(every) > MOST_JUDGES_UNFOLDED
+    return Section(
+        "Judges",
+        f"{counted(len(every), 'judge')}{', the most accurate first' if rates else ''}." if folded else "",
+        [Table(("Judge", "Model", *(_RATES[key] for key in rates), "Verdicts", "Missing"), rows, 2)],
+        "False accepts are the share of bad items that a judge passed, and false rejects the share of good "
+        "ones that it failed. A missing answer is neither."
+        if len(rates) > 1
+        else "",
+        folded=folded,
+    )
