@@ -8,6 +8,7 @@ from auditor.core.assessment import assess_analysis
 from auditor.core.clock import DAY
 from auditor.core.history import History
 from auditor.core.lineup.exposure import exposures
+from auditor.core.sampling import label_queues
 from auditor.core.stories import tell_stories
 from auditor.core.window import recent
 from auditor.store.configs import current_config
@@ -31,10 +32,11 @@ def analyse_point(project: Project, claim: Claim) -> None:
     on_models = project.findings.filter(point=point, lane=Lane.LINEUP)
     known = {finding.key: finding for finding in on_models}
     exposed = exposures(history, {key: one.data["evidence"].get("paths", []) for key, one in known.items()})
+    queues = label_queues(window)
     save_traces(project.id, point, tell_stories(whole), claim.renew)
 
     with claim.finishing():
-        save_assessment(project, job, assessment, config, next_change=whole.next_change)
+        save_assessment(project, job, assessment, config, whole.next_change, queues=queues)
         for key, exposure in exposed.items():
             if exposure != known[key].exposure:
                 on_models.filter(key=key).update(exposure=exposure, changed_at=timezone.now())

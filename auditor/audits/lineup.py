@@ -25,6 +25,6 @@ def audit_lineup(project: Project, claim: Claim) -> None:
     since = from_datetime(version.created_at) if version else None
     assessment = assess_lineup(Lineup(job.subject, config, calls, since))
     with claim.finishing():
-        if save_assessment(project, job, assessment, config, encode_calls(calls)) and calls:
+        if save_assessment(project, job, assessment, config, calls=encode_calls(calls)) and calls:
             # The exposure of a new finding needs the whole history.
             enqueue([job._replace(kind=Kind.ANALYSIS)])

@@ -13,16 +13,19 @@ def save_assessment(
     job: Job,
     assessment: Assessment,
     config: Config,
-    calls: str = "",
     next_change: int | None = None,
+    **kept: object,
 ) -> bool:
-    """Says whether a finding opened. A point that has neither events nor a declaration is forgotten."""
+    """Says whether a finding opened. `kept` is what else the lane stores with its result.
+
+    A point that has neither events nor a declaration is forgotten.
+    """
     if assessment.blocks or job.subject in config.points:
         fields = {
             "blocks": assessment.blocks,
             "assessed": assessment.assessed,
             "not_assessed": assessment.not_assessed,
-            "calls": calls,
+            **kept,
             "analysed_at": timezone.now(),
         }
         project.results.update_or_create(point=job.subject, lane=job.kind, defaults=fields)

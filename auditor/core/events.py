@@ -83,6 +83,8 @@ class Label(Event, kw_only=True, tag="label"):
     truth: str | None = None
     by: str | None = None
     sampling: str | None = None
+    # Takes back the label before it, leaving the item unlabelled.
+    withdrawn: bool | None = None
 
 
 class Repair(Event, kw_only=True, tag="repair"):

@@ -74,7 +74,11 @@ class History:
         verdicts = self.of(Verdict)
         words = {verdict.verdict for verdict in verdicts if verdict.error is None}
         words |= {verdict.truth for verdict in verdicts}
-        words |= {label.truth for label in self.of(Label) if label.item in self.last_attempts}
+        # A mistyped label that was corrected must not turn a point's 1 and 0 into classes.
+        standing = {(label.item, label.attempt): label for label in self.of(Label)}.values()
+        words |= {
+            label.truth for label in standing if label.item in self.last_attempts and not label.withdrawn
+        }
         return Vocabulary(filter(None, words), self.declared.passing, self.declared.threshold)
 
     @cached_property
@@ -98,4 +102,6 @@ class History:
                 attempt = self.last_attempts[event.item] if event.attempt is None else event.attempt
                 sampling = event.sampling if isinstance(event, Label) else None
                 truths[event.item, attempt] = Truth(value, sampling)
+                if isinstance(event, Label) and event.withdrawn:
+                    del truths[event.item, attempt]
         return truths

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import combinations, groupby
 from typing import NamedTuple
 
 from auditor.core.analysis import Analysis
@@ -18,6 +18,8 @@ MOST_MODELS = 4
 DISAGREED, ALL_WRONG, ODD_TIME = "disagreed", "all-wrong", "odd-time"
 VIEWS = {DISAGREED: "Judges disagreed", ALL_WRONG: "All judges wrong", ODD_TIME: "Odd time"}
 
+SEVERAL_ITEMS = "items:several"
+
 # A step's tone is its colour: good, bad, warn or plain.
 Step = tuple[str, str]
 
@@ -31,6 +33,11 @@ class Story(NamedTuple):
 
 def tag(facet: str, value: str) -> str:
     return f"{facet}:{value}"
+
+
+def both_wrong_tag(one: str, other: str) -> str:
+    """Only for a trace of several items, where two judges can each be wrong on a different one."""
+    return tag("both-wrong", repr(sorted((one, other))))
 
 
 def verdict_step(history: History, verdict: Verdict) -> Step:
@@ -80,12 +87,16 @@ def _vote_tags(history: History, events: list[Event]) -> Iterator[str]:
                 votes[event.item, event.attempt or 0].setdefault(event.component, answer)
             if answer is not None or is_missing(event):
                 yield tag("verdict", answer or "missing")
+    several = sum(item in history.truths for item in votes) > 1
+    if several:
+        yield SEVERAL_ITEMS
     for item, answers in votes.items():
         if len(set(answers.values())) > 1:
             yield tag("view", DISAGREED)
         if truth := history.truths.get(item):
             wrong = [judge for judge, answer in answers.items() if answer != truth.value]
             yield from (tag("wrong", judge) for judge in wrong)
+            yield from (both_wrong_tag(*pair) for pair in combinations(wrong if several else (), 2))
             if len(wrong) == len(answers):
                 yield tag("view", ALL_WRONG)
 

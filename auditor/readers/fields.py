@@ -33,6 +33,7 @@ CHECKS: dict[str, Check] = dict.fromkeys(_NAMES, values.name) | {
     "defects": values.defects,
     "error": values.error,
     "sampling": values.one_of("random", "picked"),
+    "withdrawn": values.boolean,
     "saw": values.field_names,
     "addressed": values.defects,
     "changed": values.paths,

@@ -41,6 +41,9 @@ def freshness(project: Project) -> Freshness:
     else:
         state = "analysing"
     delivered = Delivery.objects.filter(channel__project=project).aggregate(at=Max("changed_at"))
-    times = "-".join(f"{one['at'].timestamp():.3f}" for one in (results, findings, delivered) if one["at"])
+    explored = project.explorations.aggregate(at=Max("answered_at"))
+    times = "-".join(
+        f"{one['at'].timestamp():.3f}" for one in (results, findings, delivered, explored) if one["at"]
+    )
     trouble = state if state in ("failed", "stalled") or not results["count"] else ""
     return Freshness(state, results["at"], f"{times}-{results['count']}-{trouble}", failures)

@@ -29,6 +29,7 @@ class Kind(StrEnum):
     PROJECT = "project"
     LINEUP = "lineup"
     ANALYSIS = "analysis"
+    EXPLORE = "explore"
     DELIVERY = "delivery"
     REPORT = "report"
     WEEKLY = "weekly"

@@ -21,7 +21,7 @@ def describe_finding(finding: Finding) -> Block:
 
 
 def result_document(project: Project, points: Iterable[str] | None = None) -> Block:
-    results = project.results.defer("calls")
+    results = project.results.defer("calls", "queues")
     findings = project.findings.exclude(state=Finding.State.RESOLVED)
     if points is not None:
         results, findings = results.filter(point__in=points), findings.filter(point__in=points)

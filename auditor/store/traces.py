@@ -2,14 +2,15 @@
 
 import hashlib
 from collections.abc import Callable, Iterable
-from itertools import islice
+from itertools import islice, pairwise
 
 import msgspec
 from django.db import connection, transaction
 from django.db.models import Q, QuerySet, Value
 from django.db.models.functions import StrIndex
+from django.db.models.lookups import GreaterThan
 
-from auditor.core.stories import Story
+from auditor.core.stories import SEVERAL_ITEMS, Story, both_wrong_tag
 from auditor.store.models import Trace
 
 SEPARATOR = "\x1f"
@@ -51,12 +52,18 @@ def save_traces(
         Trace.objects.filter(id__in=ids).delete()
 
 
-def tagged(traces: QuerySet[Trace], tags: Iterable[str]) -> QuerySet[Trace]:
+def _has(tag: str) -> Q:
     # Not `contains`, which ignores case on SQLite.
-    for number, tag in enumerate(tags):
-        place = StrIndex("tags", Value(f"{SEPARATOR}{tag}{SEPARATOR}"))
-        traces = traces.alias(**{f"tag{number}": place}).filter(**{f"tag{number}__gt": 0})
-    return traces
+    return Q(GreaterThan(StrIndex("tags", Value(f"{SEPARATOR}{tag}{SEPARATOR}")), 0))
+
+
+def tagged(traces: QuerySet[Trace], tags: Iterable[str]) -> QuerySet[Trace]:
+    return traces.filter(*map(_has, tags))
+
+
+def missed_together(traces: QuerySet[Trace], judges: Iterable[str]) -> QuerySet[Trace]:
+    """Of traces in which each of these judges erred, those in which they erred on the same item."""
+    return traces.filter(*(~_has(SEVERAL_ITEMS) | _has(both_wrong_tag(*pair)) for pair in pairwise(judges)))
 
 
 def newest_first(traces: QuerySet[Trace], before: tuple[int, int] | None = None) -> QuerySet[Trace]:

@@ -6,6 +6,7 @@ from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.utils import timezone
 
 from auditor.alerts.channels.base import ChannelKind
+from auditor.audits.exploration import Question
 from auditor.core.clock import DAY, parse_time
 from auditor.core.rules.base import HIGH, SEVERITIES
 from auditor.store.models import ApiKey, Membership, Project
@@ -74,3 +75,45 @@ class WaiverForm(forms.Form):
         if self.cleaned_data["until"] < timezone.now().date():
             raise forms.ValidationError("Choose today or a later day.")
         return parse_time(self.cleaned_data["until"].isoformat()) + DAY - 1
+
+
+class RangeForm(forms.Form):
+    """Whole days in UTC, from the address of a page."""
+
+    since = forms.DateField(required=False, widget=forms.DateInput({"type": "date"}))
+    until = forms.DateField(required=False, widget=forms.DateInput({"type": "date"}))
+
+    def clean(self) -> None:
+        since, until = self.cleaned_data.get("since"), self.cleaned_data.get("until")
+        if since and until and until < since:
+            raise forms.ValidationError("The range ends before it starts.")
+
+    def range_query(self) -> dict[str, str]:
+        days = self.cleaned_data if self.is_valid() else {}
+        return {side: days[side].isoformat() for side in ("since", "until") if days.get(side)}
+
+    def bounds(self) -> tuple[int | None, int | None]:
+        days = {side: parse_time(day) for side, day in self.range_query().items()}
+        return days.get("since"), days["until"] + DAY - 1 if "until" in days else None
+
+
+class QuestionForm(RangeForm):
+    size = forms.TypedChoiceField(required=False, coerce=int, empty_value=None)
+    judge = forms.MultipleChoiceField(required=False)
+    # Tells "no judge is ticked" from "the boxes were not sent".
+    ticked = forms.BooleanField(required=False)
+
+    def __init__(self, judges: list[str], data: Any) -> None:
+        super().__init__(data)
+        self.judge_names = judges
+        self.fields["judge"].choices = [(name, name) for name in judges]  # type: ignore[attr-defined]
+        self.fields["size"].choices = [("", 3), *((n, n) for n in range(5, len(judges) + 1, 2))]  # type: ignore[attr-defined]
+
+    def question(self, point: str) -> Question:
+        if not self.is_valid():
+            return Question(point)
+        ticked = set(self.cleaned_data["judge"])
+        is_narrowed = self.cleaned_data["ticked"] and ticked != set(self.judge_names)
+        return Question(
+            point, *self.bounds(), tuple(sorted(ticked)) if is_narrowed else None, self.cleaned_data["size"]
+        )

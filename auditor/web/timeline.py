@@ -21,7 +21,7 @@ SHOWN_DEFECTS = 12
 # These have a place of their own in a row, or are shown only in the raw event.
 _PLACED = {
     *("kind", "id", "time", "seq", "auditor_received", "point", "trace", "item", "attempt", "component"),
-    *("model", "text", "verdict", "defects", "truth", "outcome", "action", "error", "attrs"),
+    *("model", "text", "withdrawn", "verdict", "defects", "truth", "outcome", "action", "error", "attrs"),
 }
 
 
@@ -41,7 +41,13 @@ def _plain(value: object) -> str:
 
 class Timeline:
     def __init__(
-        self, events: list[Event], labels: list[Event], config: Config, findings: list[Block], now: int
+        self,
+        events: list[Event],
+        labels: list[Event],
+        config: Config,
+        findings: list[Block],
+        choices: dict[str, list[str]],
+        now: int,
     ):
         self.points = sorted({event.point for event in events} - {EVERY_POINT})
         self.lanes = [role for role in ROLES if any(event.role == role for event in events)]
@@ -58,6 +64,9 @@ class Timeline:
         for finding in findings:
             for seat in {(p["role"], p["component"], p["key"]) for p in finding["evidence"].get("paths", ())}:
                 self._findings[finding["point"], *seat].append(finding)
+        self._choices = choices
+        votes = {(e.point, e.item, e.attempt): e.id for e in events if isinstance(e, Verdict)}
+        self._last_votes = set(votes.values())
         self._earlier = self._earlier_verdicts(events)
 
     def _earlier_verdicts(self, events: list[Event]) -> dict[str, Verdict]:
@@ -85,7 +94,9 @@ class Timeline:
         history = self._histories[event.point]
         model = history.model(event) if event.role else None
         label, tone = (
-            (f"label: {event.truth}", "plain") if isinstance(event, Label) else step_of(history, event)
+            (f"{'withdrawn' if event.withdrawn else 'truth'}: {event.truth}", "plain")
+            if isinstance(event, Label)
+            else step_of(history, event)
         )
         fields = {name: value for name, value in to_fields(event).items() if name not in _PLACED}
         row = {
@@ -110,6 +121,9 @@ class Timeline:
             defects = self._defects(event, answer == PASS)
             row |= {
                 "truth": truth.value if truth else None,
+                "choices": self._choices.get(event.point) if event.id in self._last_votes else None,
+                "entry": _plain([event.trace, event.item, event.attempt or 0]),
+                "sampling": (truth.sampling or "") if truth else "picked",
                 "wrong": bool(truth and answer and answer != truth.value),
                 "defects": [(change, _shortened(text, 300)) for change, text in defects[:SHOWN_DEFECTS]],
                 "more_defects": max(0, len(defects) - SHOWN_DEFECTS),

@@ -53,7 +53,7 @@ document.addEventListener("submit", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 });
 document.addEventListener("change", ({ target }) => {
-  if (target.matches("[data-submit-on-change] select")) target.form.requestSubmit();
+  if (target.matches("[data-submit-on-change] :is(select, [type=checkbox])")) target.form.requestSubmit();
 });
 
 // Errors name lines, so the editor numbers them.
@@ -70,3 +70,9 @@ for (const area of document.querySelectorAll("textarea[data-numbered]")) {
 
 // A secret is shown in the answer to a form. Reloading must not send the form again.
 if (document.querySelector(".once")) history.replaceState(null, "", location.href);
+
+document.addEventListener("keydown", (event) => {
+  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.target.matches("input, textarea, select")) return;
+  document.querySelector(`[aria-keyshortcuts="${CSS.escape(event.key)}"]`)?.click();
+});

@@ -202,6 +202,30 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
+            name="Exploration",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.CharField(max_length=64)),
+                ("question", auditor.store.fields.OrderedJsonField()),
+                ("blocks", auditor.store.fields.OrderedJsonField(null=True)),
+                ("answered_at", models.DateTimeField(null=True)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="explorations",
+                        to="store.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="ConfigVersion",
             fields=[
                 (
@@ -464,6 +488,7 @@ class Migration(migrations.Migration):
                 ("assessed", auditor.store.fields.OrderedJsonField()),
                 ("not_assessed", auditor.store.fields.OrderedJsonField()),
                 ("calls", models.TextField(blank=True)),
+                ("queues", auditor.store.fields.OrderedJsonField(default=dict)),
                 ("analysed_at", models.DateTimeField()),
                 (
                     "project",
@@ -580,6 +605,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="finding",
             constraint=models.UniqueConstraint(fields=("project", "key"), name="one_finding_a_key"),
+        ),
+        migrations.AddConstraint(
+            model_name="exploration",
+            constraint=models.UniqueConstraint(fields=("project", "key"), name="one_answer_a_question"),
         ),
         migrations.AddConstraint(
             model_name="configversion",

@@ -3,7 +3,7 @@ from auditor.store.models.alerts import Alert, Channel, Delivery
 from auditor.store.models.evidence import ConfigVersion, StoredEvent
 from auditor.store.models.jobs import Lease, Pending
 from auditor.store.models.reports import Report, ReportFile, WeeklyMail
-from auditor.store.models.results import Finding, FindingStep, Lane, PointResult, Trace
+from auditor.store.models.results import Exploration, Finding, FindingStep, Lane, PointResult, Trace
 
 __all__ = [
     "Alert",
@@ -11,6 +11,7 @@ __all__ = [
     "Channel",
     "ConfigVersion",
     "Delivery",
+    "Exploration",
     "Finding",
     "FindingStep",
     "Lane",

@@ -23,6 +23,8 @@ class PointResult(models.Model):
     not_assessed = OrderedJsonField()
     # The lineup's latest calls, from which its next run carries on.
     calls = models.TextField(blank=True)
+    # What the Label page shows next.
+    queues = OrderedJsonField(default=dict)
     analysed_at = models.DateTimeField()
 
     class Meta:
@@ -30,6 +32,22 @@ class PointResult(models.Model):
 
     def __str__(self) -> str:
         return f"{self.lane} of {self.point}"
+
+
+class Exploration(models.Model):
+    """A point's figures for someone's choice of time range or judges."""
+
+    project = models.ForeignKey(Project, models.CASCADE, db_index=False, related_name="explorations")
+    key = models.CharField(max_length=64)
+    question = OrderedJsonField()
+    blocks = OrderedJsonField(null=True)
+    answered_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_answer_a_question")]
+
+    def __str__(self) -> str:
+        return self.key
 
 
 class Finding(models.Model):

@@ -1,10 +1,13 @@
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
 
+from auditor.audits.exploration import Question, ask
+from auditor.core.sampling import ITEMS
 from auditor.reports.sections.models import unknown_names
 from auditor.reports.sections.topics import topics_of
 from auditor.store.results import result_document
 from auditor.web.access import ProjectRequest, project_page
+from auditor.web.forms import QuestionForm
 from auditor.web.links import page_url
 
 
@@ -17,14 +20,25 @@ def point(request: ProjectRequest) -> HttpResponse:
     blocks = document["points"][name]
     topics = topics_of(blocks)
     topic = next((one for one in topics if one.id == request.GET.get("tab")), topics[0] if topics else None)
+    tab = topic.id if topic else None
+    form = QuestionForm(list(blocks["panel"]["judges"]) if tab == "panel" else [], request.GET)
+    question = form.question(name) if tab not in (None, "models") else Question(name)
+    is_asked = question != Question(name)
+    shown = ask(request.project, question).blocks if is_asked else blocks
     context = {
         "name": name,
         "point": blocks,
         "document": document,
         "topics": topics,
         "topic": topic,
-        "sections": list(topic.sections(blocks[topic.id])) if topic else [],
-        "unknown": unknown_names(blocks["models"]) if topic and topic.id == "models" else [],
-        "traces_url": page_url(request.project, "traces", point=name),
+        "form": form,
+        "question": question,
+        "is_asked": is_asked,
+        "is_computing": shown is None,
+        "sections": list(topic.sections(shown[topic.id])) if topic and shown and topic.id in shown else [],
+        "unknown": unknown_names(blocks["models"]) if tab == "models" else [],
+        "needs_labels": tab == "panel" and blocks["panel"]["labels_needed"]["more"],
+        "queue": ITEMS,
+        "traces_url": page_url(request.project, "traces", point=name, **form.range_query()),
     }
     return render(request, "point/point.html", context)

@@ -3,6 +3,7 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
 
+from auditor.core.sampling import ITEMS
 from auditor.readers.export import to_fields
 from auditor.store.configs import current_config
 from auditor.store.events import find_event, labels_of, trace_events
@@ -20,9 +21,14 @@ def trace(request: ProjectRequest) -> HttpResponse:
     events = trace_events(project.id, name)
     if not events:
         raise Http404
-    findings = project.findings.filter(point__in={event.point for event in events}, lane=Lane.LINEUP)
+    points = {event.point for event in events}
+    queues = project.results.filter(point__in=points, lane=Lane.ANALYSIS).values_list("point", "queues")
+    choices = {point: queue[ITEMS]["choices"] for point, queue in queues if ITEMS in queue}
+    findings = project.findings.filter(point__in=points, lane=Lane.LINEUP)
     live = [finding.data for finding in findings.exclude(state=Finding.State.RESOLVED)]
-    timeline = Timeline(events, labels_of(project.id, events), current_config(project.id), live, now())
+    timeline = Timeline(
+        events, labels_of(project.id, events), current_config(project.id), live, choices, now()
+    )
     page = Paginator(events, EVENTS_A_PAGE).get_page(request.GET.get("page"))
     context = {
         "name": name,

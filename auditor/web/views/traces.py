@@ -3,11 +3,13 @@ import re
 from django.http import HttpResponse
 from django.shortcuts import render
 
+from auditor.core.clock import EARLIEST, LATEST
 from auditor.core.repair.outcomes import OUTCOMES
 from auditor.core.stories import VIEWS, tag
 from auditor.store.models import Lane, Trace
-from auditor.store.traces import newest_first, tagged
+from auditor.store.traces import missed_together, newest_first, tagged
 from auditor.web.access import ProjectRequest, project_page
+from auditor.web.forms import RangeForm
 
 PAGE = 50
 MOST_FILTERS = 20
@@ -39,6 +41,10 @@ def traces(request: ProjectRequest) -> HttpResponse:
     facets = (*LINKED_FACETS, "loop", "view")
     chosen = [(facet, value) for facet in facets for value in query.getlist(facet) if value][:MOST_FILTERS]
     found = tagged(Trace.objects.filter(project=request.project), (tag(*pair) for pair in chosen))
+    found = missed_together(found, dict.fromkeys(value for facet, value in chosen if facet == "wrong"))
+    days = RangeForm(query)
+    start, end = days.bounds()
+    found = found.filter(at__range=(start or EARLIEST, end or LATEST))
     if point := query.get("point"):
         found = found.filter(point=point)
     if words := query.get("q", "").strip():
@@ -51,7 +57,8 @@ def traces(request: ProjectRequest) -> HttpResponse:
         "points": points.values_list("point", flat=True),
         "outcomes": OUTCOMES,
         "views": VIEWS,
-        "filtered": bool(chosen or point or words),
+        "filtered": bool(chosen or point or words or start or end),
+        "days": days,
         "linked": [
             {
                 "facet": facet,

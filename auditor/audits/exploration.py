@@ -1,0 +1,66 @@
+"""A point's figures for a time range or a choice of judges, worked out by a worker and kept for a while."""
+
+import hashlib
+
+import msgspec
+from django.db import transaction
+from django.utils import timezone
+
+from auditor.core.analysis import Analysis
+from auditor.core.clock import DAY, EARLIEST, LATEST
+from auditor.core.events import canonical_json
+from auditor.core.history import History
+from auditor.core.window import between, recent
+from auditor.store.configs import current_config
+from auditor.store.events import point_events
+from auditor.store.jobs import Claim, Job, Kind, enqueue
+from auditor.store.models import Exploration, Lane, Project
+from auditor.store.results import now
+
+KEPT = 100
+
+
+class Question(msgspec.Struct, frozen=True):
+    point: str
+    start: int | None = None
+    end: int | None = None
+    # None means all of them.
+    judges: tuple[str, ...] | None = None
+    size: int | None = None
+
+
+def ask(project: Project, question: Question) -> Exploration:
+    """The last answer, if there is one. A worker is asked for a new one when the point has changed since."""
+    key = hashlib.sha256(canonical_json(question)).hexdigest()
+    job = Job(project.id, Kind.EXPLORE, key)
+    found = project.explorations.filter(key=key).first()
+    newer = project.results.filter(point=question.point, lane=Lane.ANALYSIS)
+    is_current = found and found.answered_at and not newer.filter(analysed_at__gt=found.answered_at).exists()
+    if found and (is_current or job.pending.exists()):
+        return found
+    with transaction.atomic():
+        found, _ = project.explorations.get_or_create(
+            key=key, defaults={"question": msgspec.to_builtins(question)}
+        )
+        enqueue([job])
+        old = project.explorations.exclude(id=found.id).order_by("-id").values_list("id", flat=True)[KEPT:]
+        project.explorations.filter(id__in=list(old)).delete()
+    return found
+
+
+def explore(project: Project, claim: Claim) -> None:
+    asked = project.explorations.filter(key=claim.job.subject)
+    started, blocks = timezone.now(), {}
+    if found := asked.first():
+        question = msgspec.convert(found.question, Question)
+        events = point_events(project.id, question.point)
+        history = History(question.point, events, current_config(project.id), now())
+        if question.start is None and question.end is None:
+            history, _ = recent(history, project.window_days * DAY)
+        else:
+            history = between(history, question.start or EARLIEST, question.end or LATEST)
+        if question.judges is not None:
+            history = history.with_judges(question.judges)
+        blocks = Analysis(history, panel_size=question.size).blocks()
+    with claim.finishing():
+        asked.update(blocks={name: block for name, block in blocks.items() if block}, answered_at=started)

@@ -1,0 +1,44 @@
+"""The order in which unlabelled things are shown to a labeller: uniform at random, and stable."""
+
+import hashlib
+import heapq
+from collections import Counter
+
+from auditor.core.estimates import Block
+from auditor.core.events import Verdict, canonical_json
+from auditor.core.history import History
+from auditor.core.vocabulary import FAIL, PASS
+
+# The analysis refills a queue far faster than a person empties it.
+QUEUE_LENGTH = 200
+# One for each digit key.
+MOST_CHOICES = 9
+ITEMS = "items"
+
+# A trace, an item and an attempt.
+Entry = tuple[str, str, int | None]
+
+
+def _queue(point: str, entries: list[Entry], choices: list[str]) -> Block:
+    """Ordered by a hash, which no verdict can influence and which labelling does not reshuffle."""
+    first = heapq.nsmallest(
+        QUEUE_LENGTH, entries, key=lambda entry: hashlib.sha256(canonical_json([point, *entry[1:]])).digest()
+    )
+    return {"entries": first, "left": len(entries), "choices": choices}
+
+
+def label_choices(history: History) -> list[str]:
+    """Never in order of frequency, which would hint at the likely answer."""
+    answers = Counter(map(history.vocabulary.answer, history.of(Verdict)))
+    answers.update(truth.value for truth in history.truths.values())
+    classes = sorted(answer for answer, _ in answers.most_common(MOST_CHOICES + 1) if answer)[:MOST_CHOICES]
+    return [PASS, FAIL] if not classes or {PASS, FAIL} & set(classes) else classes
+
+
+def label_queues(history: History) -> dict[str, Block]:
+    # An item that was picked by hand stays in the draw, or the draw would not be uniform.
+    sampled = {key for key, truth in history.truths.items() if truth.sampling != "picked"}
+    answered = filter(history.vocabulary.answer, history.of(Verdict))
+    judged = {(verdict.item, verdict.attempt or 0): verdict.trace for verdict in answered}
+    items: list[Entry] = [(trace, *key) for key, trace in judged.items() if key not in sampled]
+    return {ITEMS: _queue(history.point, items, label_choices(history))} if judged else {}
