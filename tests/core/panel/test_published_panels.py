@@ -1,4 +1,6 @@
 import csv
+from functools import cache
+from types import SimpleNamespace
 
 import pytest
 
@@ -6,9 +8,12 @@ from auditor.core.config import Config
 from auditor.core.events import Verdict
 from auditor.core.history import History
 from auditor.core.panel.block import panel_block
+from auditor.core.rules import panel_below_best_judge
+from auditor.core.rules.base import Hit
 from tests.shared_data import public_data
 
 
+@cache
 def block_of(name):
     with public_data(name).open(newline="") as file:
         events = [
@@ -60,3 +65,33 @@ def test_right_answers_match_the_published_counts():
     right = [round(judge["accuracy"]["value"] * judge["accuracy"]["n"]) for judge in judges.values()]
     assert sorted(right) == [170, 185, 205, 233, 285, 347]
     assert {judge["verdicts"] + judge["missing"] for judge in judges.values()} == {419}
+
+
+@pytest.mark.parametrize(
+    ("name", "vote", "independent", "below_best"),
+    [
+        ("llmbar/six-models.csv", 0.5543, 0.6181, True),
+        ("llmbar/one-model-15-prompts.csv", 0.8493, 0.9987, False),
+        ("nq301/verdicts.csv", 0.8540, 0.9214, False),
+    ],
+)
+def test_real_panels_vote_as_known(name, vote, independent, below_best):
+    block = block_of(name)
+    assert round(block["majority_accuracy"]["value"], 4) == vote
+    assert round(block["independent_accuracy"]["value"], 4) == independent
+    outcomes = panel_below_best_judge.check(SimpleNamespace(panel=block), {})
+    assert [type(outcome) for outcome in outcomes] == [Hit] * below_best
+
+
+@pytest.mark.parametrize(
+    ("name", "best", "alpha"),
+    [("llmbar/six-models.csv", 0.8285, 0.3045), ("llmbar/one-model-15-prompts.csv", 0.8708, 0.7485)],
+)
+def test_real_panels_have_the_known_best_judge_and_alpha(name, best, alpha):
+    block = block_of(name)
+    assert round(block["voting"]["best_accuracy"]["value"], 4) == best
+    assert round(block["alpha"]["value"], 4) == alpha
+
+
+def test_common_errors_make_coincident_failures_fall():
+    assert round(block_of("llmbar/six-models.csv")["coincident"]["z"], 1) == -9.6

@@ -1,0 +1,71 @@
+import pytest
+
+from auditor.core.clock import HOUR, parse_time
+from auditor.reports.sections.panel import sections
+from auditor.reports.svg import to_svg
+from auditor.web.charts import plotly_figure
+from tests.core.panel.votes import block_of, simulated_votes
+
+START = parse_time("2026-03-01T00:00:00Z")
+
+
+def titles(block, *, folded=False):
+    return [section.title for section in sections(block) if section.folded == folded]
+
+
+def hourly(votes):
+    for vote in votes:
+        vote.time = START + int(vote.item[1:]) * HOUR
+    return votes
+
+
+def test_the_answer_comes_first_and_the_detail_is_folded():
+    block = block_of(simulated_votes(200))
+    assert titles(block) == [
+        "What the panel is worth",
+        "The vote",
+        "Do more judges help?",
+        "Judges",
+        "Advice",
+    ]
+    assert titles(block, folded=True) == [
+        "Agreement",
+        "Structural tolerance",
+        "Coincident failures",
+        "The Byzantine bound",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("judges", "shown"),
+    [
+        (1, ["Second opinion"]),
+        (2, ["Second opinion", "Agreement", "Structural tolerance"]),
+        (3, ["Agreement", "Structural tolerance"]),
+    ],
+)
+def test_without_labels_only_what_needs_none_is_shown(judges, shown):
+    block = block_of(simulated_votes(120, ["m"] * judges, truth=None))
+    assert [section.title for section in sections(block)] == ["What the panel is worth", *shown, "Judges"]
+
+
+@pytest.mark.parametrize(
+    ("others", "tolerated"), [(["gpt-4.1", "gpt-4"], 0), (["gpt-4.1"] * 2 + ["gpt-4"] * 2 + ["o1"], 1)]
+)
+def test_judges_on_one_model_fail_together(others, tolerated):
+    block = block_of(simulated_votes(1, ["gpt-4o", "gpt-4o", *others]))
+    assert block["tolerance"]["models"]["byzantine"] == tolerated
+
+
+def test_a_change_of_model_is_marked_and_splits_the_trend():
+    after = simulated_votes(200, ("m1", "m4", "m3"), phi=0, start=250)
+    block = block_of(hourly(simulated_votes(250, phi=0.8) + after))
+    stretches = [(one["period"], one["effective_votes"]["n"]) for one in block["trend"]]
+    assert stretches == [(0, 100), (0, 150), (1, 100), (1, 100)]
+    [section] = [section for section in sections(block) if section.title == "Over time"]
+    curve, table = section.parts
+    assert "when b moved from m2 to m4" in section.lead
+    assert float(table.rows[1][1].text) < 1.5 < 2.5 < float(table.rows[1][2].text)
+    assert plotly_figure(curve)["layout"]["shapes"][0]["x0"] == "2026-03-11T10:00:00Z"
+    assert "b → m4" in to_svg(curve)
+    assert to_svg(curve).count(">Effective votes<") == 1
