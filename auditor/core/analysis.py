@@ -11,8 +11,9 @@ from auditor.core.repair.loops import Loop, find_loops
 
 
 class Analysis:
-    def __init__(self, history: History) -> None:
+    def __init__(self, history: History, *, panel_size: int | None = None) -> None:
         self.history = history
+        self.panel_size = panel_size
         self.point = history.point
         self.config = history.config
         self.declared = history.declared
@@ -46,8 +47,10 @@ class Analysis:
             return None
         # Imported late, so that auditing a configuration never loads numpy.
         from auditor.core.panel.block import panel_block
+        from auditor.core.scrutiny.block import scrutiny_blocks
 
-        return panel_block(self.history)
+        panel = panel_block(self.history, self.panel_size)
+        return panel and panel | scrutiny_blocks(self.history)
 
     @property
     def activity(self) -> Block | None:

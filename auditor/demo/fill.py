@@ -7,8 +7,10 @@ from typing import Any
 import msgspec
 
 from auditor.core.clock import from_datetime
+from auditor.demo.gates import simulate_gates
 from auditor.demo.loops import simulate_loops
 from auditor.demo.panels import simulate_panels
+from auditor.demo.rankings import simulate_rankings
 from auditor.demo.script import Script
 from auditor.readers.ids import fresh_ids
 from auditor.readers.jsonl import read_json_events
@@ -28,7 +30,7 @@ CONFIG = Path(__file__).with_name("platform.yaml")
 
 def simulate(end: int) -> list[dict[str, Any]]:
     script = Script(SEED, end)
-    for part in (simulate_loops, simulate_panels):
+    for part in (simulate_loops, simulate_panels, simulate_gates, simulate_rankings):
         part(script)
     return script.events
 

@@ -81,6 +81,4 @@ def _run(script: Script, workshop: Workshop) -> None:
             if (not script.chance(mended) if defect in defects else script.chance(workshop.breaks / 4))
         ]
     script.emit("end", outcome="exhausted" if defects else "success")
-    if script.chance(0.7):
-        bad = bool(defects) or script.chance(workshop.false_passes)
-        script.emit("label", truth="fail" if bad else "pass", by="simulator", sampling="random")
+    script.label(not defects and not script.chance(workshop.false_passes), share=0.7)

@@ -29,3 +29,11 @@ class Script:
         self.events.append(
             {"kind": kind, "id": f"sim-{len(self.events)}", "time": self._time, **self._place, **fields}
         )
+
+    def verdict(self, judge: str, model: str, passes: bool, **fields: Any) -> None:
+        self.emit("verdict", component=judge, model=model, verdict="pass" if passes else "fail", **fields)
+
+    def label(self, good: bool, share: float) -> None:
+        """Labels a random `share` of the items that it is called for."""
+        if self.chance(share):
+            self.emit("label", truth="pass" if good else "fail", by="simulator", sampling="random")

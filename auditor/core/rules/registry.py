@@ -5,14 +5,19 @@ from typing import Any
 from auditor.core.analysis import Analysis
 from auditor.core.lineup.seats import Lineup
 from auditor.core.rules import (
+    blind_spot,
     config_drift,
     correlated_panel,
+    equivocation,
+    miscalibrated_confidence,
     model_feeds_guard,
+    outlier_evaluator,
     panel_below_best_judge,
     panel_monoculture,
     repair_not_converging,
     repairer_sees_score,
     self_grading,
+    self_preference,
     shared_family,
     shared_model,
     shared_model_key,
@@ -21,6 +26,7 @@ from auditor.core.rules import (
     unbounded_repair,
     unguarded_decision,
     unresolved_model,
+    votes_on_different_input,
     watchdog_recursion,
     watchdog_shares_model,
     watchdog_unsafe_default,
@@ -50,6 +56,12 @@ ANALYSIS_GROUPS: dict[str, list[Rule[Analysis]]] = {
     "Panels": [
         correlated_panel.RULE,
         panel_below_best_judge.RULE,
+        self_preference.RULE,
+        blind_spot.RULE,
+        equivocation.RULE,
+        votes_on_different_input.RULE,
+        outlier_evaluator.RULE,
+        miscalibrated_confidence.RULE,
     ],
     "Repair": [
         repair_not_converging.RULE,

@@ -1,0 +1,26 @@
+"""What the rules that look at one judge at a time have in common."""
+
+from collections.abc import Iterator, Mapping
+
+from auditor.core.analysis import Analysis
+from auditor.core.estimates import Block
+from auditor.core.prose import counted
+from auditor.core.rules.base import CannotTell
+
+
+def measured(analysis: Analysis, key: str) -> Block:
+    """One key of the panel block, or nothing."""
+    block: Block = (analysis.panel or {}).get(key, {})
+    return block
+
+
+def models_of(analysis: Analysis, judge: str) -> list[str]:
+    return list(measured(analysis, "judges").get(judge, {}).get("models", ()))
+
+
+def doubts(reasons: Mapping[str, str | None]) -> Iterator[CannotTell]:
+    """One entry for all the judges with too little data, so that a large panel does not fill the list."""
+    if lacking := {name: reason for name, reason in reasons.items() if reason}:
+        name, reason = next(iter(lacking.items()))
+        more = f" (too little data for {counted(len(lacking) - 1, 'more judge')})" if len(lacking) > 1 else ""
+        yield CannotTell(f"for {name or 'an unnamed judge'}: {reason}{more}", list(lacking))

@@ -1,0 +1,40 @@
+from auditor.core.analysis import Analysis
+from auditor.core.prose import percent
+from auditor.core.rules.base import LOW, Hit, Outcomes, Rule, Thresholds
+from auditor.core.rules.judges import doubts, measured, models_of
+from auditor.core.scrutiny.flags import CALIBRATION, is_miscalibrated
+
+
+def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
+    judges = measured(analysis, "calibration")
+    yield from doubts({name: judge.get("reason") for name, judge in judges.items()})
+    for name, judge in judges.items():
+        if is_miscalibrated(judge, **thresholds):
+            yield Hit(
+                cause=name,
+                components=[name],
+                models=models_of(analysis, name),
+                summary=f"The confidence of {name} is off by {100 * judge['ece']:.0f} points on average, where "
+                f"chance explains {100 * judge['noise_floor']:.0f}. It states {percent(judge['confidence'])} "
+                f"and is right on {percent(judge['accuracy']['value'])}.",
+                remedy=f"Do not weigh votes or skip a review by the confidence of {name} until it is "
+                "recalibrated against labels.",
+                evidence={key: judge[key] for key in ("ece", "noise_floor", "brier", "accuracy")},
+            )
+
+
+RULE = Rule(
+    id="miscalibrated-confidence",
+    title="A judge's confidence misleads",
+    severity=LOW,
+    fires_when="Over 100 labelled confidences or more, the expected calibration error is above its noise "
+    "floor and above `error`.",
+    why="Whatever trusts confidence, such as a weighted vote, then follows the loudest judge and not the best.",
+    example="A judge states 95% confidence and is right on 75% of the items.",
+    remedy="Use the plain majority, or recalibrate the confidence against labels.",
+    thresholds=CALIBRATION,
+    statistical=True,
+    topic="panel",
+    applies=lambda analysis: measured(analysis, "calibration"),
+    check=check,
+)

@@ -1,0 +1,45 @@
+from auditor.core.analysis import Analysis
+from auditor.core.prose import listed, percent
+from auditor.core.rules.base import HIGH, Hit, Outcomes, Rule, Thresholds
+from auditor.core.rules.judges import doubts, measured
+
+
+def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
+    judges = measured(analysis, "self_preference")
+    yield from doubts({name: judge["effect"].get("reason") for name, judge in judges.items()})
+    partial = {name: judge for name, judge in judges.items() if judge.get("confirmed")}
+    for model in sorted({model for judge in partial.values() for model in judge["models"]}):
+        names = [name for name, judge in partial.items() if model in judge["models"]]
+        names.sort(key=lambda name: -partial[name]["effect"]["value"])
+        worst = partial[names[0]]
+        effect, own = worst["effect"], worst["own"]
+        alone = " The odds check could not be made." if worst["log_odds"]["value"] is None else ""
+        others = f" So it is with {listed(names[1:])}." if names[1:] else ""
+        yield Hit(
+            cause=model,
+            components=names,
+            models=[model],
+            summary=f"{names[0]} accepts {percent(own['judge'])} of the bad work of its own model, {model}, and "
+            f"its peers {percent(own['peers'])}. That gap is {100 * effect['value']:.0f} points "
+            f"({100 * effect['low']:.0f} to {100 * effect['high']:.0f}) wider than on other work.{alone}{others}",
+            remedy=f"Have a model of another family judge what {model} wrote, or leave out the vote of "
+            f"{listed(names)} on that work.",
+            evidence={key: worst[key] for key in ("effect", "log_odds", "own", "others", "traces")},
+        )
+
+
+RULE = Rule(
+    id="self-preference",
+    title="A judge favours its own model's work",
+    severity=HIGH,
+    fires_when="Compared with peers of other families, a judge accepts more of its own model's bad work than "
+    "of other bad work, both in points and on the odds scale. It needs 30 bad outputs of each kind.",
+    why="The judge is weakest on exactly the errors that its own model makes, so those reach users.",
+    example="A judge accepts 75% of its own model's bad answers and its peers 50%. On other bad answers, "
+    "both accept 25%.",
+    remedy="Send each model's work to a judge of another family.",
+    statistical=True,
+    topic="panel",
+    applies=lambda analysis: measured(analysis, "self_preference"),
+    check=check,
+)

@@ -1,0 +1,49 @@
+"""The verdicts and labels that an estimate may use."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from auditor.core.events import Verdict
+from auditor.core.history import History, ItemKey
+from auditor.core.panel.periods import split_periods
+from auditor.core.panel.pivot import PICKED, by_judge, item_key
+from auditor.core.panel.stints import stint_numbers
+
+Vote = tuple[Verdict, str]
+
+
+class Votes:
+    def __init__(self, history: History) -> None:
+        self.history = history
+        self.verdicts = history.of(Verdict)
+
+    @cached_property
+    def truths(self) -> dict[ItemKey, str]:
+        return {key: truth.value for key, truth in self.history.truths.items() if truth.sampling != PICKED}
+
+    @cached_property
+    def of_judges(self) -> dict[str, list[Vote]]:
+        """Each judge's answers since its own last change of model, for figures about that judge alone."""
+        current = {}
+        for name, own in by_judge(self.verdicts).items():
+            stints = stint_numbers(self.history, own)
+            last = max(stints)
+            current[name] = self._usable(one for one, stint in zip(own, stints, strict=True) if stint == last)
+        return current
+
+    @cached_property
+    def period(self) -> list[Verdict]:
+        """The verdicts since any judge last changed model, for figures that compare judges."""
+        return split_periods(self.history, self.verdicts)[-1].verdicts
+
+    @cached_property
+    def of_labelled_items(self) -> dict[ItemKey, list[Vote]]:
+        """Each judge's first answer in the current period."""
+        items: dict[ItemKey, dict[str, Vote]] = {}
+        for vote in self._usable(one for one in self.period if item_key(one) in self.truths):
+            items.setdefault(item_key(vote[0]), {}).setdefault(vote[0].component, vote)
+        return {key: list(votes.values()) for key, votes in sorted(items.items())}
+
+    def _usable(self, verdicts: Iterable[Verdict]) -> list[Vote]:
+        answer = self.history.vocabulary.answer
+        return [(verdict, said) for verdict in verdicts if (said := answer(verdict)) is not None]
