@@ -56,8 +56,11 @@ def _ticket(script: Script, judges: dict[str, tuple[str, float, float]]) -> None
     script.emit("output", component=writer, model=author, text=text)
     for judge, (model, *error_rates) in judges.items():
         passes = good != script.chance(error_rates[misleading]) or (model == author and script.chance(FAVOUR))
-        sure = (0.94, 1.0) if judge == "tie-breaker" else (0.66, 0.86) if misleading else (0.78, 0.94)
-        confidence = round(script.random.uniform(*sure), 2)
+        low, high = (0.6, 0.85) if misleading else (0.75, 0.98)
+        if judge == "tie-breaker":
+            # It is surest where it is misled.
+            low, high = (0.88, 1.0) if misleading else (0.62, 0.98)
+        confidence = round(script.random.uniform(low, high), 2)
         script.verdict(judge, model, passes, confidence=confidence)
     script.label(good, share=0.8)
 

@@ -1,4 +1,5 @@
 from auditor.core.analysis import Analysis
+from auditor.core.estimates import Block
 from auditor.core.prose import percent
 from auditor.core.rules.base import LOW, Hit, Outcomes, Rule, Thresholds
 from auditor.core.rules.judges import doubts, measured, models_of
@@ -10,17 +11,23 @@ def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
     yield from doubts({name: judge.get("reason") for name, judge in judges.items()})
     for name, judge in judges.items():
         if is_miscalibrated(judge, **thresholds):
+            worst = max(judge["bins"], key=_misjudged)
             yield Hit(
                 cause=name,
                 components=[name],
                 models=models_of(analysis, name),
                 summary=f"The confidence of {name} is off by {100 * judge['ece']:.0f} points on average, where "
-                f"chance explains {100 * judge['noise_floor']:.0f}. It states {percent(judge['confidence'])} "
-                f"and is right on {percent(judge['accuracy']['value'])}.",
+                f"chance explains {100 * judge['noise_floor']:.0f}. Where it states about "
+                f"{percent(worst['confidence'])}, it is right on {percent(worst['accuracy']['value'])}.",
                 remedy=f"Do not weigh votes or skip a review by the confidence of {name} until it is "
                 "recalibrated against labels.",
                 evidence={key: judge[key] for key in ("ece", "noise_floor", "brier", "accuracy")},
             )
+
+
+def _misjudged(band: Block) -> float:
+    """How many verdicts' worth of error one bin of confidence adds."""
+    return float(abs(band["confidence"] - band["accuracy"]["value"]) * band["accuracy"]["n"])
 
 
 RULE = Rule(

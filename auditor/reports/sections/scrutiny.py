@@ -199,7 +199,8 @@ def _calibration(judges: Block) -> Iterator[Section]:
     off = [name for name in names if is_miscalibrated(judges[name], **CALIBRATION)]
     lead = f"No large gap between stated confidence and accuracy was detected in {listed(names)}."
     if off:
-        lead = f"The confidence of {listed(off)} is off, by up to {100 * judges[off[0]]['ece']:.0f} points."
+        lead = f"The confidence of {off[0]} is off by {100 * judges[off[0]]['ece']:.0f} points on average."
+        lead += f" That of {listed(off[1:])} is off too." if off[1:] else ""
     rows: list[Row] = [
         [
             _judge(name),
