@@ -41,7 +41,8 @@ def labels_needed(table: Table, block: Block) -> Block:
     reason = f"{counted(more, 'more random label')} {gives}."
     left = int((table.answers != MISSING).any(axis=1).sum()) - have
     if more > left:
-        reason += f" That takes more traffic: {counted(left, 'judged item')} can still be labelled."
+        remaining = f"only {counted(left, 'judged item')} can" if left else "no judged item can"
+        reason += f" That takes more traffic, since {remaining} still be labelled."
     return {"more": more, "reason": reason}
 
 

@@ -4,8 +4,9 @@ from math import comb
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit, logit
 
-from auditor.core.estimates import Block, Estimate, estimate, unknown
+from auditor.core.estimates import Block, Estimate, estimate, unknown, wilson
 from auditor.core.panel.table import Table
 from auditor.core.stats.accuracy import among, share
 from auditor.core.stats.independence import independent_credit
@@ -18,6 +19,8 @@ MIN_ITEMS = 100
 MIN_ITEMS_TO_CHOOSE = 200
 MAX_PANELS = 5000
 DEFAULT_SIZE = 3
+# Beyond these, a convolution holds only rounding error.
+_DIGITS = 12
 
 
 class Ballots(NamedTuple):
@@ -76,16 +79,29 @@ def _against_independence(ballots: Ballots) -> Block:
     if 2 * np.count_nonzero(np.bincount(truth) == 1) > len(truth):
         reason = "most items have a truth of their own, so a judge's habits cannot be told from the item"
         return {"independent_accuracy": unknown(reason), "condorcet_gap": unknown(reason)}
-    independent = independent_credit(answers, truth)
+    independent, observed = independent_credit(answers, truth), vote_credit(answers, truth)
     return {
-        "independent_accuracy": _mean(independent, clusters, least=0),
-        "condorcet_gap": _mean(independent - vote_credit(answers, truth), clusters, least=-1),
+        "independent_accuracy": _accuracy(independent, clusters),
+        "condorcet_gap": _gap(independent, observed, clusters),
     }
 
 
-def _mean(values: Floats, clusters: Codes | None, least: float) -> Estimate:
-    value, low, high = np.clip([values.mean(), *mean_limits(values, clusters)], least, 1)
-    return estimate(value, min(low, value), max(high, value), len(values))
+def _accuracy(credit: Floats, clusters: Codes | None) -> Estimate:
+    """The limits are taken on the log-odds scale, since the spread shrinks towards 0 and 1."""
+    value, n = float(credit.mean().round(_DIGITS).clip(0, 1)), len(credit)
+    if value in (0, 1):
+        return estimate(value, *wilson(value * n, n), n)
+    steps = (np.array(mean_limits(credit, clusters)) - value) / (value * (1 - value))
+    low, high = expit(logit(value) + steps)
+    return estimate(value, min(low, value), max(high, value), n)
+
+
+def _gap(independent: Floats, observed: Floats, clusters: Codes | None) -> Estimate:
+    gaps = (independent - observed).round(_DIGITS)
+    value, (low, high) = float(gaps.mean()), mean_limits(gaps, clusters)
+    # A vote that never varied may only have been spared the rare item on which it would.
+    unseen = 0 if np.ptp(observed) else wilson(0, len(gaps))[1]
+    return estimate(value, max(-1, min(low, value - unseen)), min(1, max(high, value + unseen)), len(gaps))
 
 
 def against_best_judge(ballots: Ballots) -> Block:

@@ -104,3 +104,9 @@ def test_a_million_tests_give_the_published_figures_in_under_two_gigabytes(reque
     script = request.config.rootpath / "benchmarks" / "nversion.py"
     run = subprocess.run([sys.executable, script, public_data("nversion")], capture_output=True, check=False)
     assert run.returncode == 0, run
+
+
+def test_a_flawless_sample_does_not_give_certainty():
+    panel = panel_report({"a": [1] * 100, "b": [1] * 100}, [1] * 100)
+    assert panel["independent_accuracy"]["low"] < panel["independent_accuracy"]["value"] == 1
+    assert panel["condorcet_gap"]["low"] < 0 < panel["condorcet_gap"]["high"]

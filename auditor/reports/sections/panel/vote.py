@@ -67,8 +67,8 @@ def by_size(panel: Block) -> Iterator[Section]:
     ]
     yield Section(
         "Do more judges help?",
-        f"On average, one judge is right on {percent(accuracies[0])} of items and {sizes[-1]} on "
-        f"{percent(accuracies[-1])}.",
+        f"Average accuracy is {percent(accuracies[0])} with one judge and {percent(accuracies[-1])} with "
+        f"{sizes[-1]}.",
         [Curve("Accuracy by panel size", "Judges voting", "Accuracy", series)],
         "The mean over all panels of each odd size that your judges can form, or over a sample of them where "
         "there are many panels and several wrong answers. It is never extended past the judges that you have.",
@@ -87,9 +87,9 @@ def advice(panel: Block) -> Iterator[Section]:
     figures: list[Figure] = []
     parts: list[Part] = []
     if gain["value"] is None:
-        lead = f"No panel of {size} can be recommended. {sentence(gain['reason'])}"
+        lead = f"We cannot choose a panel of {size}. {sentence(gain['reason'])}"
     elif chosen["recommended"]:
-        lead = f"Let {listed(chosen['judges'], most=9)} vote: together they beat the best single judge."
+        lead = f"The best panel of {size} is {listed(chosen['judges'], most=9)}. It beats any one judge."
     elif size == 1:
         lead = f"The best single judge is {chosen['best_judge']}."
     else:
