@@ -37,7 +37,6 @@ def test_it_stays_closed_on_the_server(project, closed, heard):
     assert news(heard) == []
 
 
-@pytest.mark.xfail(strict=True, reason="a report omits `waived` from a closed incident")
 def test_it_stays_closed_in_a_report(project, closed):
     send(project, hashed(False, prefix="sound"))
     report = stored_report(project)

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from auditor.alerts.lifecycle import doubt_about
-from auditor.alerts.lifecycle import stays_closed as stays_closed
+from auditor.alerts.lifecycle import doubt_about, stays_closed
 from auditor.alerts.waivers import waivers_of
 from auditor.core.assessment import Assessment
 from auditor.core.clock import from_datetime, parse_time, to_rfc3339
@@ -55,7 +54,9 @@ class Ledger:
                 findings.append(self._live(data) | ({"carried_over": True} if self.scope.range else {}))
             else:
                 findings.append(
-                    data | {"state": State.RESOLVED.value, "resolved_at": to_rfc3339(resolved_at)}
+                    {"waived": False}
+                    | data
+                    | {"state": State.RESOLVED.value, "resolved_at": to_rfc3339(resolved_at)}
                 )
         return findings
 
