@@ -116,3 +116,22 @@ def test_children_lose_nothing_and_repeat_no_id(receiver, children):
     events = received(receiver)
     assert sorted({event["id"]: event["item"] for event in events}.values()) == [*"0123", "parent"]
     assert [event["item"] for event in events].count("parent") == 1
+
+
+def test_children_append_whole_lines_to_the_parents_file(receiver, tmp_path):
+    run_program(
+        f"auditor = Auditor(file={str(tmp_path / 'events')!r})\nauditor.output(item='parent')\n"
+        "def work(n): auditor.output(item=n, text='x' * 20000)\n"
+        "with multiprocessing.get_context('fork').Pool(3) as pool: pool.map(work, range(60))"
+    )
+    items = [json.loads(line)["item"] for line in (tmp_path / "events").read_text().splitlines()]
+    assert (len(items), set(items), receiver.requests) == (61, {"parent", *range(60)}, [])
+
+
+def test_without_a_usable_spool_events_wait_in_memory(receiver, tmp_path):
+    (tmp_path / "a-file").touch()
+    receiver.answers = [(503, {})]
+    with Auditor(spool=tmp_path / "a-file") as auditor:
+        auditor.output()
+        wait_for(auditor.flush, "the retry")
+    assert auditor.stats == Stats(sent=1)
