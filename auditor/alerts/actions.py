@@ -58,7 +58,7 @@ def close(finding: Finding, author: str) -> None:
         record(locked, "closed", author=author)
 
 
-def waive(finding: Finding, author: str, reason: str, until: int, seen: str) -> None:
+def waive(finding: Finding, author: str, reason: str, until: int | None, seen: str) -> None:
     config = current_config(finding.project_id)
     with _acting(finding, "waive") as locked:
         if reviewed(locked) != seen:

@@ -12,7 +12,7 @@ from auditor.core.sampling import label_queues
 from auditor.core.stories import tell_stories
 from auditor.core.window import recent
 from auditor.store.configs import current_config
-from auditor.store.events import point_events
+from auditor.store.events import point_events, project_canaries
 from auditor.store.jobs import Claim
 from auditor.store.models import Lane, Project
 from auditor.store.results import now
@@ -24,7 +24,7 @@ def analyse_point(project: Project, claim: Claim) -> None:
     config = current_config(project.id)
     history = History(point, point_events(project.id, point), config, now())
     window, left_out = recent(history, project.window_days * DAY)
-    whole = Analysis(history)
+    whole = Analysis(history, canaries=project_canaries(project.id))
     assessment = assess_analysis(Analysis(window) if left_out else whole, whole)
     if left_out:
         assessment.blocks["window"] = left_out

@@ -1,19 +1,26 @@
 """Everything that is measured at one point, each part computed once and only when asked for."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 from auditor.core.config import Component
 from auditor.core.estimates import Block
-from auditor.core.events import JUDGE, KINDS, Verdict
+from auditor.core.events import JUDGE, KINDS, Canary, Verdict
+from auditor.core.experiments.block import experiments_block
 from auditor.core.history import History
 from auditor.core.repair.block import repair_block
 from auditor.core.repair.loops import Loop, find_loops
+from auditor.core.watchdog.block import watchdog_block
+from auditor.core.watchdog.loops import ToolLoop, find_tool_loops
 
 
 class Analysis:
-    def __init__(self, history: History, *, panel_size: int | None = None) -> None:
+    def __init__(
+        self, history: History, *, panel_size: int | None = None, canaries: Sequence[Canary] | None = None
+    ) -> None:
         self.history = history
         self.panel_size = panel_size
+        self._canaries = history.of(Canary) if canaries is None else canaries
         self.point = history.point
         self.config = history.config
         self.declared = history.declared
@@ -42,6 +49,14 @@ class Analysis:
         return repair_block(self.history, self.loops)
 
     @cached_property
+    def tool_loops(self) -> dict[str, ToolLoop]:
+        return find_tool_loops(self.history)
+
+    @cached_property
+    def watchdog(self) -> Block | None:
+        return watchdog_block(self.history, self.tool_loops)
+
+    @cached_property
     def panel(self) -> Block | None:
         if not self.history.of(Verdict):
             return None
@@ -52,6 +67,15 @@ class Analysis:
         panel = panel_block(self.history, self.panel_size)
         return panel and panel | scrutiny_blocks(self.history)
 
+    @cached_property
+    def experiments(self) -> Block | None:
+        return experiments_block(self.history, self._canaries)
+
+    @property
+    def run_experiments(self) -> Block:
+        """Those with outputs here, and not only canaries."""
+        return {name: one for name, one in (self.experiments or {}).items() if one["arms"]}
+
     @property
     def activity(self) -> Block | None:
         traces = self.history.traces
@@ -61,7 +85,12 @@ class Analysis:
         return {"events": sum(map(len, traces.values())), "traces": len(traces), "envs": envs}
 
     def blocks(self) -> dict[str, Block | None]:
-        return {"activity": self.activity, "panel": self.panel, "repair": self.repair}
+        return {
+            "activity": self.activity,
+            "panel": self.panel,
+            "repair": self.repair,
+            "watchdog": self.watchdog,
+        }
 
     @cached_property
     def latest(self) -> int | None:

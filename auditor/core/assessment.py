@@ -35,9 +35,12 @@ def assess_lineup(lineup: Lineup) -> Assessment:
 
 
 def assess_analysis(analysis: Analysis, whole: Analysis | None = None) -> Assessment:
-    """`analysis` may be a window of `whole`. Incidents look at the whole, since only a person closes them."""
-    pairs = ((rule, whole if whole and rule.incident else analysis) for rule in ANALYSIS_RULES)
-    return _assess(pairs, analysis.blocks())
+    """`analysis` may be a window of `whole`. Neither an incident nor an experiment ages out of view."""
+    whole = whole or analysis
+    pairs = (
+        (rule, whole if rule.incident or rule.topic == "experiments" else analysis) for rule in ANALYSIS_RULES
+    )
+    return _assess(pairs, analysis.blocks() | {"experiments": whole.experiments})
 
 
 def _assess(pairs: Iterable[tuple[Rule[S], S]], blocks: Mapping[str, Block | None]) -> Assessment:

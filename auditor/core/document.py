@@ -8,7 +8,8 @@ from auditor.core.assessment import Assessment, assess_analysis, assess_lineup
 from auditor.core.clock import to_rfc3339
 from auditor.core.config import Config
 from auditor.core.estimates import Block
-from auditor.core.events import EVERY_POINT, Event
+from auditor.core.events import EVERY_POINT, Canary, Event
+from auditor.core.experiments.block import project_experiments
 from auditor.core.history import History
 from auditor.core.lineup.calls import recent_calls
 from auditor.core.lineup.exposure import exposures
@@ -33,6 +34,7 @@ def build_document(
         entry = points.setdefault(point, {"assessed": []})
         entry.update(part.blocks, assessed=sorted(entry["assessed"] + part.assessed))
         not_assessed += part.not_assessed
+    experiments = {name: point.pop("experiments", {}) for name, point in points.items()}
     return {
         "format": FORMAT,
         "as_of": to_rfc3339(now),
@@ -42,7 +44,7 @@ def build_document(
         ),
         "warnings": [*config.notes, *_warnings(points)],
         "points": points,
-        "experiments": {},
+        "experiments": project_experiments(experiments),
     }
 
 
@@ -72,12 +74,13 @@ def audit(events: Iterable[Event], config: Config, now: int) -> Block:
     for event in events:
         by_point[event.point].append(event)
     everywhere = by_point.pop(EVERY_POINT, [])
+    canaries = [event for own in by_point.values() for event in own if isinstance(event, Canary)]
     parts, findings = [], []
     for point in {*by_point, *config.points}:
         own = by_point.pop(point, [])
         history = History(point, own + everywhere, config, now, all_ended=True)
         lineup = assess_lineup(Lineup(point, config, recent_calls(own)))
-        analysis = assess_analysis(Analysis(history))
+        analysis = assess_analysis(Analysis(history, canaries=canaries))
         exposed = exposures(history, {one["id"]: one["evidence"].get("paths", []) for one in lineup.findings})
         findings += [
             with_exposure(one, exposed.get(one["id"])) for one in lineup.findings

@@ -7,11 +7,13 @@ from typing import Any
 import msgspec
 
 from auditor.core.clock import from_datetime
+from auditor.demo.experiments import simulate_experiments
 from auditor.demo.gates import simulate_gates
 from auditor.demo.loops import simulate_loops
 from auditor.demo.panels import simulate_panels
 from auditor.demo.rankings import simulate_rankings
 from auditor.demo.script import Script
+from auditor.demo.watchdogs import simulate_watchdogs
 from auditor.readers.ids import fresh_ids
 from auditor.readers.jsonl import read_json_events
 from auditor.readers.parsing import parse_rows
@@ -30,7 +32,14 @@ CONFIG = Path(__file__).with_name("platform.yaml")
 
 def simulate(end: int) -> list[dict[str, Any]]:
     script = Script(SEED, end)
-    for part in (simulate_loops, simulate_panels, simulate_gates, simulate_rankings):
+    for part in (
+        simulate_loops,
+        simulate_panels,
+        simulate_gates,
+        simulate_rankings,
+        simulate_experiments,
+        simulate_watchdogs,
+    ):
         part(script)
     return script.events
 

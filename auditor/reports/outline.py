@@ -9,6 +9,7 @@ from auditor.core.plain import printable, shorten
 from auditor.reports.chapters import appendices, changes, findings, summary
 from auditor.reports.layout import Chapter, Section
 from auditor.reports.phrases import minute_text, span_text
+from auditor.reports.sections import experiments
 from auditor.reports.sections.topics import topics_of
 from auditor.reports.summary import SIMULATED
 
@@ -30,6 +31,7 @@ def outline(report: Block) -> Outline:
     report = _harmless(report)
     record = report["report"]
     points = [_point(name, point) for name, point in report["points"].items()]
+    points += [_experiment(name, experiment) for name, experiment in report["experiments"].items()]
     # A method is given once, at the end, and not again at each point.
     methods = {one.method: one.title for chapter in points for one in chapter.sections if one.method}
     chapters = [
@@ -58,6 +60,13 @@ def _point(name: str, point: Block) -> Chapter:
     sections = [section for topic in topics_of(point) for section in topic.sections(point[topic.id])]
     nothing = Section("", "Nothing is declared or recorded here in the time that this report covers.")
     return Chapter(f"Decision point: {shorten(name, 160)}", sections or [nothing])
+
+
+def _experiment(name: str, experiment: Block) -> Chapter:
+    mark = experiment.get("invalid")
+    notice = [Section("", experiments.invalid_text(mark))] if mark else []
+    title = f"Experiment: {shorten(name, 160)}{' (invalid)' if mark else ''}"
+    return Chapter(title, [*notice, *experiments.sections(experiment)])
 
 
 def _harmless(value: Any) -> Any:

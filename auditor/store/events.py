@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from operator import attrgetter
 from typing import Any
 
+import msgspec
 from django.db.models import QuerySet
 
-from auditor.core.events import EVERY_POINT, Event, Label
+from auditor.core.events import EVERY_POINT, Canary, Event, Label
 from auditor.core.ordering import in_order
 from auditor.store.codec import decode_body, from_columns
 from auditor.store.models import StoredEvent
@@ -58,3 +59,8 @@ def labels_of(project_id: int, events: list[Event]) -> list[Event]:
     items = sorted({event.item for event in events} - {event.trace for event in events})[:900]
     stored = StoredEvent.objects.filter(project_id=project_id, trace__in=items, kind=Label.kind)
     return sorted(map(decode_body, stored.values_list("body", flat=True)), key=_ARRIVAL)
+
+
+def project_canaries(project_id: int) -> list[Canary]:
+    stored = StoredEvent.objects.filter(project_id=project_id, kind=Canary.kind)
+    return [msgspec.json.decode(body, type=Canary) for body in stored.values_list("body", flat=True)]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from django.db import OperationalError, connection, transaction
 
-from auditor.core.events import EVERY_POINT, Event
+from auditor.core.events import EVERY_POINT, Canary, Event
 from auditor.core.lineup.calls import recent_calls
 from auditor.readers.records import Accepted, Note, Rejected
 from auditor.store.codec import COLUMNS, Columns, encode_calls, to_columns
@@ -79,7 +79,8 @@ def _jobs(project: Project, events: list[Event]) -> dict[Job, str]:
     by_point = defaultdict(list)
     for event in events:
         by_point[event.point].append(event)
-    jobs = {Job(project.id, Kind.PROJECT): ""} if by_point.pop(EVERY_POINT, None) else {}
+    concerns_all = by_point.pop(EVERY_POINT, None) or any(isinstance(event, Canary) for event in events)
+    jobs = {Job(project.id, Kind.PROJECT): ""} if concerns_all else {}
     for point, own in by_point.items():
         if calls := recent_calls(own):
             jobs[Job(project.id, Kind.LINEUP, point)] = encode_calls(calls)

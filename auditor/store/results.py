@@ -20,6 +20,16 @@ def describe_finding(finding: Finding) -> Block:
     return with_exposure(finding.data, finding.exposure) | {"state": finding.state}
 
 
+def with_invalidations(project: Project, document: Block) -> Block:
+    for mark in (
+        project.invalidations.filter(lifted_at=None).order_by("id") if document["experiments"] else ()
+    ):
+        if mark.experiment in document["experiments"]:
+            terms = {"reason": mark.reason, "replaced_by": mark.replaced_by or None, "author": mark.author}
+            document["experiments"][mark.experiment]["invalid"] = terms
+    return document
+
+
 def result_document(project: Project, points: Iterable[str] | None = None) -> Block:
     results = project.results.defer("calls", "queues")
     findings = project.findings.exclude(state=Finding.State.RESOLVED)
@@ -27,4 +37,6 @@ def result_document(project: Project, points: Iterable[str] | None = None) -> Bl
         results, findings = results.filter(point__in=points), findings.filter(point__in=points)
     parts = [(one.point, Assessment(one.blocks, [], one.not_assessed, one.assessed)) for one in results]
     as_of = max((from_datetime(one.analysed_at) for one in results), default=now())
-    return build_document(parts, map(describe_finding, findings), current_config(project.id), as_of)
+    return with_invalidations(
+        project, build_document(parts, map(describe_finding, findings), current_config(project.id), as_of)
+    )

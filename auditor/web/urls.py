@@ -7,6 +7,7 @@ from auditor.web.views import (
     channels,
     config_editor,
     configuration,
+    experiments,
     findings,
     label,
     overview,
@@ -17,12 +18,14 @@ from auditor.web.views import (
     settings,
     trace,
     traces,
+    watchdog,
 )
 
 project_pages = [
     path("", overview.overview, name="overview"),
     path("pulse/", overview.pulse, name="pulse"),
     path("point/", point.point, name="point"),
+    path("point/watchdog/", watchdog.verdicts, name="watchdog-verdicts"),
     path("traces/", traces.traces, name="traces"),
     path("trace/", trace.trace, name="trace"),
     path("event/", trace.raw_event, name="event"),
@@ -30,6 +33,7 @@ project_pages = [
     path("findings/<slug:key>/", findings.finding, name="finding"),
     path("label/", label.label, name="label"),
     path("label/in-place/", label.label_in_place, name="label-in-place"),
+    path("experiments/", experiments.experiments, name="experiments"),
     path("rules/", rules.rules, name="rules"),
     path("configuration/", configuration.configuration, name="configuration"),
     path("configuration/<int:number>/", configuration.version, name="config-version"),

@@ -6,9 +6,11 @@ from auditor.core.analysis import Analysis
 from auditor.core.lineup.seats import Lineup
 from auditor.core.rules import (
     blind_spot,
+    canary_failed,
     config_drift,
     correlated_panel,
     equivocation,
+    identical_arms,
     miscalibrated_confidence,
     model_feeds_guard,
     outlier_evaluator,
@@ -23,13 +25,17 @@ from auditor.core.rules import (
     shared_model_key,
     shared_on_fallback,
     single_extractor,
+    tool_loop,
     unbounded_repair,
     unguarded_decision,
     unresolved_model,
+    unverified_arms,
     votes_on_different_input,
     watchdog_recursion,
     watchdog_shares_model,
+    watchdog_unreliable,
     watchdog_unsafe_default,
+    within_noise,
 )
 from auditor.core.rules.base import Rule
 
@@ -69,8 +75,16 @@ ANALYSIS_GROUPS: dict[str, list[Rule[Analysis]]] = {
         unbounded_repair.RULE,
     ],
     "Watchdogs and corroboration": [
+        tool_loop.RULE,
         watchdog_recursion.RULE,
         watchdog_unsafe_default.RULE,
+        watchdog_unreliable.RULE,
+    ],
+    "Experiments": [
+        identical_arms.RULE,
+        canary_failed.RULE,
+        unverified_arms.RULE,
+        within_noise.RULE,
     ],
 }
 ANALYSIS_RULES = [rule for rules in ANALYSIS_GROUPS.values() for rule in rules]

@@ -9,6 +9,7 @@ from auditor.core.estimates import Block
 from auditor.core.plain import printable
 from auditor.core.prose import listed
 from auditor.reports.phrases import exposure_text, path_text, place_text
+from auditor.reports.sections.experiments import outcome
 from auditor.reports.summary import SIMULATED, verdict_sentence
 
 WIDTH = 110
@@ -69,6 +70,11 @@ def _lines(report: Block) -> Iterator[str]:
         yield from _finding(finding, report["report"].get("places", {}))
     figures = [
         f"{one['point']}: {one['label']}: {one['text']} ({one['detail']})" for one in report["headlines"]
+    ]
+    figures += [
+        f"{name}: {outcome(comparison)}"
+        for name, experiment in report["experiments"].items()
+        for comparison in experiment["comparisons"]
     ]
     gaps = defaultdict(list)
     for gap in report["not_assessed"]:

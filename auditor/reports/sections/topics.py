@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import chain
 
 from auditor.core.estimates import Block
 from auditor.reports.layout import Figure, Section
-from auditor.reports.sections import models, panel, repair, scrutiny
+from auditor.reports.sections import models, panel, repair, watchdog
 
 
 @dataclass(frozen=True)
@@ -20,8 +19,9 @@ class Topic:
 
 TOPICS = [
     Topic("models", "Models", models.sections, models.headline),
-    Topic("panel", "Panel", lambda block: chain(panel.sections(block), scrutiny.sections(block)), panel.headline),
+    Topic("panel", "Panel", panel.sections, panel.headline),
     Topic("repair", "Repair", repair.sections, repair.headline),
+    Topic("watchdog", "Watchdog", watchdog.sections, watchdog.headline),
 ]
 
 

@@ -19,9 +19,9 @@ from auditor.reports.snapshot import event_span, make_report
 from auditor.reports.stored.scope import Scope, known_points
 from auditor.reports.stored.states import Ledger
 from auditor.store.configs import config_of, latest_version
-from auditor.store.events import find_event, point_events
+from auditor.store.events import find_event, point_events, project_canaries
 from auditor.store.models import Project
-from auditor.store.results import now
+from auditor.store.results import now, with_invalidations
 
 # Told the share that is done, and the point that comes next.
 Progress = Callable[[float, str], None]
@@ -45,7 +45,7 @@ class _Auditor:
     def audit(self, point: str) -> _PointAudit:
         history = History(point, point_events(self.project.id, point), self.config, self.now)
         measured, left_out = recent(history, self.project.window_days * DAY)
-        whole = Analysis(history)
+        whole = Analysis(history, canaries=project_canaries(self.project.id))
         analysis = assess_analysis(Analysis(measured) if left_out else whole, whole)
         if left_out:
             analysis.blocks["window"] = left_out
@@ -55,7 +55,10 @@ class _Auditor:
             measured = between(history, start, end)
             # A model stays in its seat through a quiet week, so earlier calls count here.
             until_end = [event for event in history.events if event.at <= end]
-            shown = [self._lineup(point, until_end), assess_analysis(Analysis(measured))]
+            shown = [
+                self._lineup(point, until_end),
+                assess_analysis(Analysis(measured, canaries=project_canaries(self.project.id))),
+            ]
         findings = Ledger(self.project, history, self.scope).findings(current, shown)
         is_known = point in self.config.points or any(part.blocks for part in current)
         return _PointAudit(shown if is_known else [], findings, measured)
@@ -82,7 +85,7 @@ def gather(
         findings += audit.findings
         times += _times(audit.measured)
     standing = (one for one in findings if one["state"] != "resolved")
-    document = build_document(parts, standing, config, auditor.now)
+    document = with_invalidations(project, build_document(parts, standing, config, auditor.now))
     if scope.range and not times:
         document["warnings"].append("No event lies in the range, so nothing was measured.")
     return make_report(

@@ -191,6 +191,31 @@ class Migration(migrations.Migration):
                 "ordering": ["id"],
             },
         ),
+        migrations.CreateModel(
+            name="Invalidation",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("experiment", models.TextField()),
+                ("reason", models.TextField()),
+                ("replaced_by", models.TextField(blank=True)),
+                ("author", models.CharField(max_length=200)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("lifted_at", models.DateTimeField(null=True)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="invalidations",
+                        to="store.project",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddField(
             model_name="finding",
             name="project",
@@ -629,6 +654,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="storedevent",
             index=models.Index(fields=["project", "trace"], name="events_of_trace"),
+        ),
+        migrations.AddIndex(
+            model_name="storedevent",
+            index=models.Index(condition=models.Q(("kind", "canary")), fields=["project"], name="canaries"),
         ),
         migrations.AddConstraint(
             model_name="storedevent",

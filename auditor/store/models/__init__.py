@@ -1,6 +1,7 @@
 from auditor.store.models.access import ApiKey, Membership, Project, SignInLink
 from auditor.store.models.alerts import Alert, Channel, Delivery
 from auditor.store.models.evidence import ConfigVersion, StoredEvent
+from auditor.store.models.experiments import Invalidation
 from auditor.store.models.jobs import Lease, Pending
 from auditor.store.models.reports import Report, ReportFile, WeeklyMail
 from auditor.store.models.results import Exploration, Finding, FindingStep, Lane, PointResult, Trace
@@ -14,6 +15,7 @@ __all__ = [
     "Exploration",
     "Finding",
     "FindingStep",
+    "Invalidation",
     "Lane",
     "Lease",
     "Membership",

@@ -29,6 +29,7 @@ class StoredEvent(models.Model):
         indexes = [
             models.Index(fields=["project", "point", "id"], name="events_of_point"),
             models.Index(fields=["project", "trace"], name="events_of_trace"),
+            models.Index(fields=["project"], condition=models.Q(kind="canary"), name="canaries"),
         ]
 
     def __str__(self) -> str:

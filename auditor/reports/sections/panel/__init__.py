@@ -1,9 +1,11 @@
 """The Panel tab: the answer and its pictures, then the judges and the advice, then the rest, folded."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from auditor.core.estimates import Block
 from auditor.reports.layout import Section
+from auditor.reports.sections import scrutiny
 from auditor.reports.sections.panel import agreement, errors, over_time, vote, worth
 from auditor.reports.sections.panel.worth import headline
 
@@ -31,4 +33,10 @@ def sections(panel: Block) -> Iterator[Section]:
         *errors.coincident(panel),
         *vote.breaches(panel),
     ]
-    yield from sorted(found, key=lambda section: section.folded)
+    further = list(scrutiny.sections(panel))
+    if "scores" in panel and not any(judge["verdicts"] for judge in panel["judges"].values()):
+        # Nobody voted, so the scores are the answer.
+        yield from (replace(section, folded=False) for section in reversed(further))
+        yield Section("Votes", "Set the point's threshold to count these scores as votes too.")
+        return
+    yield from sorted(found + further, key=lambda section: section.folded)

@@ -1,0 +1,57 @@
+"""Each output of an experiment, with whether it succeeded."""
+
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+from auditor.core.events import End, Event, Label, Output, Verdict
+from auditor.core.history import History
+from auditor.core.vocabulary import FAIL, PASS
+
+_ENDINGS = {"success": True, "failure": False, "exhausted": False}
+
+
+class Run(NamedTuple):
+    output: Output
+    # None when nothing says.
+    won: bool | None
+
+    @property
+    def case(self) -> str:
+        return self.output.case or self.output.item
+
+
+def find_runs(history: History) -> list[Run]:
+    outputs = [output for output in history.of(Output) if output.experiment and output.arm]
+    if not outputs:
+        return []
+    per_item, per_trace = Counter(one.item for one in outputs), Counter(one.trace for one in outputs)
+    # Arms often share an item's name, so a judgement goes to the latest output in its own trace.
+    alone = {output.item: output for output in outputs if per_item[output.item] == 1}
+    latest = {(output.trace, output.item): output for output in reversed(outputs)}
+    judgements: dict[str, list[Event]] = defaultdict(list)
+    for event in history.events:
+        if isinstance(event, Output) and event.experiment and event.arm:
+            latest[event.trace, event.item] = event
+        elif isinstance(event, Verdict | Label):
+            output = latest.get((event.trace, event.item)) or alone.get(event.item)
+            if output and event.attempt in (None, output.attempt):
+                judgements[output.id].append(event)
+    endings = {
+        end.trace: _ENDINGS.get(end.outcome or "") for end in history.of(End) if per_trace[end.trace] == 1
+    }
+    return [Run(one, _won(history, judgements[one.id], endings.get(one.trace))) for one in outputs]
+
+
+def _won(history: History, judgements: list[Event], ending: bool | None) -> bool | None:
+    """By its label; else by whether every judge passed it; else by how its trace ended."""
+    truth, answers = None, {}
+    for event in judgements:
+        if isinstance(event, Label) and event.sampling != "picked":
+            truth = None if event.withdrawn else event.truth
+        elif isinstance(event, Verdict):
+            truth = event.truth or truth
+            if (answer := history.vocabulary.answer(event)) in (PASS, FAIL):
+                answers[event.component] = answer
+    if truth and (meaning := history.vocabulary.read(truth)) in (PASS, FAIL):
+        return meaning == PASS
+    return FAIL not in answers.values() if answers else ending
