@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from auditor.core.config import Component
+from auditor.core.corroboration import PromotedFact, corroboration_block, promoted_facts
 from auditor.core.estimates import Block
 from auditor.core.events import JUDGE, KINDS, Canary, Verdict
 from auditor.core.experiments.block import experiments_block
 from auditor.core.history import History
 from auditor.core.repair.block import repair_block
 from auditor.core.repair.loops import Loop, find_loops
+from auditor.core.silence import next_silence
 from auditor.core.watchdog.block import watchdog_block
 from auditor.core.watchdog.loops import ToolLoop, find_tool_loops
 
@@ -57,6 +59,10 @@ class Analysis:
         return watchdog_block(self.history, self.tool_loops)
 
     @cached_property
+    def facts(self) -> list[PromotedFact]:
+        return promoted_facts(self.history)
+
+    @cached_property
     def panel(self) -> Block | None:
         if not self.history.of(Verdict):
             return None
@@ -89,6 +95,7 @@ class Analysis:
             "activity": self.activity,
             "panel": self.panel,
             "repair": self.repair,
+            "corroboration": corroboration_block(self.history, self.facts),
             "watchdog": self.watchdog,
         }
 
@@ -100,4 +107,5 @@ class Analysis:
     @property
     def next_change(self) -> int | None:
         """When the result will change even if no event arrives."""
-        return min((loop.ends_at for loop in self.loops if loop.ends_at is not None), default=None)
+        moments = [*(loop.ends_at for loop in self.loops), next_silence(self.history)]
+        return min((moment for moment in moments if moment is not None), default=None)

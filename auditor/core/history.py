@@ -15,10 +15,16 @@ from auditor.core.vocabulary import Vocabulary
 E = TypeVar("E", bound=Event)
 ItemKey = tuple[str, int]
 
+STUCK, HEALTHY = RUN_STATES = ("stuck", "healthy")
+
 
 class Truth(NamedTuple):
     value: str
     sampling: str | None
+
+
+def _word(text: str | None) -> str:
+    return (text or "").strip().casefold()
 
 
 class History:
@@ -70,12 +76,32 @@ class History:
         return dict(traces)
 
     @cached_property
+    def run_truths(self) -> dict[str, Truth]:
+        """The latest label of each trace as stuck or healthy."""
+        latest = {label.trace: label for label in self.of(Label) if _word(label.truth) in RUN_STATES}
+        return {
+            trace: Truth(_word(label.truth), label.sampling)
+            for trace, label in latest.items()
+            if not label.withdrawn
+        }
+
+    @cached_property
+    def _judges_rate_runs(self) -> bool:
+        return any(_word(verdict.verdict) in RUN_STATES for verdict in self.of(Verdict))
+
+    def _is_about_run(self, event: Event) -> bool:
+        """Stuck and healthy say nothing of an item, unless the judges answer in those words too."""
+        return isinstance(event, Label) and _word(event.truth) in RUN_STATES and not self._judges_rate_runs
+
+    @cached_property
     def vocabulary(self) -> Vocabulary:
         verdicts = self.of(Verdict)
         words = {verdict.verdict for verdict in verdicts if verdict.error is None}
         words |= {verdict.truth for verdict in verdicts}
         # A mistyped label that was corrected must not turn a point's 1 and 0 into classes.
-        standing = {(label.item, label.attempt): label for label in self.of(Label)}.values()
+        standing = {
+            (label.item, label.attempt): label for label in self.of(Label) if not self._is_about_run(label)
+        }.values()
         words |= {
             label.truth for label in standing if label.item in self.last_attempts and not label.withdrawn
         }
@@ -95,7 +121,7 @@ class History:
         """The latest label of each judged item and attempt, in the point's vocabulary."""
         truths: dict[ItemKey, Truth] = {}
         for event in self.events:
-            if not isinstance(event, Label | Verdict) or event.truth is None:
+            if not isinstance(event, Label | Verdict) or event.truth is None or self._is_about_run(event):
                 continue
             value = self.vocabulary.read(event.truth)
             if value is not None and event.item in self.last_attempts:

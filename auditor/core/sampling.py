@@ -3,26 +3,34 @@
 import hashlib
 import heapq
 from collections import Counter
+from collections.abc import Callable, Sequence
 
 from auditor.core.estimates import Block
-from auditor.core.events import Verdict, canonical_json
-from auditor.core.history import History
+from auditor.core.events import Verdict, Watchdog, canonical_json
+from auditor.core.history import RUN_STATES, History
 from auditor.core.vocabulary import FAIL, PASS
+from auditor.core.watchdog.rates import first_judgements
 
 # The analysis refills a queue far faster than a person empties it.
 QUEUE_LENGTH = 200
 # One for each digit key.
 MOST_CHOICES = 9
-ITEMS = "items"
+ITEMS, RUNS = "items", "runs"
+# The item of a run's label, so that it is never taken for the label of an item named like the trace.
+WHOLE_RUN = "whole run"
 
 # A trace, an item and an attempt.
 Entry = tuple[str, str, int | None]
 
 
-def _queue(point: str, entries: list[Entry], choices: list[str]) -> Block:
+def _queue(
+    point: str, entries: list[Entry], choices: list[str], name: Callable[[Entry], Sequence[object]]
+) -> Block:
     """Ordered by a hash, which no verdict can influence and which labelling does not reshuffle."""
     first = heapq.nsmallest(
-        QUEUE_LENGTH, entries, key=lambda entry: hashlib.sha256(canonical_json([point, *entry[1:]])).digest()
+        QUEUE_LENGTH,
+        entries,
+        key=lambda entry: hashlib.sha256(canonical_json([point, *name(entry)])).digest(),
     )
     return {"entries": first, "left": len(entries), "choices": choices}
 
@@ -41,4 +49,11 @@ def label_queues(history: History) -> dict[str, Block]:
     answered = filter(history.vocabulary.answer, history.of(Verdict))
     judged = {(verdict.item, verdict.attempt or 0): verdict.trace for verdict in answered}
     items: list[Entry] = [(trace, *key) for key, trace in judged.items() if key not in sampled]
-    return {ITEMS: _queue(history.point, items, label_choices(history))} if judged else {}
+    queues = {}
+    if judged:
+        queues[ITEMS] = _queue(history.point, items, label_choices(history), lambda entry: entry[1:])
+    if watched := first_judgements(history.of(Watchdog)):
+        drawn = {trace for trace, truth in history.run_truths.items() if truth.sampling != "picked"}
+        runs: list[Entry] = [(trace, WHOLE_RUN, None) for trace in watched if trace not in drawn]
+        queues[RUNS] = _queue(history.point, runs, list(RUN_STATES), lambda entry: entry[:1])
+    return queues

@@ -16,7 +16,15 @@ MOST_STEPS = 9
 MOST_MODELS = 4
 
 DISAGREED, ALL_WRONG, ODD_TIME = "disagreed", "all-wrong", "odd-time"
-VIEWS = {DISAGREED: "Judges disagreed", ALL_WRONG: "All judges wrong", ODD_TIME: "Odd time"}
+LOOPING, FELL_BACK, REPAIR_STUCK = "looping", "fell-back", "repair-stuck"
+VIEWS = {
+    DISAGREED: "Judges disagreed",
+    ALL_WRONG: "All judges wrong",
+    LOOPING: "Looping",
+    FELL_BACK: "Watchdog fell back",
+    REPAIR_STUCK: "Repair stuck",
+    ODD_TIME: "Odd time",
+}
 
 SEVERAL_ITEMS = "items:several"
 
@@ -114,8 +122,14 @@ def tell_stories(analysis: Analysis) -> Iterator[Story]:
                 tags.update((tag("role", event.role), tag("component", event.component)))
                 if model := history.model(event):
                     models[model.key] = model.family
+            if isinstance(event, Watchdog) and event.error:
+                tags.add(tag("view", FELL_BACK))
             if has_odd_time(event, history.now):
                 tags.add(tag("view", ODD_TIME))
+        marks = []
+        if repeat := analysis.tool_loops.get(trace):
+            tags.add(tag("view", LOOPING))
+            marks.append(f"{'Looping' if repeat.is_proven else 'Repeated call'} at call {repeat.step}")
         tags.update(tag("model", model) for model in models)
         summary = {
             "events": len(events),
@@ -123,6 +137,6 @@ def tell_stories(analysis: Analysis) -> Iterator[Story]:
             "models": list(models.items())[:MOST_MODELS],
             "more_models": max(0, len(models) - MOST_MODELS),
             "loops": sorted(set(loops.get(trace, ()))),
-            "marks": [VIEWS[view] for view in (ALL_WRONG, ODD_TIME) if tag("view", view) in tags],
+            "marks": marks + [VIEWS[view] for view in (ALL_WRONG, ODD_TIME) if tag("view", view) in tags],
         }
         yield Story(trace, max(event.at for event in events), tags, summary)

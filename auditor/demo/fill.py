@@ -10,6 +10,7 @@ from auditor.core.clock import from_datetime
 from auditor.demo.experiments import simulate_experiments
 from auditor.demo.gates import simulate_gates
 from auditor.demo.loops import simulate_loops
+from auditor.demo.memory import simulate_memory
 from auditor.demo.panels import simulate_panels
 from auditor.demo.rankings import simulate_rankings
 from auditor.demo.script import Script
@@ -39,6 +40,7 @@ def simulate(end: int) -> list[dict[str, Any]]:
         simulate_rankings,
         simulate_experiments,
         simulate_watchdogs,
+        simulate_memory,
     ):
         part(script)
     return script.events

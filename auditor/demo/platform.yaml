@@ -15,7 +15,19 @@ points:
 
   sql-assistant:
     guards: [test]
+    protected: ["tests/**"]
     components:
       writer: {role: generator, keys: [role.reasoning]}
       reviewer: {role: judge, keys: [sql.reviewer]}
       fixer: {role: repairer, keys: [sql.fixer], sees: [query, defects], max_attempts: 4}
+
+  data-export:
+    guards: [clock]
+    polling_tools: [job_status]
+    components:
+      agent: {role: generator, model: gemini-2.5-pro}
+      supervisor:
+        role: watchdog
+        model: claude-haiku-4-5
+        timeout_s: 15
+        on_failure: {lease: renew, budget: intervene}

@@ -1,19 +1,50 @@
 """What a labeller may see of an item: the work itself, and nothing that a checker said of it."""
 
+import msgspec
+
 from auditor.core.estimates import Block
-from auditor.core.events import Event, Output, Repair, Verdict
+from auditor.core.events import Event, Output, Repair, Tool, Verdict
 from auditor.core.ordering import number_attempts
 from auditor.core.sampling import Entry
+from auditor.core.watchdog.rates import first_judgements
 
 SHOWN_CHARS = 20_000
+SHOWN_STEPS = 60
+STEP_CHARS = 400
 
 
-def _cut(text: str) -> str:
-    return (
-        text
-        if len(text) <= SHOWN_CHARS
-        else f"{text[:SHOWN_CHARS]}… ({len(text) - SHOWN_CHARS:,} more characters)"
-    )
+def _cut(text: str, most: int = SHOWN_CHARS) -> str:
+    return text if len(text) <= most else f"{text[:most]}… ({len(text) - most:,} more characters)"
+
+
+def _shown(value: object, digest: str | None = None) -> str:
+    if value is None:
+        return f"hash {digest}" if digest else ""
+    return _cut(value if isinstance(value, str) else msgspec.json.encode(value).decode(), STEP_CHARS)
+
+
+def _step(event: Event) -> Block:
+    if not isinstance(event, Tool):
+        return {"name": event.kind, "result": _shown(event.text)}
+    return {
+        "name": event.tool or event.kind,
+        "args": _shown(event.args, event.args_hash),
+        "result": _shown(event.result, event.result_hash) or _shown(event.text),
+    }
+
+
+def blind_run(events: list[Event], point: str, entry: Entry) -> Block:
+    """The steps before the first judgement. Later ones would give away that the run was renewed."""
+    own = [event for event in events if event.point == point]
+    judgement = first_judgements(own).get(entry[0])
+    before = own[: own.index(judgement)] if judgement else []
+    seen, whole = ([one for one in some if isinstance(one, Tool | Output | Repair)] for some in (before, own))
+    steps = list(enumerate(seen or whole, 1))
+    return {
+        "steps": [{"number": number, **_step(event)} for number, event in steps[-SHOWN_STEPS:]],
+        "earlier": max(0, len(steps) - SHOWN_STEPS),
+        "at_checkpoint": bool(seen),
+    }
 
 
 def blind_view(events: list[Event], point: str, entry: Entry) -> Block:

@@ -12,6 +12,7 @@ from auditor.core.history import History
 from auditor.core.repair.loops import find_loops
 from auditor.core.stories import step_of
 from auditor.core.vocabulary import PASS
+from auditor.core.watchdog.loops import find_tool_loops
 from auditor.core.window import has_odd_time
 from auditor.readers.export import to_fields
 from auditor.reports.sections.cells import model_cell
@@ -60,6 +61,8 @@ class Timeline:
             for point in (*self.points, EVERY_POINT)
         }
         self.loops = [loop for history in self._histories.values() for loop in find_loops(history)]
+        repeats = [loop for history in self._histories.values() for loop in find_tool_loops(history).values()]
+        self.tool_loops = {loop.call.id: loop for loop in repeats}
         self._findings = defaultdict(list)
         for finding in findings:
             for seat in {(p["role"], p["component"], p["key"]) for p in finding["evidence"].get("paths", ())}:
@@ -99,11 +102,12 @@ class Timeline:
             else step_of(history, event)
         )
         fields = {name: value for name, value in to_fields(event).items() if name not in _PLACED}
-        row = {
+        row: Block = {
             "event": event,
             "lane": self.lanes.index(event.role) if event.role else None,
             "label": label,
-            "tone": tone,
+            "tone": "bad" if event.id in self.tool_loops else tone,
+            "tool_loop": self.tool_loops.get(event.id),
             "model": model_cell(model.key, model.family) if model else model_cell(None, None),
             "item": event.item if self._several_items else "",
             "odd_time": has_odd_time(event, history.now),

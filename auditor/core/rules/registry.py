@@ -7,16 +7,22 @@ from auditor.core.lineup.seats import Lineup
 from auditor.core.rules import (
     blind_spot,
     canary_failed,
+    checker_failing,
+    checker_silent,
     config_drift,
     correlated_panel,
     equivocation,
+    eval_weakened,
+    governance_repaired,
     identical_arms,
     miscalibrated_confidence,
     model_feeds_guard,
     outlier_evaluator,
     panel_below_best_judge,
     panel_monoculture,
+    passed_unchecked,
     repair_not_converging,
+    repair_stuck,
     repairer_sees_score,
     self_grading,
     self_preference,
@@ -25,6 +31,7 @@ from auditor.core.rules import (
     shared_model_key,
     shared_on_fallback,
     single_extractor,
+    thin_corroboration,
     tool_loop,
     unbounded_repair,
     unguarded_decision,
@@ -59,6 +66,11 @@ LINEUP_RULES: list[Rule[Lineup]] = [
 SHARING_RULES = {rule.id for rule in LINEUP_RULES[:4]}
 
 ANALYSIS_GROUPS: dict[str, list[Rule[Analysis]]] = {
+    "Is anything checking?": [
+        checker_failing.RULE,
+        checker_silent.RULE,
+        passed_unchecked.RULE,
+    ],
     "Panels": [
         correlated_panel.RULE,
         panel_below_best_judge.RULE,
@@ -71,7 +83,10 @@ ANALYSIS_GROUPS: dict[str, list[Rule[Analysis]]] = {
     ],
     "Repair": [
         repair_not_converging.RULE,
+        repair_stuck.RULE,
         repairer_sees_score.RULE,
+        governance_repaired.RULE,
+        eval_weakened.RULE,
         unbounded_repair.RULE,
     ],
     "Watchdogs and corroboration": [
@@ -79,6 +94,7 @@ ANALYSIS_GROUPS: dict[str, list[Rule[Analysis]]] = {
         watchdog_recursion.RULE,
         watchdog_unsafe_default.RULE,
         watchdog_unreliable.RULE,
+        thin_corroboration.RULE,
     ],
     "Experiments": [
         identical_arms.RULE,

@@ -1,25 +1,39 @@
+from collections import defaultdict, deque
+
 from auditor.core.analysis import Analysis
-from auditor.core.events import WATCHDOG
+from auditor.core.events import WATCHDOG, Watchdog
 from auditor.core.lineup.evidence import declared_hit
 from auditor.core.prose import listed
 from auditor.core.rules.base import HIGH, CannotTell, Outcomes, Rule, Thresholds
+from auditor.core.watchdog.evidence import sourced_hit
+
+RECENT_CALLS = 20
+
+
+def _recent(analysis: Analysis) -> list[Watchdog]:
+    """Each watchdog's last calls, so that the finding ends once a fix is deployed."""
+    calls: dict[str, deque[Watchdog]] = defaultdict(lambda: deque(maxlen=RECENT_CALLS))
+    for verdict in analysis.history.of(Watchdog):
+        calls[verdict.component].append(verdict)
+    return [verdict for name in sorted(calls) for verdict in calls[name]]
 
 
 def check(analysis: Analysis, _: Thresholds) -> Outcomes:
-    watchdogs = analysis.stated(WATCHDOG)
-    if leased := [one for one in watchdogs if one.under_lease]:
-        names, at = [one.name for one in leased], leased[0].at
+    watchdogs, recent = analysis.stated(WATCHDOG), _recent(analysis)
+    leased = [one for one in watchdogs if one.under_lease]
+    seen = [verdict for verdict in recent if verdict.under_lease]
+    if leased or seen:
+        names = [one.name for one in leased] + [verdict.component for verdict in seen]
         summary = f"{listed(names)} runs under a renewable lease itself, so it would need a watchdog too."
-        yield declared_hit(
-            "lease", names, summary, f"Run it outside the lease, under a fixed timeout ({at}).", at
-        )
+        remedy, at = "Run it outside the lease, under a fixed timeout", leased[0].at if leased else None
+        yield sourced_hit("lease", names, summary, remedy, at, seen, declared=bool(leased))
     if untimed := [one for one in watchdogs if (one.timeout_s or 0) <= 0]:
         names, at = [one.name for one in untimed], untimed[0].at
         summary = f"{listed(names)} has no timeout, so when it hangs nothing ends the run."
         yield declared_hit(
             "timeout", names, summary, f"Enforce one, and declare it as `timeout_s` ({at}).", at
         )
-    if not watchdogs:
+    if not watchdogs and all(verdict.under_lease is None for verdict in recent):
         yield CannotTell("nothing says how the watchdog is bounded; declare `timeout_s` and `under_lease`")
 
 
@@ -31,6 +45,7 @@ RULE = Rule(
     why="A chain of supervisors must end in a clock, or a hang in the last one keeps everything alive.",
     example="supervisor: {role: watchdog, model: gpt-4o-mini, under_lease: true}",
     remedy="Give the watchdog a short, fixed timeout that nothing can renew.",
+    topic="watchdog",
     applies=lambda analysis: WATCHDOG in analysis.roles,
     check=check,
 )

@@ -1,8 +1,8 @@
 from auditor.core.analysis import Analysis
-from auditor.core.events import WATCHDOG
-from auditor.core.lineup.evidence import declared_hit
+from auditor.core.events import WATCHDOG, Watchdog
 from auditor.core.prose import listed
 from auditor.core.rules.base import HIGH, CannotTell, Outcomes, Rule, Thresholds
+from auditor.core.watchdog.evidence import sourced_hit
 
 # For each trigger: the unsafe actions, the harm that they do, and the safe action.
 UNSAFE = {
@@ -13,14 +13,23 @@ UNSAFE = {
 
 def check(analysis: Analysis, _: Thresholds) -> Outcomes:
     watchdogs = analysis.stated(WATCHDOG)
+    # A default is code, so the latest failure on each trigger shows what it is now.
+    latest = {
+        (verdict.component, verdict.trigger): verdict
+        for verdict in analysis.history.of(Watchdog)
+        if verdict.error and verdict.trigger and verdict.action
+    }
     for trigger, (actions, harm, safe) in UNSAFE.items():
         defaults = {one.name: one.on_failure[trigger] for one in watchdogs if trigger in one.on_failure}
-        if unsafe := {name: action for name, action in defaults.items() if action.text in actions}:
-            at = next(iter(unsafe.values())).at
-            summary = f"When {listed(unsafe)} itself fails, {harm}."
-            remedy = f"Make `{safe}` its default on the {trigger} trigger ({at})."
-            yield declared_hit(trigger, list(unsafe), summary, remedy, at)
-    if not any(one.on_failure for one in watchdogs):
+        unsafe = {name: action for name, action in defaults.items() if action.text in actions}
+        seen = [one for one in latest.values() if one.trigger == trigger and one.action in actions]
+        if unsafe or seen:
+            names = [*unsafe, *sorted(verdict.component for verdict in seen)]
+            at = next((action.at for action in unsafe.values()), None)
+            summary = f"When {listed(names)} itself fails, {harm}."
+            remedy = f"Make `{safe}` its default on the {trigger} trigger"
+            yield sourced_hit(trigger, names, summary, remedy, at, seen, declared=bool(unsafe))
+    if not latest and not any(one.on_failure for one in watchdogs):
         yield CannotTell("nothing says what happens when the watchdog fails; declare `on_failure`")
 
 
@@ -32,6 +41,7 @@ RULE = Rule(
     why="A watchdog's outage says nothing about the run. It should neither kill healthy work nor lift a limit.",
     example="supervisor: {role: watchdog, timeout_s: 15, on_failure: {lease: cancel, budget: renew}}",
     remedy="On failure, renew a lease and intervene on a budget.",
+    topic="watchdog",
     applies=lambda analysis: WATCHDOG in analysis.roles,
     check=check,
 )

@@ -10,7 +10,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from auditor.core.estimates import Block
-from auditor.core.sampling import ITEMS, Entry
+from auditor.core.sampling import ITEMS, RUNS, Entry
 from auditor.readers.records import UnreadableError
 from auditor.reports.layout import Figures
 from auditor.reports.sections.topics import TOPICS
@@ -18,12 +18,13 @@ from auditor.store.events import trace_events
 from auditor.store.labels import still_unlabelled, store_label
 from auditor.store.models import Lane
 from auditor.web.access import ProjectRequest, project_page
-from auditor.web.blind import blind_view
+from auditor.web.blind import blind_run, blind_view
 from auditor.web.links import page_url
 
 REMEMBERED = 200
 # The block whose figures each queue's labels improve.
-_TOPICS = {ITEMS: "panel"}
+_TOPICS = {ITEMS: "panel", RUNS: "watchdog"}
+_VIEWS = {ITEMS: blind_view, RUNS: blind_run}
 
 
 def _entries(stored: Iterable[object]) -> list[Entry]:
@@ -105,7 +106,8 @@ def label(request: ProjectRequest) -> HttpResponse:
         "choices": queue["choices"],
         "entry": entry,
         "entry_json": msgspec.json.encode(entry).decode(),
-        "shown": blind_view(trace_events(request.project.id, entry[0]), point, entry) if entry else None,
+        "of_runs": name == RUNS,
+        "shown": _VIEWS[name](trace_events(request.project.id, entry[0]), point, entry) if entry else None,
         "last": trail["done"][-1] if trail["done"] else None,
         "skipped": len(skipped),
     }

@@ -1,0 +1,39 @@
+"""What followed each action of a watchdog."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from auditor.core.estimates import Block
+from auditor.core.events import End, Event, Watchdog
+from auditor.core.history import History
+
+SEQUELS = ("went_on", "failed", "ended", "nothing")
+_FAILURES = ("failure", "exhausted", "abandoned")
+
+
+def _sequels(events: list[Event]) -> Iterator[tuple[Watchdog, str, bool]]:
+    """Each verdict, what came next, and whether the run succeeded in the end."""
+    sequel, succeeded = "nothing", False
+    for event in reversed(events):
+        if isinstance(event, End):
+            sequel = "failed" if event.outcome in _FAILURES else "ended"
+            succeeded = event.outcome == "success"
+            continue
+        if isinstance(event, Watchdog):
+            yield event, sequel, succeeded
+        # A later checkpoint, like later work, shows that the run was still alive.
+        sequel = "went_on"
+
+
+def aftermath(history: History) -> list[Block]:
+    """A row for each action, real judgements before fail-safe defaults."""
+    counts: dict[tuple[bool, str], Counter[str]] = defaultdict(Counter)
+    for trace in {verdict.trace for verdict in history.of(Watchdog)}:
+        for verdict, sequel, succeeded in _sequels(history.traces[trace]):
+            row = counts[bool(verdict.error), verdict.action or ""]
+            row.update({"verdicts": 1, sequel: 1, "succeeded": int(succeeded)})
+    return [
+        {"action": action or None, "fail_safe": fail_safe}
+        | {name: row[name] for name in ("verdicts", *SEQUELS, "succeeded")}
+        for (fail_safe, action), row in sorted(counts.items())
+    ]
