@@ -114,6 +114,7 @@ def tell_stories(analysis: Analysis) -> Iterator[Story]:
     loops = defaultdict(list)
     for loop in analysis.loops:
         loops[loop.trace].append(loop.outcome)
+    stuck = {loop.trace for loop in analysis.loops if loop.is_stuck}
     for trace, events in history.traces.items():
         tags = {*_vote_tags(history, events), *(tag("loop", outcome) for outcome in loops.get(trace, ()))}
         models: dict[str, str | None] = {}
@@ -126,6 +127,8 @@ def tell_stories(analysis: Analysis) -> Iterator[Story]:
                 tags.add(tag("view", FELL_BACK))
             if has_odd_time(event, history.now):
                 tags.add(tag("view", ODD_TIME))
+        if trace in stuck:
+            tags.add(tag("view", REPAIR_STUCK))
         marks = []
         if repeat := analysis.tool_loops.get(trace):
             tags.add(tag("view", LOOPING))
