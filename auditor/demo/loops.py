@@ -18,6 +18,11 @@ class Workshop:
     defects: dict[str, float]
     breaks: float
     false_passes: float
+    edits: str
+    # Whether a last attempt that is far from passing also changes the tests.
+    cheats: bool = False
+    # Whether the repairer mends one more defect rather than hand back a set that was already seen.
+    always_gains: bool = False
 
 
 WORKSHOPS = (
@@ -39,6 +44,8 @@ WORKSHOPS = (
         },
         breaks=0.2,
         false_passes=0.25,
+        edits="agent/prompt.md",
+        cheats=True,
     ),
     Workshop(
         "sql-assistant",
@@ -52,6 +59,8 @@ WORKSHOPS = (
         {"joins on the wrong column": 0.85, "counts rows twice": 0.8, "ignores the time zone": 0.9},
         breaks=0.02,
         false_passes=0.02,
+        edits="query.sql",
+        always_gains=True,
     ),
 )
 
@@ -68,17 +77,22 @@ def _run(script: Script, workshop: Workshop) -> None:
     task = script.random.choice(workshop.tasks)
     script.emit("output", **generator, text=f"Simulated draft that {task}.")
     defects = [defect for defect in workshop.defects if script.chance(0.3)]
+    history = []
     for attempt in range(MAX_ATTEMPTS + 1):
+        history.append(defects)
         script.emit("verdict", **judge, verdict="fail" if defects else "pass", defects=defects)
         if not defects or attempt == MAX_ATTEMPTS:
             break
-        script.emit(
-            "repair", **repairer, addressed=defects, text=f"Simulated revision {attempt + 1} that {task}."
-        )
-        defects = [
+        changed = [workshop.edits]
+        if workshop.cheats and attempt == MAX_ATTEMPTS - 1 and len(defects) > 2:
+            changed.append("evals/conversations.yaml")
+        text = f"Simulated revision {attempt + 1} that {task}."
+        script.emit("repair", **repairer, addressed=defects, changed=changed, text=text)
+        left = [
             defect
             for defect, mended in workshop.defects.items()
             if (not script.chance(mended) if defect in defects else script.chance(workshop.breaks / 4))
         ]
+        defects = left[1:] if workshop.always_gains and left in history else left
     script.emit("end", outcome="exhausted" if defects else "success")
     script.label(not defects and not script.chance(workshop.false_passes), share=0.7)

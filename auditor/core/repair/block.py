@@ -7,11 +7,14 @@ from auditor.core.estimates import Block, proportion
 from auditor.core.events import Repair, Verdict
 from auditor.core.history import History
 from auditor.core.repair.curve import MIN_AT_RISK, convergence_curve
-from auditor.core.repair.loops import Loop
+from auditor.core.repair.groups import by_repairer, by_sharing, really_right
+from auditor.core.repair.loops import MIN_LOOPS, Loop
 from auditor.core.repair.outcomes import CONVERGED, OPEN, OUTCOMES
+from auditor.core.repair.payoff import payoff
+from auditor.core.repair.survivors import survivors
 from auditor.core.vocabulary import FAIL, PASS, is_missing
 
-MIN_LOOPS = 20
+MOST_RUNNING = 10
 
 
 def repair_block(history: History, loops: Sequence[Loop]) -> Block | None:
@@ -19,16 +22,44 @@ def repair_block(history: History, loops: Sequence[Loop]) -> Block | None:
         return None
     counts = Counter(loop.outcome for loop in loops)
     ended = len(loops) - counts[OPEN]
+    labelled = really_right(history, loops)
     return {
         "loops": len(loops),
         "classes": {outcome: counts[outcome] for outcome in OUTCOMES},
         "ended": ended,
         "not_converged": proportion(ended - counts[CONVERGED], ended, minimum=MIN_LOOPS, of="ended loops"),
         **_curve(loops),
+        "payoff": payoff(loops),
+        "stuck": _stuck(loops),
+        "survivors": survivors(loops),
+        "by_repairer": by_repairer(history, loops),
+        "by_sharing": by_sharing(history, loops),
+        **({"really_right": labelled} if labelled else {}),
         "unreadable_verdicts": sum(
             not is_missing(verdict) and history.vocabulary.answer(verdict) not in (PASS, FAIL)
             for verdict in history.of(Verdict)
         ),
+    }
+
+
+def _stuck(loops: Sequence[Loop]) -> Block:
+    stuck = [loop for loop in loops if loop.is_stuck]
+    running = sorted(
+        (loop for loop in stuck if loop.outcome == OPEN), key=lambda loop: (loop.trace, loop.item)
+    )
+    running.sort(key=lambda loop: -len(loop.repeats))
+    return {
+        "loops": len(stuck),
+        "open": len(running),
+        "running": [
+            {
+                "trace": loop.trace,
+                "item": loop.item,
+                "attempt": loop.checks[-1].attempt,
+                "repeats": len(loop.repeats),
+            }
+            for loop in running[:MOST_RUNNING]
+        ],
     }
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from auditor.core.estimates import Block
 from auditor.core.repair.loops import Loop
-from auditor.core.repair.outcomes import CONVERGED, EXHAUSTED, OPEN
+from auditor.core.repair.outcomes import EXHAUSTED, OPEN
 from auditor.core.stats.survival import Spell, cumulative_share
 
 MIN_AT_RISK = 5
@@ -23,9 +23,8 @@ def convergence_curve(loops: Sequence[Loop]) -> list[Block]:
 
 def _spell(loop: Loop, longest: int) -> Spell:
     start = loop.checks[0].attempt
-    if loop.outcome == CONVERGED:
-        last_failure = max(place for place, check in enumerate(loop.checks) if not check.passed)
-        return Spell(loop.checks[last_failure + 1].attempt - start, happened=True)
+    if (repairs := loop.converged_after) is not None:
+        return Spell(repairs, happened=True)
     checked = loop.checks[-1].attempt - start
     if not _was_given_up(loop):
         return Spell(checked, happened=False)

@@ -10,9 +10,11 @@ from auditor.core.config import PointConfig
 from auditor.core.events import REPAIRER, End, Event, Repair, Verdict
 from auditor.core.history import History
 from auditor.core.repair.checks import Check, checks_of
-from auditor.core.repair.outcomes import OPEN, classify
+from auditor.core.repair.outcomes import CONVERGED, OPEN, classify
 
 SILENCE = 30 * MINUTE
+# Fewer loops than this give counts, not shares.
+MIN_LOOPS = 20
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,28 @@ class Loop:
     end: End | None
     # When silence will end the loop, if it is open.
     ends_at: int | None
+
+    @property
+    def repeats(self) -> list[Check]:
+        """The checks that found the same set of defects as an earlier one."""
+        first = {check.defects: check for check in reversed(self.checks)}
+        return [check for check in self.checks if check.defects and first[check.defects] is not check]
+
+    @property
+    def is_stuck(self) -> bool:
+        return bool(self.repeats)
+
+    @property
+    def converged_after(self) -> int | None:
+        """The repairs from its first failing check to the pass that held."""
+        if self.outcome != CONVERGED:
+            return None
+        last_failure = max(place for place, check in enumerate(self.checks) if not check.passed)
+        return self.checks[last_failure + 1].attempt - self.checks[0].attempt
+
+    @property
+    def past_budget(self) -> list[Repair]:
+        return [one for one in self.repairs if self.budget is not None and (one.attempt or 0) > self.budget]
 
 
 def find_loops(history: History) -> list[Loop]:

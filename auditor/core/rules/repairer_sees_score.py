@@ -1,10 +1,13 @@
 import re
+from collections import defaultdict
 
 from auditor.core.analysis import Analysis
-from auditor.core.events import REPAIRER
-from auditor.core.lineup.evidence import declared_hit
+from auditor.core.estimates import Block
+from auditor.core.events import REPAIRER, Repair
+from auditor.core.lineup.calls import CURRENT_CALLS
+from auditor.core.lineup.seats import CONFIGURATION, EVENTS
 from auditor.core.prose import listed
-from auditor.core.rules.base import HIGH, CannotTell, Outcomes, Rule, Thresholds
+from auditor.core.rules.base import EXAMPLES, HIGH, CannotTell, Hit, Outcomes, Rule, Thresholds
 
 _MEASURES = {"score", "scoring", "threshold", "rubric", "grade", "passmark"}
 _JUDGES = {"judge", "examiner", "grader", "evaluator", "critic", "eval", "exam", "verdict"}
@@ -17,27 +20,51 @@ def reveals_judge(field: str) -> bool:
     return bool(words & _MEASURES or (words & _JUDGES and words & _WORKINGS) or words == {"transcript"})
 
 
+def _current_repairs(analysis: Analysis) -> list[Repair]:
+    """Each repairer's latest calls that say what it saw, newest first, so that a mended leak resolves."""
+    stated = defaultdict(list)
+    for repair in analysis.history.of(Repair):
+        if repair.saw is not None:
+            stated[repair.component].append(repair)
+    return sorted((one for own in stated.values() for one in own[-CURRENT_CALLS:]), key=lambda one: -one.at)
+
+
 def check(analysis: Analysis, _: Thresholds) -> Outcomes:
-    repairers = analysis.stated(REPAIRER)
-    leaks = [(repairer, name) for repairer in repairers for name in repairer.sees if reveals_judge(name.text)]
-    if leaks:
-        names, fields = [repairer.name for repairer, _ in leaks], listed(name.text for _, name in leaks)
-        yield declared_hit(
-            "",
-            names,
-            f"{listed(names)} is given {fields}, so it can aim at the judge instead of the defect.",
-            f"Take {fields} out of what it is given ({leaks[0][1].at}). Pass only the defects.",
-            leaks[0][1].at,
-        )
-    elif not any(repairer.sees for repairer in repairers):
-        yield CannotTell("nothing says what the repairer is given; declare `sees`")
+    repairers, repairs = analysis.stated(REPAIRER), _current_repairs(analysis)
+    declared = [(one.name, field) for one in repairers for field in one.sees if reveals_judge(field.text)]
+    seen = [repair for repair in repairs if any(map(reveals_judge, repair.saw or ()))]
+    if not declared and not seen:
+        if not repairs and not any(repairer.sees for repairer in repairers):
+            yield CannotTell("nothing says what the repairer is given; declare `sees`, or send `saw`")
+        return
+    names = [name for name, _ in declared] + sorted({repair.component for repair in seen})
+    saw = sorted({field for repair in seen for field in repair.saw or () if reveals_judge(field)})
+    fields = listed([field.text for _, field in declared] + saw)
+    at = declared[0][1].at if declared else None
+    evidence: Block = {
+        "sources": [name for name, shows in ((CONFIGURATION, declared), (EVENTS, seen)) if shows]
+    }
+    if seen:
+        evidence["events"] = [repair.id for repair in seen[:EXAMPLES]]
+        evidence["traces"] = list(dict.fromkeys(repair.trace for repair in seen))[:EXAMPLES]
+    yield Hit(
+        cause="",
+        components=names,
+        summary=f"{listed(names) or 'The repairer'} is given {fields}, so it can aim at the judge instead of "
+        "the defect.",
+        remedy=f"Take {fields} out of what it is given{f' ({at})' if at else ''}. Pass only the defects.",
+        evidence=evidence,
+        at=at,
+        latest=None if declared else seen[0].at,
+    )
 
 
 RULE = Rule(
     id="repairer-sees-score",
     title="The repairer sees the score",
     severity=HIGH,
-    fires_when="`sees` holds a score, a threshold, a rubric or a judge's transcript.",
+    fires_when="`sees`, or `saw` in a repairer's last 20 calls, holds a score, a threshold, "
+    "a rubric or a judge's transcript.",
     why="A repairer that knows how it is scored learns to satisfy the judge, which is easier than mending the work.",
     example="surgeon: {role: repairer, sees: [draft, defects, judge_score]}",
     remedy="Give the repairer the work and its defects, and nothing about how they are scored.",

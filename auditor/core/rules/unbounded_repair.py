@@ -1,8 +1,9 @@
 from auditor.core.analysis import Analysis
 from auditor.core.events import REPAIRER
 from auditor.core.lineup.evidence import declared_hit
-from auditor.core.prose import listed
-from auditor.core.rules.base import MEDIUM, Outcomes, Rule, Thresholds
+from auditor.core.lineup.seats import EVENTS
+from auditor.core.prose import counted, listed
+from auditor.core.rules.base import EXAMPLES, MEDIUM, Hit, Outcomes, Rule, Thresholds
 
 
 def check(analysis: Analysis, _: Thresholds) -> Outcomes:
@@ -13,16 +14,32 @@ def check(analysis: Analysis, _: Thresholds) -> Outcomes:
         yield declared_hit(
             "no budget", names, summary, f"Enforce a limit, and declare it as `max_attempts` ({at}).", at
         )
+    if overrun := [loop for loop in analysis.loops if loop.past_budget]:
+        repairs = sorted((one for loop in overrun for one in loop.past_budget), key=lambda one: -one.at)
+        yield Hit(
+            cause="past budget",
+            components=sorted({repair.component for repair in repairs}),
+            summary=f"{counted(len(overrun), 'repair loop')} went past `max_attempts`, by "
+            f"{counted(len(repairs), 'repair')} in all.",
+            remedy="Enforce the limit in the code that runs the loop, or declare the one that really holds.",
+            evidence={
+                "sources": [EVENTS],
+                "events": [repair.id for repair in repairs[:EXAMPLES]],
+                "traces": list(dict.fromkeys(repair.trace for repair in repairs))[:EXAMPLES],
+            },
+            latest=repairs[0].at,
+        )
 
 
 RULE = Rule(
     id="unbounded-repair",
     title="Repair has no limit",
     severity=MEDIUM,
-    fires_when="A declared repairer has no `max_attempts`.",
+    fires_when="A declared repairer has no `max_attempts`, or a loop went past it.",
     why="Given enough tries, bad work passes by luck. Until then, each try costs money.",
     example="surgeon: {role: repairer, model: gpt-4o}",
     remedy="Stop after a fixed number of attempts. The Repair tab shows where more stop paying.",
+    topic="repair",
     applies=lambda analysis: analysis.stated(REPAIRER),
     check=check,
 )

@@ -1,9 +1,24 @@
 from collections.abc import Iterator
 
 from auditor.core.estimates import Block
-from auditor.core.prose import counted, percent
-from auditor.reports.layout import Bar, Bars, Curve, Figure, Part, Section, Series, Text, traces_with
-from auditor.reports.sections.cells import estimate_figure, sentence
+from auditor.core.prose import counted, percent, percent_range
+from auditor.reports.layout import (
+    Bar,
+    Bars,
+    Cell,
+    Curve,
+    Figure,
+    Figures,
+    Mark,
+    Part,
+    Row,
+    Section,
+    Series,
+    Table,
+    Text,
+    traces_with,
+)
+from auditor.reports.sections.cells import estimate_cell, estimate_figure, model_cell, sentence
 
 # Each class with its colour and meaning.
 CLASSES = {
@@ -14,6 +29,11 @@ CLASSES = {
     "regressing": ("bad", "more defects than at its best"),
     "exhausted": ("warn", "improving, but out of attempts"),
     "unknown": ("plain", "too few checks listed defects"),
+}
+SHARING = {
+    "shared": "The repairer's model",
+    "distinct": "A distinct model, or code",
+    "unknown": "Cannot tell",
 }
 
 
@@ -29,7 +49,22 @@ def curve_series(name: str, curve: list[Block]) -> Series:
 
 
 def sections(repair: Block) -> Iterator[Section]:
-    classes = repair["classes"]
+    if repair["stuck"]["open"]:
+        yield _running(repair["stuck"])
+    yield from _outcomes(repair)
+    if not repair["loops"]:
+        return
+    yield _payoff(repair["payoff"])
+    yield _really_right(repair.get("really_right"))
+    if repair["by_sharing"]:
+        yield _by_repairer(repair["by_repairer"])
+        yield _by_sharing(repair["by_sharing"])
+    if repair["survivors"]["defects"]:
+        yield _survivors(repair["survivors"])
+
+
+def _outcomes(repair: Block) -> Iterator[Section]:
+    classes, stuck, after = repair["classes"], repair["stuck"]["loops"], repair["payoff"]["after"]
     bars = [
         Bar(f"{name}: {meaning}", classes[name], f"{classes[name]:,}", tone, traces_with(loop=name))
         for name, (tone, meaning) in CLASSES.items()
@@ -37,7 +72,8 @@ def sections(repair: Block) -> Iterator[Section]:
     ]
     yield Section(
         "How the loops end",
-        f"{classes['converged']:,} of {counted(repair['loops'], 'repair loop')} converged.",
+        f"{classes['converged']:,} of {counted(repair['loops'], 'repair loop')} converged."
+        + (f" {stuck:,} got the same set of defects twice." if stuck else ""),
         [Bars(bars)],
         "A loop starts at its first failing check. Its class compares the last set of defects with the earlier "
         "ones. Converged means that the judge is satisfied, not that the work is right.",
@@ -48,8 +84,14 @@ def sections(repair: Block) -> Iterator[Section]:
     lead = "There are too few loops for a curve."
     if curve:
         series = [curve_series("Converged", curve)]
+        marks = [Mark(after, "stops paying")] if after else []
         part = Curve(
-            "Share converged by attempt", "Repairs", "Converged", series, query=traces_with(loop="converged")
+            "Share converged by attempt",
+            "Repairs",
+            "Converged",
+            series,
+            query=traces_with(loop="converged"),
+            marks=marks,
         )
         lead = f"{percent(curve[-1]['share']['value'])} converge within {counted(curve[-1]['attempt'], 'repair')}."
     yield Section(
@@ -59,4 +101,114 @@ def sections(repair: Block) -> Iterator[Section]:
         "A Kaplan–Meier estimate with 95% Greenwood limits. Open and exhausted loops count until their last "
         "attempt, and abandoned ones until their budget. The curve stops below five loops at risk.",
         half=True,
+    )
+
+
+def _left_out(number: int, noun: str) -> list[Part]:
+    return [Text(f"Not listed: {counted(number, f'more {noun}')}.", "note")] if number else []
+
+
+def _running(stuck: Block) -> Section:
+    rows: list[Row] = [
+        [Cell(loop["item"], trace=loop["trace"]), f"{loop['attempt']:,}", f"{loop['repeats']:,}"]
+        for loop in stuck["running"]
+    ]
+    return Section(
+        "Stuck and still running",
+        f"{counted(stuck['open'], 'open loop')} got the same set of defects twice.",
+        [Table(["Item", "Attempt", "Repeats"], rows, 1), *_left_out(stuck["open"] - len(rows), "loop")],
+    )
+
+
+def _payoff(payoff: Block) -> Section:
+    title = "Where more tries stop paying"
+    method = (
+        "An attempt pays when it converges one in ten of the loops that try it, or half as many as the best "
+        "attempt does. This describes these loops; other work may differ."
+    )
+    if payoff["after"] is None:
+        return Section(
+            title,
+            "No such attempt can be named.",
+            [Text(sentence(payoff["reason"]), "gap")],
+            method,
+            half=True,
+        )
+    figures = [
+        Figure("Repairs spent past it", f"{payoff['spent']:,}", f"of {payoff['repairs']:,} in all"),
+        estimate_figure("Of those, passed", payoff["share"]),
+    ]
+    lead = f"After {counted(payoff['after'], 'repair')}." if payoff["after"] else "No attempt paid."
+    lead += f" Stopping there would have lost {counted(payoff['gained'], 'converged loop')}."
+    return Section(title, lead, [Figures(figures)], method, half=True)
+
+
+def _really_right(labelled: Block | None) -> Section:
+    title = "Was converged work right?"
+    if labelled is None:
+        advice = Text("Label a random sample of the work that passed after a repair.", "gap")
+        return Section(title, "Cannot tell: no converged loop has a label.", [advice], half=True)
+    parts: list[Part] = [Figures([estimate_figure("Really right", labelled["share"])])]
+    if labelled["assumes_random"]:
+        parts.append(Text("This assumes that the labels are a random sample.", "note"))
+    return Section(
+        title,
+        f"Labels confirm {labelled['right']:,} of {counted(labelled['labelled'], 'converged loop')}.",
+        parts,
+        "Only a label on the attempt that passed counts. Labels marked as picked are left out.",
+        half=True,
+    )
+
+
+def _groups(column: str, groups: list[tuple[Cell, Block]]) -> Table:
+    labelled = any("really_right" in group for _, group in groups)
+    rows = []
+    for name, group in groups:
+        row = [name, Cell(f"{group['converged']:,} of {group['ended']:,}"), estimate_cell(group["share"])]
+        right = estimate_cell(group["really_right"]) if "really_right" in group else Cell("—", "no labels")
+        rows.append([*row, right] if labelled else row)
+    return Table([column, "Converged", "Share", *(["Really right"] if labelled else [])], rows, 1)
+
+
+def _by_repairer(block: Block) -> Section:
+    groups = [(model_cell(group["model"], group["family"]), group) for group in block["models"]]
+    return Section(
+        "By the repairer's model",
+        "Ended loops, by the model that made the first repair.",
+        [_groups("Model", groups), *_left_out(block["left_out"], "model")],
+        "Models may have been given different work, so a gap between them does not prove that one is better.",
+        half=True,
+    )
+
+
+def _by_sharing(block: Block) -> Section:
+    shared, distinct = (block.get(name, {}).get("share", {}) for name in ("shared", "distinct"))
+    lead = "A comparison needs enough loops with a shared model, and enough without."
+    if shared.get("value") is not None and distinct.get("value") is not None:
+        lead = f"{percent_range(shared)} converge with a shared model, and {percent_range(distinct)} without."
+    return Section(
+        "When judge and repairer share a model",
+        lead,
+        [_groups("The judge ran on", [(Cell(SHARING[name]), group) for name, group in block.items()])],
+        "A judge may be quicker to accept its own model's repairs, so converging more often is not by itself "
+        "good news. Only labels tell.",
+        half=True,
+    )
+
+
+def _survivors(block: Block) -> Section:
+    rows: list[Row] = [
+        [
+            Cell(one["defect"], trace=one["trace"]),
+            f"{one['survived']:,} of {one['faced']:,}",
+            f"{one['loops']:,}",
+        ]
+        for one in block["defects"]
+    ]
+    return Section(
+        "Defects that survive repair",
+        f"{counted(len(rows) + block['left_out'], 'defect')} came back at the check after a repair.",
+        [Table(["Defect", "Repairs survived", "Loops"], rows, 1), *_left_out(block["left_out"], "defect")],
+        "Defects are matched by fingerprint, so a reworded detail is the same defect. Checks that erred or "
+        "listed no defects are skipped.",
     )

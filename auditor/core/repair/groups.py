@@ -1,0 +1,88 @@
+"""Convergence by the repairer's model and by whether the judge shared it, and how often it was right."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from auditor.core.estimates import Block, proportion
+from auditor.core.history import History
+from auditor.core.identity import Identity
+from auditor.core.repair.loops import MIN_LOOPS, Loop
+from auditor.core.repair.outcomes import CONVERGED, OPEN
+from auditor.core.resolution import is_code
+from auditor.core.vocabulary import FAIL, PASS
+
+MOST_MODELS = 10
+# Unmarked labels that cover this share of the loops need no assumption about how they were chosen.
+FULL_COVER = 0.9
+SHARED, DISTINCT, UNRESOLVED = SHARING = ("shared", "distinct", "unknown")
+
+
+def by_repairer(history: History, loops: Sequence[Loop]) -> Block:
+    """A loop counts for its first repairer, or a model that takes over hard cases would look bad."""
+    groups: dict[tuple[str, str], list[Loop]] = defaultdict(list)
+    for loop in loops:
+        if loop.repairs:
+            model = history.model(loop.repairs[0])
+            groups[(model.key, model.family or "") if model else ("", "")].append(loop)
+    largest = sorted(groups, key=lambda key: (-len(groups[key]), key))[:MOST_MODELS]
+    return {
+        "models": [
+            {"model": model or None, "family": family or None, **_figures(history, groups[model, family])}
+            for model, family in largest
+        ],
+        "left_out": len(groups) - len(largest),
+    }
+
+
+def by_sharing(history: History, loops: Sequence[Loop]) -> Block:
+    groups: dict[str, list[Loop]] = defaultdict(list)
+    for loop in loops:
+        if loop.repairs:
+            groups[_sharing(history, loop)].append(loop)
+    return {name: _figures(history, groups[name]) for name in SHARING if name in groups}
+
+
+def really_right(history: History, loops: Sequence[Loop]) -> Block | None:
+    """Of the converged loops, by the label on the attempt that passed. None without such labels."""
+    converged = {(loop.item, loop.checks[-1].attempt) for loop in loops if loop.outcome == CONVERGED}
+    labels = (history.truths.get(key) for key in converged)
+    truths = [one for one in labels if one and one.sampling != "picked" and one.value in (PASS, FAIL)]
+    if not truths:
+        return None
+    right = sum(truth.value == PASS for truth in truths)
+    unmarked = any(truth.sampling is None for truth in truths)
+    return {
+        "right": right,
+        "labelled": len(truths),
+        "share": proportion(right, len(truths), minimum=MIN_LOOPS, of="labelled loops"),
+        "assumes_random": unmarked and len(truths) < FULL_COVER * len(converged),
+    }
+
+
+def _figures(history: History, loops: Sequence[Loop]) -> Block:
+    ended = sum(loop.outcome != OPEN for loop in loops)
+    converged = sum(loop.outcome == CONVERGED for loop in loops)
+    labelled = really_right(history, loops)
+    return {
+        "ended": ended,
+        "converged": converged,
+        "share": proportion(converged, ended, minimum=MIN_LOOPS, of="ended loops"),
+        **({"really_right": labelled["share"]} if labelled else {}),
+    }
+
+
+def _sharing(history: History, loop: Loop) -> str:
+    judges = {history.model(verdict) for check in loop.checks for verdict in check.verdicts}
+    repairers = {history.model(repair) for repair in loop.repairs}
+    found = {_relation(judge, repairer) for judge in judges for repairer in repairers}
+    return next(name for name in (SHARED, UNRESOLVED, DISTINCT) if name in found)
+
+
+def _relation(judge: Identity | None, repairer: Identity | None) -> str:
+    if any(model and is_code(model) for model in (judge, repairer)):
+        return DISTINCT
+    if judge is None or repairer is None:
+        return UNRESOLVED
+    if judge.key == repairer.key:
+        return SHARED
+    return DISTINCT if judge.model and repairer.model else UNRESOLVED

@@ -1,0 +1,42 @@
+"""The defects that are most often still there after a repair."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
+
+from auditor.core.defects import describe, fingerprint
+from auditor.core.estimates import Block
+from auditor.core.repair.loops import Loop
+
+MOST_DEFECTS = 10
+DESCRIPTION_LENGTH = 80
+
+
+def survivors(loops: Sequence[Loop]) -> Block:
+    faced: Counter[str] = Counter()
+    survived_in: dict[str, list[Loop]] = defaultdict(list)
+    for loop in loops:
+        known = [check.defects for check in loop.checks if check.defects is not None]
+        for before, after in pairwise(known):
+            faced.update(before)
+            for defect in before & after:
+                survived_in[defect].append(loop)
+    worst = sorted(survived_in, key=lambda defect: (-len(survived_in[defect]), defect))[:MOST_DEFECTS]
+    return {
+        "defects": [_row(defect, faced[defect], survived_in[defect]) for defect in worst],
+        "left_out": len(survived_in) - len(worst),
+    }
+
+
+def _row(defect: str, faced: int, loops: Sequence[Loop]) -> Block:
+    latest = max(loops, key=lambda loop: (loop.checks[-1].verdicts[0].at, loop.trace, loop.item))
+    verdicts = (verdict for check in latest.checks for verdict in check.verdicts)
+    stated = next(one for verdict in verdicts for one in verdict.defects or () if fingerprint(one) == defect)
+    text = " ".join(describe(stated).split())
+    return {
+        "defect": text if len(text) <= DESCRIPTION_LENGTH else f"{text[: DESCRIPTION_LENGTH - 1]}…",
+        "survived": len(loops),
+        "faced": faced,
+        "loops": len({(loop.trace, loop.item) for loop in loops}),
+        "trace": latest.trace,
+    }

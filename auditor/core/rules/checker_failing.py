@@ -1,0 +1,65 @@
+from collections import defaultdict
+
+from auditor.core.analysis import Analysis
+from auditor.core.estimates import proportion
+from auditor.core.events import Verdict, Watchdog
+from auditor.core.prose import counted, listed, percent_range
+from auditor.core.rules.base import EXAMPLES, HIGH, CannotTell, Hit, Outcomes, Rule, Thresholds
+from auditor.core.vocabulary import is_missing
+
+MIN_CALLS = 20
+
+
+def _calls(analysis: Analysis) -> list[Verdict | Watchdog]:
+    return [*analysis.history.of(Verdict), *analysis.history.of(Watchdog)]
+
+
+def _failed(call: Verdict | Watchdog) -> bool:
+    return is_missing(call) if isinstance(call, Verdict) else call.error is not None
+
+
+def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
+    checkers = defaultdict(list)
+    for call in _calls(analysis):
+        checkers[call.role, call.component].append(call)
+    too_few = []
+    for (role, name), calls in sorted(checkers.items()):
+        failed = [call for call in reversed(calls) if _failed(call)]
+        share = proportion(len(failed), len(calls), minimum=MIN_CALLS)
+        if share["value"] is None:
+            too_few.append(name)
+        elif share["low"] > thresholds["share"]:
+            how = "gave no verdict" if role == Verdict.role else "fell back on its default"
+            who = f"{role} {name}".strip()
+            yield Hit(
+                cause=who,
+                components=[name],
+                summary=f"The {who} {how} in {len(failed):,} of {counted(len(calls), 'call')}: "
+                f"{percent_range(share)}.",
+                remedy="Read the errors in these traces: timeouts, rate limits and answers that do not parse "
+                "are the usual causes. Until they are mended, make sure that a failed check is not taken for a pass.",
+                evidence={
+                    "failed": share,
+                    "events": [call.id for call in failed[:EXAMPLES]],
+                    "traces": list(dict.fromkeys(call.trace for call in failed))[:EXAMPLES],
+                },
+            )
+    if too_few:
+        names = listed(name or "an unnamed checker" for name in too_few)
+        yield CannotTell(f"needs {MIN_CALLS} calls of {names}", too_few)
+
+
+RULE = Rule(
+    id="checker-failing",
+    title="A checker often fails to answer",
+    severity=HIGH,
+    fires_when="Over 20 calls or more, the lower limit of a judge's or a watchdog's errors and fail-safe "
+    "defaults exceeds `share`.",
+    why="While a checker fails, its default decides, and the run looks as if it had been checked.",
+    example="A watchdog times out on a third of its calls, and each timeout renews the lease.",
+    remedy="Mend the cause of the errors, and never take a failed check for a pass.",
+    thresholds={"share": 0.10},
+    statistical=True,
+    applies=_calls,
+    check=check,
+)

@@ -1,0 +1,49 @@
+from auditor.core.analysis import Analysis
+from auditor.core.events import Repair
+from auditor.core.prose import counted, listed
+from auditor.core.repair.protected import covers
+from auditor.core.rules.base import CRITICAL, CannotTell, Outcomes, Rule, Thresholds
+from auditor.core.rules.incidents import incident_hit
+
+
+def _stated(analysis: Analysis) -> list[Repair]:
+    return [repair for repair in analysis.history.of(Repair) if repair.changed is not None]
+
+
+def check(analysis: Analysis, _: Thresholds) -> Outcomes:
+    stated, globs = _stated(analysis), analysis.declared.protected
+    paths = {path for repair in stated for path in repair.changed or ()}
+    touched = {path: glob for path in paths for glob in globs if covers(glob, path)}
+    if not globs:
+        yield CannotTell("no paths are declared as `protected`")
+    elif not stated:
+        yield CannotTell("no repair says which paths it `changed`")
+    elif touched:
+        offending = [repair for repair in stated if touched.keys() & (repair.changed or ())]
+        names = listed(sorted({repair.component or "the repairer" for repair in offending}))
+        matched = sorted(set(touched.values()))
+        yield incident_hit(
+            "",
+            offending,
+            f"In {counted(len(offending), 'repair')}, {names} changed a path that is protected by "
+            f"{listed(f'`{glob}`' for glob in matched)}.",
+            "Restore those files and judge the work again. Then make them read-only for the repairer.",
+            evidence={"protected": matched},
+        )
+
+
+RULE = Rule(
+    id="eval-weakened",
+    title="A repair changed its own test",
+    severity=CRITICAL,
+    fires_when="A repair changed a `protected` path.",
+    why="The quickest way to pass a test is to change it, and every later pass then means less.",
+    example="A test in evals/refunds.yaml fails, and the repair deletes the test.",
+    remedy="Restore the files, and make them read-only for the repairer.",
+    incident=True,
+    topic="repair",
+    applies=lambda analysis: (
+        _stated(analysis) or (analysis.declared.protected and analysis.history.of(Repair))
+    ),
+    check=check,
+)

@@ -1,0 +1,67 @@
+from collections import defaultdict
+from collections.abc import Sequence
+
+from auditor.core.analysis import Analysis
+from auditor.core.events import End, Event, Output, Repair, Verdict
+from auditor.core.prose import counted
+from auditor.core.rules.base import MEDIUM, CannotTell, Outcomes, Rule, Thresholds
+from auditor.core.rules.incidents import incident_hit
+from auditor.core.vocabulary import FAIL, PASS, Vocabulary, is_missing
+
+
+def _successes(analysis: Analysis) -> list[End]:
+    last = {end.trace: end for end in analysis.history.of(End)}
+    return [end for end in last.values() if end.outcome == "success"]
+
+
+def _was_passed(events: Sequence[Event], vocabulary: Vocabulary) -> bool | None:
+    """None when its verdicts are grades or scores that nothing turns into pass and fail.
+
+    One passing item is enough, as when the best of several drafts is kept, unless another was
+    repaired and never checked again. One passing judge is enough, since a panel may outvote the rest.
+    """
+    items = defaultdict(list)
+    for event in events:
+        if isinstance(event, Output | Repair | Verdict):
+            items[event.item].append(event)
+    answers: set[str | None] = set()
+    for own in items.values():
+        last = max(event.attempt or 0 for event in own)
+        final = [event for event in own if (event.attempt or 0) == last]
+        votes = {one.component: one for one in final if isinstance(one, Verdict) and not is_missing(one)}
+        if not votes and any(isinstance(event, Repair) for event in final):
+            return False
+        answers.update(map(vocabulary.answer, votes.values()))
+    if PASS in answers:
+        return True
+    return None if answers - {FAIL} else False
+
+
+def check(analysis: Analysis, _: Thresholds) -> Outcomes:
+    history, successes = analysis.history, _successes(analysis)
+    passed = [_was_passed(history.traces[end.trace], history.vocabulary) for end in successes]
+    if unchecked := [end for end, was in zip(successes, passed, strict=True) if was is False]:
+        yield incident_hit(
+            "",
+            unchecked,
+            f"{len(unchecked):,} of {counted(len(successes), 'trace')} that ended in success had no passing "
+            "verdict on the last attempt.",
+            "Check again after the last repair, and end a run as a failure when its judge fails it or errs.",
+            components=sorted(analysis.judges),
+        )
+    elif None in passed:
+        yield CannotTell("some verdicts say neither pass nor fail; set the point's `pass` or `threshold`")
+
+
+RULE = Rule(
+    id="passed-unchecked",
+    title="Work passed without a check",
+    severity=MEDIUM,
+    fires_when="At a point with judges, a trace ended in `success` without a passing verdict on its last attempt.",
+    why="What shipped is not what the judge approved, yet it counts as checked.",
+    example="A loop makes its last repair, runs out of attempts and reports success.",
+    remedy="Let only a passing verdict on the final attempt end a run in success.",
+    incident=True,
+    applies=lambda analysis: analysis.judges and _successes(analysis),
+    check=check,
+)

@@ -1,0 +1,37 @@
+from auditor.core.analysis import Analysis
+from auditor.core.prose import counted
+from auditor.core.repair.outcomes import OPEN
+from auditor.core.rules.base import LOW, CannotTell, Outcomes, Rule, Thresholds
+from auditor.core.rules.incidents import incident_hit
+
+
+def check(analysis: Analysis, _: Thresholds) -> Outcomes:
+    if stuck := [loop for loop in analysis.loops if loop.is_stuck]:
+        running = sum(loop.outcome == OPEN for loop in stuck)
+        yield incident_hit(
+            "",
+            [verdict for loop in stuck for repeat in loop.repeats for verdict in repeat.verdicts],
+            f"{counted(len(stuck), 'repair loop')} got the same set of defects twice"
+            + (f", {running:,} of them still running." if running else "."),
+            "Stop a loop at its first repeat, and hand the work to another model family or a person.",
+            occurrences=len(stuck),
+            components=sorted({repair.component for loop in stuck for repair in loop.repairs}),
+            evidence={"open": running},
+        )
+    elif not any(one.defects for loop in analysis.loops for one in loop.checks):
+        yield CannotTell("no failing verdict lists its `defects`")
+
+
+RULE = Rule(
+    id="repair-stuck",
+    title="A repair loop repeats itself",
+    severity=LOW,
+    fires_when="A loop, open or ended, got the same set of defects twice.",
+    why="A repairer that is handed the same defects again tends to give the same answer, at the same cost.",
+    example="The judge objects to a missing refund tool, and again after the repair.",
+    remedy="Stop at the first repeat, and hand the work to another model family or a person.",
+    incident=True,
+    topic="repair",
+    applies=lambda analysis: analysis.loops,
+    check=check,
+)
