@@ -1,6 +1,6 @@
 """Two generate, judge and repair loops: one that checks its own work, and one that is sound."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from auditor.demo.script import Script
 
@@ -23,6 +23,8 @@ class Workshop:
     cheats: bool = False
     # Whether the repairer mends one more defect rather than hand back a set that was already seen.
     always_gains: bool = False
+    # The model that repaired during the first week, when it was another.
+    first_repairer: str | None = None
 
 
 WORKSHOPS = (
@@ -46,6 +48,7 @@ WORKSHOPS = (
         false_passes=0.25,
         edits="agent/prompt.md",
         cheats=True,
+        first_repairer="gemini-2.5-pro",
     ),
     Workshop(
         "sql-assistant",
@@ -69,7 +72,14 @@ def simulate_loops(script: Script, runs: int = 180) -> None:
     for workshop in WORKSHOPS:
         for run in range(runs):
             script.begin(workshop.point, f"{workshop.prefix}-{run + 1:04}", run / runs)
-            _run(script, workshop)
+            _run(script, _at_first(workshop) if run < runs / 3 else workshop)
+
+
+def _at_first(workshop: Workshop) -> Workshop:
+    if workshop.first_repairer is None:
+        return workshop
+    generator, judge, (repairer, _) = workshop.crew
+    return replace(workshop, crew=(generator, judge, (repairer, workshop.first_repairer)), false_passes=0.04)
 
 
 def _run(script: Script, workshop: Workshop) -> None:

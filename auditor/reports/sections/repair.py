@@ -153,7 +153,7 @@ def _really_right(labelled: Block | None) -> Section:
         parts.append(Text("This assumes that the labels are a random sample.", "note"))
     return Section(
         title,
-        f"Labels confirm {labelled['right']:,} of {counted(labelled['labelled'], 'converged loop')}.",
+        f"Labels confirm {labelled['right']:,} of {counted(labelled['labelled'], 'labelled loop')}.",
         parts,
         "Only a label on the attempt that passed counts. Labels marked as picked are left out.",
         half=True,
@@ -177,7 +177,6 @@ def _by_repairer(block: Block) -> Section:
         "Ended loops, by the model that made the first repair.",
         [_groups("Model", groups), *_left_out(block["left_out"], "model")],
         "Models may have been given different work, so a gap between them does not prove that one is better.",
-        half=True,
     )
 
 
@@ -192,7 +191,6 @@ def _by_sharing(block: Block) -> Section:
         [_groups("The judge ran on", [(Cell(SHARING[name]), group) for name, group in block.items()])],
         "A judge may be quicker to accept its own model's repairs, so converging more often is not by itself "
         "good news. Only labels tell.",
-        half=True,
     )
 
 
@@ -207,7 +205,7 @@ def _survivors(block: Block) -> Section:
     ]
     return Section(
         "Defects that survive repair",
-        f"{counted(len(rows) + block['left_out'], 'defect')} came back at the check after a repair.",
+        f"{counted(len(rows) + block['left_out'], 'defect')} survived at least one repair.",
         [Table(["Defect", "Repairs survived", "Loops"], rows, 1), *_left_out(block["left_out"], "defect")],
         "Defects are matched by fingerprint, so a reworded detail is the same defect. Checks that erred or "
         "listed no defects are skipped.",
