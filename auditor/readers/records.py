@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from auditor.core.events import Event
+from auditor.core.spans import Span
 
 
 class Row(NamedTuple):
@@ -70,3 +71,10 @@ class UnreadableError(Exception):
 
 class TooLargeError(UnreadableError):
     """The input is past a limit, which the message names."""
+
+
+class AcceptedSpan(NamedTuple):
+    """`line` is its place in the request or file."""
+
+    line: int
+    span: Span

@@ -29,6 +29,8 @@ class Kind(StrEnum):
     PROJECT = "project"
     LINEUP = "lineup"
     ANALYSIS = "analysis"
+    DERIVE = "derive"
+    IMPORT = "import"
     EXPLORE = "explore"
     DELIVERY = "delivery"
     REPORT = "report"
@@ -37,12 +39,13 @@ class Kind(StrEnum):
 
 # A job waits for a quiet moment, but never longer than the second figure.
 DEBOUNCE = {
+    Kind.DERIVE: (timedelta(seconds=0.4), timedelta(seconds=2)),
     Kind.ANALYSIS: (timedelta(seconds=0.6), timedelta(seconds=10)),
     # Long enough for the findings of one deployment to share a message.
     Kind.DELIVERY: (timedelta(seconds=1.5), timedelta(seconds=5)),
 }
 # The kinds whose results are the audit.
-AUDITING = (Kind.PROJECT, Kind.LINEUP, Kind.ANALYSIS)
+AUDITING = (Kind.IMPORT, Kind.DERIVE, Kind.PROJECT, Kind.LINEUP, Kind.ANALYSIS)
 
 
 class Job(NamedTuple):

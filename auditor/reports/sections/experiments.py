@@ -75,7 +75,8 @@ def sections(experiment: Block) -> Iterator[Section]:
         gap = f"{sentence(experiment['effect']['reason'])} Canaries passed: {canaries.lower()}."
         yield Section("", "Nothing can be compared yet.", [Text(gap, "gap")])
     for comparison in experiment["comparisons"]:
-        stable = f"{experiment['stable_cases']:,} of {counted(experiment['repeated_cases'], 'repeated case')} kept their hash."
+        repeated = counted(experiment["repeated_cases"], "repeated case")
+        stable = f"{experiment['stable_cases']:,} of {repeated} kept their hash."
         figures = [
             estimate_figure("Cases with identical prompts", comparison["identical_share"]),
             Figure("Canaries passed", canaries, help="A marker pushed through the prompt builder."),

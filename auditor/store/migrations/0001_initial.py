@@ -93,6 +93,14 @@ class Migration(migrations.Migration):
                 ("name", models.CharField(max_length=100, unique=True)),
                 ("slug", models.SlugField(max_length=110, unique=True)),
                 ("simulated", models.BooleanField(default=False)),
+                (
+                    "text_policy",
+                    models.CharField(
+                        choices=[("keep", "Keep it"), ("hash", "Store only its hash"), ("drop", "Drop it")],
+                        default="keep",
+                        max_length=8,
+                    ),
+                ),
                 ("window_days", models.PositiveIntegerField(default=30)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
@@ -276,6 +284,32 @@ class Migration(migrations.Migration):
                 "ordering": ["-number"],
             },
         ),
+        migrations.CreateModel(
+            name="ComponentRole",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.CharField(max_length=32)),
+                ("point", models.TextField()),
+                ("component", models.TextField()),
+                ("role", models.CharField(max_length=16)),
+                ("source", models.CharField(max_length=16)),
+                ("corrected", models.CharField(blank=True, max_length=16)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="roles",
+                        to="store.project",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddField(
             model_name="channel",
             name="project",
@@ -313,6 +347,28 @@ class Migration(migrations.Migration):
                     "project",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE, related_name="keys", to="store.project"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Purge",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("trace", models.TextField()),
+                ("events", models.PositiveIntegerField()),
+                ("spans", models.PositiveIntegerField()),
+                ("author", models.CharField(max_length=200)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="purges", to="store.project"
                     ),
                 ),
             ],
@@ -421,6 +477,7 @@ class Migration(migrations.Migration):
                 ("kind", models.CharField(max_length=16)),
                 ("at", models.BigIntegerField()),
                 ("digest", models.BinaryField()),
+                ("origin", models.BigIntegerField(null=True)),
                 ("body", models.TextField()),
                 ("text", models.TextField(null=True)),
                 ("attrs", models.TextField(null=True)),
@@ -437,6 +494,36 @@ class Migration(migrations.Migration):
             ],
             options={
                 "db_table": "store_event",
+            },
+        ),
+        migrations.CreateModel(
+            name="StoredSpan",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("home", models.TextField()),
+                ("key", models.TextField()),
+                ("is_log", models.BooleanField()),
+                ("response_id", models.TextField(null=True)),
+                ("body", models.TextField()),
+                ("origin", models.BigIntegerField(null=True)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="store.project",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "store_span",
             },
         ),
         migrations.CreateModel(
@@ -640,6 +727,10 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=("project", "number"), name="one_config_a_number"),
         ),
         migrations.AddConstraint(
+            model_name="componentrole",
+            constraint=models.UniqueConstraint(fields=("project", "key"), name="one_role_a_component"),
+        ),
+        migrations.AddConstraint(
             model_name="report",
             constraint=models.UniqueConstraint(fields=("project", "number"), name="one_report_a_number"),
         ),
@@ -662,6 +753,18 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="storedevent",
             constraint=models.UniqueConstraint(fields=("project", "event_id"), name="one_event_an_id"),
+        ),
+        migrations.AddIndex(
+            model_name="storedspan",
+            index=models.Index(
+                condition=models.Q(("response_id__isnull", False)),
+                fields=["project", "response_id"],
+                name="responses",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="storedspan",
+            constraint=models.UniqueConstraint(fields=("project", "home", "key"), name="one_span_an_id"),
         ),
         migrations.AddIndex(
             model_name="trace",

@@ -1,15 +1,17 @@
 from auditor.store.models.access import ApiKey, Membership, Project, SignInLink
 from auditor.store.models.alerts import Alert, Channel, Delivery
-from auditor.store.models.evidence import ConfigVersion, StoredEvent
+from auditor.store.models.evidence import ConfigVersion, Purge, StoredEvent
 from auditor.store.models.experiments import Invalidation
 from auditor.store.models.jobs import Lease, Pending
 from auditor.store.models.reports import Report, ReportFile, WeeklyMail
 from auditor.store.models.results import Exploration, Finding, FindingStep, Lane, PointResult, Trace
+from auditor.store.models.spans import ComponentRole, StoredSpan
 
 __all__ = [
     "Alert",
     "ApiKey",
     "Channel",
+    "ComponentRole",
     "ConfigVersion",
     "Delivery",
     "Exploration",
@@ -22,10 +24,12 @@ __all__ = [
     "Pending",
     "PointResult",
     "Project",
+    "Purge",
     "Report",
     "ReportFile",
     "SignInLink",
     "StoredEvent",
+    "StoredSpan",
     "Trace",
     "WeeklyMail",
 ]

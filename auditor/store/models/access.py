@@ -6,9 +6,15 @@ from django.utils import timezone
 
 
 class Project(models.Model):
+    class TextPolicy(models.TextChoices):
+        KEEP = "keep", "Keep it"
+        HASH = "hash", "Store only its hash"
+        DROP = "drop", "Drop it"
+
     name = models.CharField(max_length=100, unique=True)
     slug = models.SlugField(max_length=110, unique=True)
     simulated = models.BooleanField(default=False)
+    text_policy = models.CharField(max_length=8, choices=TextPolicy, default=TextPolicy.KEEP)
     window_days = models.PositiveIntegerField(default=30)
     created_at = models.DateTimeField(default=timezone.now)
 

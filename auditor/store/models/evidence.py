@@ -18,6 +18,8 @@ class StoredEvent(models.Model):
     kind = models.CharField(max_length=16)
     at = models.BigIntegerField()
     digest = models.BinaryField()
+    # The import that brought it, or 0 when it is derived from spans.
+    origin = models.BigIntegerField(null=True)
     # Analyses read only `body`. The two fields after it can be megabytes, and are for display.
     body = models.TextField()
     text = models.TextField(null=True)  # noqa: DJ001
@@ -50,3 +52,17 @@ class ConfigVersion(models.Model):
 
     def __str__(self) -> str:
         return f"version {self.number}"
+
+
+class Purge(models.Model):
+    """The record that a trace was erased, and by whom."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="purges")
+    trace = models.TextField()
+    events = models.PositiveIntegerField()
+    spans = models.PositiveIntegerField()
+    author = models.CharField(max_length=200)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.trace

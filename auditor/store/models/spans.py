@@ -1,0 +1,49 @@
+"""Spans as they arrived, and the roles of the components seen in them."""
+
+from django.db import models
+
+from auditor.store.models.access import Project
+
+
+class StoredSpan(models.Model):
+    project = models.ForeignKey(
+        Project, models.CASCADE, db_index=False, db_constraint=False, related_name="+"
+    )
+    home = models.TextField()
+    # Its own trace and its id.
+    key = models.TextField()
+    is_log = models.BooleanField()
+    response_id = models.TextField(null=True)  # noqa: DJ001
+    body = models.TextField()
+    origin = models.BigIntegerField(null=True)
+
+    class Meta:
+        db_table = "store_span"
+        constraints = [models.UniqueConstraint(fields=["project", "home", "key"], name="one_span_an_id")]
+        indexes = [
+            models.Index(
+                fields=["project", "response_id"],
+                condition=models.Q(response_id__isnull=False),
+                name="responses",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class ComponentRole(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, db_index=False, related_name="roles")
+    # A hash of the point and the component, which together are too long for an index.
+    key = models.CharField(max_length=32)
+    point = models.TextField()
+    component = models.TextField()
+    role = models.CharField(max_length=16)
+    source = models.CharField(max_length=16)
+    corrected = models.CharField(max_length=16, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_role_a_component")]
+
+    def __str__(self) -> str:
+        return self.component
