@@ -2,6 +2,7 @@
 
 import argparse
 import hashlib
+import os
 import shutil
 import sys
 import tempfile
@@ -13,15 +14,26 @@ from typing import BinaryIO
 
 from auditor.core.plain import printable
 from auditor.readers.files import read_file
-from auditor.readers.records import Accepted, ConfigFile, Note, Rejected, UnreadableError
+from auditor.readers.records import (
+    Accepted,
+    AcceptedSpan,
+    ConfigFile,
+    Note,
+    Rejected,
+    UnknownFormatError,
+    UnreadableError,
+)
 
-Record = Accepted | Rejected | Note | ConfigFile
+Record = Accepted | AcceptedSpan | Rejected | Note | ConfigFile
 STDIN = "-"
 
 
 def add_input_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "files", nargs="+", metavar="FILE", help="events, tables or configurations; - is stdin"
+        "files",
+        nargs="+",
+        metavar="FILE",
+        help="events, tables, Inspect logs, saved OTLP, configurations, or folders of them; - is stdin",
     )
     parser.add_argument("--point", help="the decision point of events that name none")
     parser.add_argument(
@@ -32,6 +44,44 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="HEADER=FIELD",
         help="read a table's column as that field; may be repeated",
     )
+    parser.add_argument(
+        "--truth", metavar="SCORER", help="the scorer of an Inspect log that gives the labels"
+    )
+
+
+def input_paths(options: argparse.Namespace) -> list[str]:
+    """Each file once, in the order given, with a folder's files sorted in its place.
+
+    A folder with nothing to read stays in the list, so that `read_input` reports it like any unreadable file.
+    """
+    paths: dict[str, str] = {}
+    for given in map(os.path.normpath, options.files):
+        found = _files_under(given) if given != STDIN and Path(given).is_dir() else []
+        for path in found if any(_is_known(path, options) for path in found) else [given]:
+            paths.setdefault(path if path == STDIN else os.path.realpath(path), path)
+    return list(paths.values())
+
+
+def _files_under(folder: str) -> list[str]:
+    """Hidden files, and the lock files that Excel leaves beside a workbook, are nobody's data."""
+    found: list[Path] = []
+    for parent, folders, names in os.walk(folder, onerror=lambda error: found.append(Path(error.filename))):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        files = (Path(parent, name) for name in names if not name.startswith((".", "~$")))
+        found += filter(Path.is_file, files)
+    return sorted(map(str, found))
+
+
+def _is_known(path: str, options: argparse.Namespace) -> bool:
+    try:
+        next(_records(path, options, received=0), None)
+    except UnreadableError as error:
+        return not isinstance(error, UnknownFormatError)
+    return True
+
+
+def _was_named(path: str, options: argparse.Namespace) -> bool:
+    return os.path.realpath(path) in map(os.path.realpath, options.files)
 
 
 def _column(text: str) -> tuple[str, str]:
@@ -74,13 +124,35 @@ def read_input(
     received: int,
     watch: Callable[[BinaryIO], BinaryIO] = lambda stream: stream,
 ) -> Iterator[Record]:
-    """Raises `UnreadableError`, after whatever could be read."""
+    """Raises `UnreadableError`, after whatever could be read. A folder's strangers are only noted."""
+    try:
+        yield from _records(path, options, received, watch)
+    except UnknownFormatError:
+        if _was_named(path, options):
+            raise
+        yield Note("skipped: not a known format")
+
+
+def _records(
+    path: str,
+    options: argparse.Namespace,
+    received: int,
+    watch: Callable[[BinaryIO], BinaryIO] = lambda stream: stream,
+) -> Iterator[Record]:
     name = display_name(path)
     try:
         with _open(path) as (stream, salt):
             columns = dict(options.column)
             yield from read_file(
-                watch(stream), name, received=received, point=options.point, columns=columns, salt=salt
+                watch(stream),
+                name,
+                received=received,
+                point=options.point,
+                columns=columns,
+                truth=options.truth,
+                salt=salt,
             )
+    except IsADirectoryError:
+        raise UnreadableError("the folder holds no file of a known format", file=name) from None
     except OSError as error:
         raise UnreadableError(error.strerror or str(error), file=name) from None

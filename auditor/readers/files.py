@@ -12,7 +12,17 @@ from auditor.readers.compression import GZIP_MAGIC, gunzip
 from auditor.readers.ids import file_ids
 from auditor.readers.jsonl import json_rows
 from auditor.readers.parsing import parse_rows
-from auditor.readers.records import Accepted, ConfigFile, Note, Rejected, Row, TooLargeError, UnreadableError
+from auditor.readers.records import (
+    Accepted,
+    AcceptedSpan,
+    ConfigFile,
+    Note,
+    Rejected,
+    Row,
+    TooLargeError,
+    UnknownFormatError,
+    UnreadableError,
+)
 from auditor.readers.table.columns import FLAG, count_recognised
 from auditor.readers.table.delimited import Header, find_header, read_cells
 from auditor.readers.table.long import read_long
@@ -32,8 +42,9 @@ def read_file(
     received: int,
     point: str | None = None,
     columns: Mapping[str, str] | None = None,
+    truth: str | None = None,
     salt: str = "",
-) -> Iterator[Accepted | Rejected | Note | ConfigFile]:
+) -> Iterator[Accepted | AcceptedSpan | Rejected | Note | ConfigFile]:
     """Streams the file, so an `UnreadableError` may follow events that were already given."""
     try:
         yield from _read(Window(_unpacked(stream)), name, received, point, columns or {}, salt)
@@ -53,14 +64,14 @@ def _read(
     ending, head = path.suffix.lower(), window.text
     rows: Iterator[Row | Rejected | Note]
     if not head.strip() and window.ended:
-        raise UnreadableError("the file is empty")
+        raise UnknownFormatError("the file is empty")
     if ending in (".yaml", ".yml") or formats.is_config(head):
         yield _config(window, name)
         return
     if formats.is_json_events(head):
         rows, fallback = json_rows(window), DEFAULT_POINT
     elif formats.is_binary(head):
-        raise UnreadableError(_UNRECOGNISED)
+        raise UnknownFormatError(_UNRECOGNISED)
     elif header := _table_header(head, columns):
         window.position = header.end
         rows, fallback = read_long(header, read_cells(window, header), columns), path.stem
@@ -68,7 +79,7 @@ def _read(
         yield _config(window, name)
         return
     else:
-        raise UnreadableError(_UNRECOGNISED)
+        raise UnknownFormatError(_UNRECOGNISED)
     yield from parse_rows(
         rows, new_id=file_ids(path.name + salt), received=received, point=point, fallback_point=fallback
     )
@@ -98,7 +109,7 @@ def _config(window: Window, name: str) -> ConfigFile:
 def _unpacked(stream: BinaryIO) -> BinaryIO:
     start = read_up_to(stream, formats.SIGNATURE_BYTES)
     if what := formats.unread_format(start):
-        raise UnreadableError(f"not a known format: it is {what}")
+        raise UnknownFormatError(f"not a known format: it is {what}")
     whole = io.BufferedReader(_Rejoined(start, stream))
     return gunzip(whole, None) if start.startswith(GZIP_MAGIC) else whole
 

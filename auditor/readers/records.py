@@ -1,5 +1,6 @@
 """What readers hand on, and how they say that something is wrong."""
 
+import dataclasses
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -50,6 +51,13 @@ class Note:
 
 
 @dataclass(frozen=True)
+class ColumnsNote(Note):
+    """How a table was read: each header with its field, as `--column` spells it."""
+
+    columns: list[tuple[str, str]] = dataclasses.field(default_factory=list, hash=False)
+
+
+@dataclass(frozen=True)
 class ConfigFile:
     """A file that holds a configuration, decoded but not yet parsed."""
 
@@ -71,6 +79,18 @@ class UnreadableError(Exception):
 
 class TooLargeError(UnreadableError):
     """The input is past a limit, which the message names."""
+
+
+class UnknownFormatError(UnreadableError):
+    """The input is none of the formats that have a reader, as opposed to a damaged file of one."""
+
+
+class ColumnsError(UnreadableError):
+    """A table needs `--column`. `columns` is as in `ColumnsNote`, as far as the reading got."""
+
+    def __init__(self, message: str, columns: list[tuple[str, str]] | None = None) -> None:
+        super().__init__(message)
+        self.columns = columns or []
 
 
 class AcceptedSpan(NamedTuple):

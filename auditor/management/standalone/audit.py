@@ -4,7 +4,6 @@ Exit 0: passed. 1: an unwaived finding at or above --fail-on. 2: unreadable inpu
 """
 
 import argparse
-import os
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import PurePath
@@ -18,7 +17,14 @@ from auditor.core.gate import NEVER, gate_failures
 from auditor.core.prose import listed
 from auditor.core.rules.base import HIGH, SEVERITIES, located
 from auditor.core.rules.registry import RULES
-from auditor.management.inputs import add_input_arguments, display_name, read_input, say, wall_clock
+from auditor.management.inputs import (
+    add_input_arguments,
+    display_name,
+    input_paths,
+    read_input,
+    say,
+    wall_clock,
+)
 from auditor.management.outputs import add_output_arguments, write_output
 from auditor.readers.config.combine import Part, combine, read_part
 from auditor.readers.records import Accepted, ConfigFile, Rejected, UnreadableError
@@ -92,7 +98,7 @@ class _Inputs:
 def run(options: argparse.Namespace) -> int:
     now = wall_clock() if options.as_of is None else options.as_of
     inputs, unreadable = _Inputs(), False
-    for path in dict.fromkeys(map(os.path.normpath, options.files)):
+    for path in input_paths(options):
         try:
             inputs.read(path, options, now)
         except UnreadableError as error:

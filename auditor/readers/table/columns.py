@@ -5,10 +5,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from auditor.readers.fields import CHECKS_BY_KIND, FIELDS
-from auditor.readers.records import Note, UnreadableError
-from auditor.readers.text import shorten
+from auditor.readers.records import ColumnsError, ColumnsNote, Note
+from auditor.readers.text import shorten, storable
 
-IGNORE = "ignore"
+IGNORE, KEEP = "ignore", "keep"
+# In a wide table: the column is one judge, and holds its verdicts or its scores.
+VOTES, RATINGS = "votes", "ratings"
+_REPEATABLE = (VOTES, RATINGS, KEEP, IGNORE)
+_USUAL = ("item", "component", "model", "verdict", "score", "truth")
+CHOICES = (*_USUAL, *_REPEATABLE, *sorted(FIELDS.difference(_USUAL)))
 FLAG = "--column HEADER=FIELD"
 
 
@@ -74,9 +79,21 @@ def count_recognised(headers: list[str], overrides: Mapping[str, str]) -> int:
 
 
 def name_columns(headers: list[str], overrides: Mapping[str, str]) -> Columns:
+    found: dict[int, str] = {}
+    try:
+        return _name_columns(found, headers, overrides)
+    except ColumnsError as error:
+        error.columns = _pairs(found, headers)
+        raise
+
+
+def _pairs(found: dict[int, str], headers: list[str]) -> list[tuple[str, str]]:
+    return [(storable(header), found.get(place, KEEP)) for place, header in enumerate(headers) if header]
+
+
+def _name_columns(found: dict[int, str], headers: list[str], overrides: Mapping[str, str]) -> Columns:
     keys = [_key(header) for header in headers]
     chosen = {_key(header): _overriding_field(header, field) for header, field in overrides.items()}
-    found: dict[int, str] = {}
     _claim(found, headers, chosen)
     has_kind = "kind" in found.values() or ("kind" in keys and "kind" not in chosen)
     own = FIELDS if has_kind else {*CHECKS_BY_KIND["verdict"], *CHECKS_BY_KIND["label"]}
@@ -93,7 +110,7 @@ def name_columns(headers: list[str], overrides: Mapping[str, str]) -> Columns:
 
     fields = set(found.values())
     if not (has_kind or fields & _JUDGMENTS or "truth" in fields):
-        raise UnreadableError(
+        raise ColumnsError(
             f"no column holds a verdict, score or truth among {shorten(', '.join(headers), 300)}; "
             f"name one with {FLAG}"
         )
@@ -101,7 +118,8 @@ def name_columns(headers: list[str], overrides: Mapping[str, str]) -> Columns:
     if kind == "label" and not has_kind and "by" not in fields:
         # Whoever gave a label is not one of the judges.
         found = {place: "by" if field == "component" else field for place, field in found.items()}
-    notes = [Note(_describe(found, headers, "events" if has_kind else f"{kind}s"))]
+    described = _describe(found, headers, "events" if has_kind else f"{kind}s")
+    notes: list[Note] = [ColumnsNote(described, columns=_pairs(found, headers))]
     notes += [
         Note(f"--column names {name!r}, which this table lacks")
         for name in overrides
@@ -112,11 +130,9 @@ def name_columns(headers: list[str], overrides: Mapping[str, str]) -> Columns:
 
 def _overriding_field(header: str, field: str) -> str:
     key = _key(field)
-    if found := IGNORE if key == IGNORE else _EXACT.get(key) or _SYNONYMS.get(key):
+    if found := key if key in _REPEATABLE else _EXACT.get(key) or _SYNONYMS.get(key):
         return found
-    raise UnreadableError(
-        f"--column {header}={field} names no field; use {IGNORE} or one of {', '.join(sorted(FIELDS))}"
-    )
+    raise ColumnsError(f"--column {header}={field} names no field; use one of {', '.join(CHOICES)}")
 
 
 def _claim(found: dict[int, str], headers: list[str], fields_by_key: Mapping[str, str]) -> None:
@@ -127,14 +143,14 @@ def _claim(found: dict[int, str], headers: list[str], fields_by_key: Mapping[str
         field = fields_by_key.get(_key(header))
         if field is None or place in found or field in taken:
             continue
-        if field in claimed and field != IGNORE:
+        if field in claimed and field not in _REPEATABLE:
             first, second = shorten(claimed[field]), shorten(header)
             fix = (
                 "rename one"
                 if _key(first) == _key(second)
                 else f"choose with {FLAG}, as in --column '{first}={field}'"
             )
-            raise UnreadableError(f"the columns {first!r} and {second!r} could both be the {field}; {fix}")
+            raise ColumnsError(f"the columns {first!r} and {second!r} could both be the {field}; {fix}")
         found[place], claimed[field] = field, header
 
 
@@ -144,7 +160,7 @@ def _refuse_two_models(found: dict[int, str], headers: list[str], chosen: Mappin
     if "model" in keys and "model" not in chosen and found.get(keys.index("model")) == "model":
         for place, key in enumerate(keys):
             if place not in found and key.endswith("model") and _SYNONYMS.get(key) == "model":
-                raise UnreadableError(
+                raise ColumnsError(
                     f"the columns 'model' and {shorten(headers[place])!r} could both be the judge's model; "
                     f"choose with {FLAG}, as in --column model=author_model"
                 )
@@ -157,7 +173,7 @@ def _settle_ambiguous(found: dict[int, str], headers: list[str]) -> None:
             continue
         if len(free) > 1:
             choices = " or ".join(f"--column {shorten(header)}={field}" for field in free)
-            raise UnreadableError(
+            raise ColumnsError(
                 f"the column {shorten(header)!r} could be the {' or the '.join(free)}; "
                 f"say which with {FLAG}: {choices}"
             )
@@ -168,7 +184,7 @@ def _with_attrs(found: dict[int, str], headers: list[str]) -> list[str | None]:
     names: list[str | None] = []
     used = set(FIELDS)
     for place, header in enumerate(headers):
-        if place in found:
+        if found.get(place, KEEP) != KEEP:
             names.append(None if found[place] == IGNORE else found[place])
         else:
             names.append(
@@ -182,10 +198,12 @@ def _describe(found: dict[int, str], headers: list[str], what: str) -> str:
     read = [
         field if headers[place] == field else f"{shorten(headers[place])} as {field}"
         for place, field in sorted(found.items())
-        if field != IGNORE
+        if field not in (IGNORE, KEEP)
     ]
     others = {
-        "kept in attrs": [header for place, header in enumerate(headers) if header and place not in found],
+        "kept in attrs": [
+            header for place, header in enumerate(headers) if header and found.get(place, KEEP) == KEEP
+        ],
         "ignored": [headers[place] for place, field in found.items() if field == IGNORE],
     }
     rest = "".join(f"; {fate}: {shorten(', '.join(names), 300)}" for fate, names in others.items() if names)
