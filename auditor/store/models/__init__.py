@@ -2,6 +2,7 @@ from auditor.store.models.access import ApiKey, Membership, Project, SignInLink
 from auditor.store.models.alerts import Alert, Channel, Delivery
 from auditor.store.models.evidence import ConfigVersion, Purge, StoredEvent
 from auditor.store.models.experiments import Invalidation
+from auditor.store.models.imports import Import, ImportChunk
 from auditor.store.models.jobs import Lease, Pending
 from auditor.store.models.reports import Report, ReportFile, WeeklyMail
 from auditor.store.models.results import Exploration, Finding, FindingStep, Lane, PointResult, Trace
@@ -17,6 +18,8 @@ __all__ = [
     "Exploration",
     "Finding",
     "FindingStep",
+    "Import",
+    "ImportChunk",
     "Invalidation",
     "Lane",
     "Lease",

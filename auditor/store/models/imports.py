@@ -1,0 +1,50 @@
+"""Files that were imported, and their records on the way in."""
+
+from django.db import models
+from django.utils import timezone
+
+from auditor.store.fields import OrderedJsonField
+from auditor.store.models.access import Project
+
+
+class Import(models.Model):
+    """Its id is the `origin` of the events and spans that it brought."""
+
+    class State(models.TextChoices):
+        IMPORTING = "importing"
+        DONE = "done"
+        REMOVING = "removing"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="imports")
+    name = models.TextField()
+    author = models.CharField(max_length=200)
+    created_at = models.DateTimeField(default=timezone.now)
+    state = models.CharField(max_length=16, choices=State, default=State.DONE)
+    # The records that were staged, or 0 when they were stored as they were read.
+    total = models.PositiveBigIntegerField(default=0)
+    accepted = models.PositiveBigIntegerField(default=0)
+    duplicates = models.PositiveBigIntegerField(default=0)
+    rejected = models.PositiveBigIntegerField(default=0)
+    # The first rejected rows, each as {line, field, message}.
+    rejections = OrderedJsonField(default=list)
+    notes = OrderedJsonField(default=list)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def handled(self) -> int:
+        return self.accepted + self.duplicates + self.rejected
+
+
+class ImportChunk(models.Model):
+    """Records that wait for a worker. The project's text policy is already applied to them."""
+
+    file = models.ForeignKey(Import, models.CASCADE, related_name="chunks")
+    content = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"part of {self.file}"
