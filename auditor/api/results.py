@@ -7,6 +7,7 @@ from auditor.reports.formats.json import to_json
 from auditor.store.events import count_events
 from auditor.store.jobs import outstanding
 from auditor.store.results import result_document
+from auditor.store.spans import count_spans
 
 router = Router(tags=["results"], auth=MAY_READ)
 
@@ -15,7 +16,11 @@ router = Router(tags=["results"], auth=MAY_READ)
 def get_status(request: KeyedRequest) -> schemas.Status:
     """Stored counts, and whether work is outstanding. Once `pending` is false, the audit covers them."""
     project_id = request.auth.project_id
-    return schemas.Status(events=count_events(project_id), spans=0, pending=outstanding(project_id).exists())
+    return schemas.Status(
+        events=count_events(project_id),
+        spans=count_spans(project_id),
+        pending=outstanding(project_id).exists(),
+    )
 
 
 @router.get("/audit")

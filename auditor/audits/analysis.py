@@ -7,14 +7,17 @@ from auditor.core.analysis import Analysis
 from auditor.core.assessment import assess_analysis
 from auditor.core.clock import DAY
 from auditor.core.history import History
+from auditor.core.lineup.calls import recent_calls
 from auditor.core.lineup.exposure import exposures
 from auditor.core.sampling import label_queues
 from auditor.core.stories import tell_stories
 from auditor.core.window import recent
+from auditor.store.codec import encode_calls
 from auditor.store.configs import current_config
 from auditor.store.events import point_events, project_canaries
-from auditor.store.jobs import Claim
+from auditor.store.jobs import Claim, Kind, enqueue
 from auditor.store.models import Lane, Project
+from auditor.store.removal import REMOVED
 from auditor.store.results import now
 from auditor.store.traces import save_traces
 
@@ -37,6 +40,11 @@ def analyse_point(project: Project, claim: Claim) -> None:
 
     with claim.finishing():
         save_assessment(project, job, assessment, config, whole.next_change, queues=queues)
+        if REMOVED in claim.payloads:
+            # Older calls take the place of those that were removed.
+            lineup = job._replace(kind=Kind.LINEUP)
+            enqueue([lineup], {lineup: encode_calls(recent_calls(history.events))})
+            enqueue([lineup], {lineup: REMOVED})
         for key, exposure in exposed.items():
             if exposure != known[key].exposure:
                 on_models.filter(key=key).update(exposure=exposure, changed_at=timezone.now())

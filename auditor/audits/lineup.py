@@ -7,8 +7,10 @@ from auditor.core.lineup.calls import Call, merge_calls
 from auditor.core.lineup.seats import Lineup
 from auditor.store.codec import decode_calls, encode_calls
 from auditor.store.configs import config_of, latest_version
+from auditor.store.events import existing_ids
 from auditor.store.jobs import Claim, Kind, enqueue
 from auditor.store.models import Lane, Project
+from auditor.store.removal import REMOVED
 
 
 def stored_calls(project: Project, point: str) -> list[Call]:
@@ -18,8 +20,12 @@ def stored_calls(project: Project, point: str) -> list[Call]:
 
 def audit_lineup(project: Project, claim: Claim) -> None:
     job = claim.job
-    arrived = [call for payload in claim.payloads for call in decode_calls(payload)]
-    calls = merge_calls(stored_calls(project, job.subject) + arrived)
+    arrived = [call for payload in claim.payloads if payload != REMOVED for call in decode_calls(payload)]
+    calls = stored_calls(project, job.subject) + arrived
+    if REMOVED in claim.payloads:
+        stored = existing_ids(project.id, {call.event for call in calls})
+        calls = [call for call in calls if call.event in stored]
+    calls = merge_calls(calls)
     version = latest_version(project.id)
     config = config_of(version)
     since = from_datetime(version.created_at) if version else None

@@ -7,7 +7,12 @@ import msgspec
 from auditor.core.events import AnyEvent, Event, content_digest
 from auditor.core.lineup.calls import Call
 
-COLUMNS = ("event_id", "point", "trace", "kind", "at", "digest", "body", "text", "attrs")
+# Each column with its PostgreSQL type.
+COLUMNS = {
+    **dict.fromkeys(("event_id", "point", "trace", "kind"), "text"),
+    **{"at": "bigint", "digest": "bytea"},
+    **dict.fromkeys(("body", "text", "attrs"), "text"),
+}
 Columns = tuple[str, str, str, str, int, bytes, str, str | None, str | None]
 
 _encode = msgspec.json.Encoder().encode

@@ -12,6 +12,7 @@ from auditor.readers.config.combine import Part, combine, read_part
 from auditor.readers.records import ConfigFile, UnreadableError
 from auditor.store.jobs import Job, Kind, enqueue
 from auditor.store.models import ConfigVersion, Project
+from auditor.store.spans import derive_everything_later
 
 # Each of these files is a decision point of its own, so a project can have several.
 _ONE_POINT_A_FILE = "promptfoo"
@@ -66,6 +67,7 @@ def store_parts(
         if base and base.files == files:
             return base, False
         enqueue([Job(project.id, Kind.PROJECT)])
+        derive_everything_later(project.id)  # It may change roles.
         number, at = base.number + 1 if base else 1, at or timezone.now()
         return project.config_versions.create(number=number, files=files, author=author, created_at=at), True
 

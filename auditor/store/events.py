@@ -1,6 +1,6 @@
 """Reads stored events back."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from operator import attrgetter
 from typing import Any
 
@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 
 from auditor.core.events import EVERY_POINT, Canary, Event, Label
 from auditor.core.ordering import in_order
+from auditor.store.bulk import batches
 from auditor.store.codec import decode_body, from_columns
 from auditor.store.models import StoredEvent
 
@@ -64,3 +65,8 @@ def labels_of(project_id: int, events: list[Event]) -> list[Event]:
 def project_canaries(project_id: int) -> list[Canary]:
     stored = StoredEvent.objects.filter(project_id=project_id, kind=Canary.kind)
     return [msgspec.json.decode(body, type=Canary) for body in stored.values_list("body", flat=True)]
+
+
+def existing_ids(project_id: int, ids: Iterable[str]) -> set[str]:
+    stored = StoredEvent.objects.filter(project_id=project_id).values_list("event_id", flat=True)
+    return {event_id for batch in batches(ids) for event_id in stored.filter(event_id__in=batch)}

@@ -1,23 +1,25 @@
-"""The one way in for events. When it returns they are committed, along with the work that they cause."""
+"""The one way in. When it returns, events and spans are committed, along with the work that they cause."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from django.db import OperationalError, connection, transaction
+from django.db import OperationalError, transaction
 
-from auditor.core.events import EVERY_POINT, Canary, Event
+from auditor.core.events import EVERY_POINT, Canary, Event, content_digest
 from auditor.core.lineup.calls import recent_calls
-from auditor.readers.records import Accepted, Note, Rejected
-from auditor.store.codec import COLUMNS, Columns, encode_calls, to_columns
+from auditor.core.privacy import DROP, HASH, redact_event
+from auditor.core.spans import Span
+from auditor.readers.records import Accepted, AcceptedSpan, Note, Rejected
+from auditor.store.bulk import batches, insert_new
+from auditor.store.codec import COLUMNS, Columns, encode_calls, from_columns, to_columns
 from auditor.store.jobs import Job, Kind, enqueue
 from auditor.store.models import Project, StoredEvent
+from auditor.store.privacy import redacted
+from auditor.store.spans import insert_spans
 
-_INSERT = f"INSERT INTO store_event (project_id, {', '.join(COLUMNS)})"
-_TYPES = {"at": "bigint", "digest": "bytea"}
-_ARRAYS = ", ".join(f"%b::{_TYPES.get(column, 'text')}[]" for column in COLUMNS)
 _DEADLOCK = "40P01"
-_DIGEST = COLUMNS.index("digest")
+_DIGEST = list(COLUMNS).index("digest")
 
 
 @dataclass
@@ -28,13 +30,17 @@ class Receipt:
     notes: list[Note] = field(default_factory=list)
 
 
-def ingest(project: Project, records: Iterable[Accepted | Rejected | Note]) -> Receipt:
+def ingest(
+    project: Project, records: Iterable[Accepted | AcceptedSpan | Rejected | Note], origin: int | None = None
+) -> Receipt:
     """Stores the good records in one transaction, so that a failed call can simply be repeated."""
     receipt = Receipt()
-    batch = []
-    for record in records:
+    batch, spans = [], []
+    for record in redacted(project, records):
         if isinstance(record, Accepted):
             batch.append((record, to_columns(record.event)))
+        elif isinstance(record, AcceptedSpan):
+            spans.append(record.span)
         elif isinstance(record, Rejected):
             receipt.rejected.append(record)
         else:
@@ -42,36 +48,46 @@ def ingest(project: Project, records: Iterable[Accepted | Rejected | Note]) -> R
     firsts: dict[str, tuple[Event, Columns]] = {}
     for record, row in batch:
         firsts.setdefault(record.event.id, (record.event, row))
-    new_ids = _commit(project, list(firsts.values())) if batch else set()
-    receipt.accepted = len(new_ids)
+    new_ids, new_spans = (
+        _commit(project, list(firsts.values()), spans, origin) if batch or spans else (set(), 0)
+    )
+
     digests = {event_id: firsts[event_id][1][_DIGEST] for event_id in new_ids}
     digests |= _stored_digests(project, [event_id for event_id in firsts if event_id not in new_ids])
-    for record, row in batch:
-        if digests.get(record.event.id, row[_DIGEST]) != row[_DIGEST]:
-            receipt.rejected.append(Rejected.conflict(record))
-        else:
-            receipt.duplicates += 1
-    receipt.duplicates -= receipt.accepted
-    receipt.rejected.sort(key=lambda rejected: rejected.line)
+    differing = (
+        record for record, row in batch if digests.get(record.event.id, row[_DIGEST]) != row[_DIGEST]
+    )
+    conflicts = [
+        Rejected.conflict(one) for one in differing if not _differs_only_by_policy(project, one.event)
+    ]
+    receipt.accepted = len(new_ids) + new_spans
+    receipt.duplicates = len(batch) + len(spans) - receipt.accepted - len(conflicts)
+    receipt.rejected = sorted(receipt.rejected + conflicts, key=lambda rejected: rejected.line)
     return receipt
 
 
-def _commit(project: Project, batch: list[tuple[Event, Columns]], retries: int = 3) -> set[str]:
-    rows = [row for _, row in batch]
-    jobs = _jobs(project, [event for event, _ in batch])
+def _commit(
+    project: Project,
+    batch: list[tuple[Event, Columns]],
+    spans: list[Span],
+    origin: int | None,
+    retries: int = 3,
+) -> tuple[set[str], int]:
     try:
         with transaction.atomic():
-            new_ids = (_insert_postgresql if connection.vendor == "postgresql" else _insert_sqlite)(
-                project, rows
-            )
-            if len(new_ids) < len(batch):
-                jobs = _jobs(project, [event for event, _ in batch if event.id in new_ids])
-            enqueue(jobs, jobs)
+            return insert_events(project, batch, origin), insert_spans(project, spans, origin)
     except OperationalError as error:
         # Two senders gave the same ids in different orders. The other one has won by now.
         if retries and getattr(error.__cause__, "sqlstate", None) == _DEADLOCK:
-            return _commit(project, batch, retries - 1)
+            return _commit(project, batch, spans, origin, retries - 1)
         raise
+
+
+def insert_events(project: Project, batch: list[tuple[Event, Columns]], origin: int | None) -> set[str]:
+    """Returns the ids that were new. Call it in a transaction."""
+    new_ids = set(insert_new("store_event", project.id, origin, COLUMNS, [row for _, row in batch]))
+    jobs = _jobs(project, [event for event, _ in batch if event.id in new_ids])
+    enqueue(jobs, jobs)
     return new_ids
 
 
@@ -88,30 +104,20 @@ def _jobs(project: Project, events: list[Event]) -> dict[Job, str]:
     return jobs
 
 
-def _insert_postgresql(project: Project, rows: Sequence[Columns]) -> set[str]:
-    statement = f"{_INSERT} SELECT %s, * FROM unnest({_ARRAYS}) ON CONFLICT DO NOTHING RETURNING event_id"
-    # Django's own cursor would quote every value into the statement's text.
-    from psycopg import Cursor
-
-    with connection.wrap_database_errors, Cursor(connection.connection) as cursor:
-        cursor.execute(statement, [project.id, *map(list, zip(*rows, strict=True))])
-        return {row[0] for row in cursor.fetchall()}
-
-
-def _insert_sqlite(project: Project, rows: Sequence[Columns]) -> set[str]:
-    values = ", ".join(["%s"] * len(COLUMNS))
-    with connection.cursor() as cursor:
-        cursor.executemany(f"{_INSERT} VALUES ({project.id:d}, {values}) ON CONFLICT DO NOTHING", rows)
-        if cursor.rowcount == len(rows):
-            return {row[0] for row in rows}
-        # This transaction is the only writer, so the newest rows are its own.
-        cursor.execute("SELECT event_id FROM store_event ORDER BY id DESC LIMIT %s", [cursor.rowcount])
-        return {row[0] for row in cursor.fetchall()}
-
-
 def _stored_digests(project: Project, ids: list[str]) -> dict[str, bytes]:
     digests: dict[str, bytes] = {}
-    for start in range(0, len(ids), 900):
-        stored = StoredEvent.objects.filter(project=project, event_id__in=ids[start : start + 900])
+    for batch in batches(ids):
+        stored = StoredEvent.objects.filter(project=project, event_id__in=batch)
         digests |= {event_id: bytes(digest) for event_id, digest in stored.values_list("event_id", "digest")}
     return digests
+
+
+def _differs_only_by_policy(project: Project, event: Event) -> bool:
+    """An event that is sent again after the project changed what it keeps of text is no conflict."""
+    rows = StoredEvent.objects.filter(project=project, event_id=event.id).values_list("body", "text", "attrs")
+    return any(
+        content_digest(redact_event(one, policy)) == content_digest(other)
+        for stored in (from_columns(*row) for row in rows)
+        for one, other in ((stored, event), (event, stored))
+        for policy in (HASH, DROP)
+    )

@@ -7,13 +7,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
-from itertools import islice
 from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import F, Max, Min, Q, QuerySet
 from django.utils import timezone
 
+from auditor.store.bulk import batches
 from auditor.store.models import Lease, Pending
 
 # A dead worker's job waits this long. A live worker renews the lease several times within it.
@@ -135,9 +135,8 @@ class Claim:
         with transaction.atomic():
             if not self._lease.delete()[0]:
                 raise LeaseLostError
-            ids = iter(self.reasons)
-            while batch := list(islice(ids, 900)):
-                Pending.objects.filter(id__in=batch).delete()
+            for ids in batches(self.reasons):
+                Pending.objects.filter(id__in=ids).delete()
             yield
 
     def fail(self, error: str) -> None:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterable
-from itertools import islice, pairwise
+from itertools import pairwise
 
 import msgspec
 from django.db import connection, transaction
@@ -11,6 +11,7 @@ from django.db.models.functions import StrIndex
 from django.db.models.lookups import GreaterThan
 
 from auditor.core.stories import SEVERAL_ITEMS, Story, both_wrong_tag
+from auditor.store.bulk import batches
 from auditor.store.models import Trace
 
 SEPARATOR = "\x1f"
@@ -29,8 +30,7 @@ def save_traces(
     """Writes only the rows that changed. `still_ours` raises when another worker has taken over."""
     rows = Trace.objects.filter(project_id=project_id, point=point).values_list("name", "id", "digest")
     stored = {name: (row_id, digest) for name, row_id, digest in rows.iterator()}
-    remaining = iter(stories)
-    while batch := list(islice(remaining, _ROWS_A_TRANSACTION)):
+    for batch in batches(stories, _ROWS_A_TRANSACTION):
         new, changed = [], []
         for story in batch:
             tags = SEPARATOR.join(("", *sorted(story.tags), ""))
@@ -47,8 +47,7 @@ def save_traces(
                 still_ours()
                 cursor.executemany(_INSERT, new)
                 cursor.executemany(_UPDATE, changed)
-    gone = (row_id for row_id, _ in stored.values())
-    while ids := list(islice(gone, 900)):
+    for ids in batches(row_id for row_id, _ in stored.values()):
         Trace.objects.filter(id__in=ids).delete()
 
 

@@ -9,6 +9,7 @@ from django.db import Error, connection
 
 from auditor.alerts.sending import deliver
 from auditor.audits.analysis import analyse_point
+from auditor.audits.derivation import derive_traces
 from auditor.audits.exploration import explore
 from auditor.audits.lineup import audit_lineup
 from auditor.audits.project import audit_every_point
@@ -24,6 +25,7 @@ HANDLERS: dict[str, tuple[str, Callable[[Project, Claim], None]]] = {
     Kind.PROJECT: (QUICK, audit_every_point),
     Kind.DELIVERY: (ALERTS, deliver),
     Kind.EXPLORE: (SLOW, explore),
+    Kind.DERIVE: (QUICK, derive_traces),
     Kind.LINEUP: (QUICK, audit_lineup),
     Kind.ANALYSIS: (SLOW, analyse_point),
     Kind.REPORT: (SLOW, make_requested),

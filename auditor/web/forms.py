@@ -31,7 +31,12 @@ class ProjectForm(forms.ModelForm):  # type: ignore[type-arg]
 
     class Meta:
         model = Project
-        fields = ["window_days"]
+        fields = ["window_days", "text_policy"]
+        labels = {"text_policy": "Free text"}
+        help_texts = {
+            "text_policy": "Prompts, outputs, defects, errors, tool arguments and results, on every way in. "
+            "Every rule works either way. What is already stored stays as it is."
+        }
 
 
 class KeyForm(forms.Form):

@@ -52,7 +52,7 @@ class Timeline:
     ):
         self.points = sorted({event.point for event in events} - {EVERY_POINT})
         self.lanes = [role for role in ROLES if any(event.role == role for event in events)]
-        self.started = min(event.at for event in events)
+        self.started = min((event.at for event in events), default=None)
         self._several_items = len({event.item for event in events if event.role}) > 1
         self._histories = {
             point: History(

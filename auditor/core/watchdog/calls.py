@@ -48,3 +48,9 @@ def call_hash(call: Tool, volatile: Collection[str] = ()) -> bytes:
     args = _comparable("args", call.args, call.args_hash, volatile)
     result = _comparable("result", call.result, call.result_hash, volatile)
     return hashlib.sha256(canonical_json([call.tool, args, result])).digest()
+
+
+def value_hash(value: object, volatile: Collection[str] = ()) -> str:
+    """Stands in for arguments or a result that must not be stored."""
+    plain = _comparable("result", _comparable("args", value, None, volatile), None, volatile)
+    return hashlib.sha256(canonical_json(plain)).hexdigest()

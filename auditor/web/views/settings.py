@@ -24,7 +24,11 @@ def general(request: ProjectRequest) -> HttpResponse:
             enqueue([Job(request.project.id, Kind.PROJECT)])
         messages.success(request, "Saved.")
         return redirect("settings", request.project.slug)
-    return render(request, "settings/general.html", {"form": form})
+    return render(
+        request,
+        "settings/general.html",
+        {"form": form, "purges": request.project.purges.order_by("-id")[:100]},
+    )
 
 
 @project_page(ADMIN)

@@ -1,0 +1,56 @@
+"""OTLP over HTTP. Its answers are protobuf or JSON as the request was, so it stands outside the JSON API."""
+
+from typing import Literal
+
+from django.db import Error
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.csrf import csrf_exempt
+from ninja.errors import HttpError
+
+from auditor.api.auth import MAY_INGEST
+from auditor.api.bodies import read_body
+from auditor.api.otlp_answers import JSON, PROTOBUF, export_answer, status_answer
+from auditor.readers.records import TooLargeError, UnreadableError
+from auditor.store.ingest import ingest
+from auditor.store.results import now
+
+
+def _failure(status: int, message: str, is_json: bool, **headers: str) -> HttpResponse:
+    spelled = {name.replace("_", "-"): value for name, value in headers.items()}
+    return HttpResponse(
+        status_answer(message, is_json), JSON if is_json else PROTOBUF, status, headers=spelled
+    )
+
+
+@csrf_exempt
+def export(request: HttpRequest, signal: Literal["traces", "logs"]) -> HttpResponse:
+    is_json = request.content_type == JSON
+    if request.method != "POST":
+        return _failure(405, "Use POST.", is_json, Allow="POST")
+    try:
+        return _export(request, signal, is_json)
+    except HttpError as error:
+        return _failure(error.status_code, str(error), is_json)
+    except UnreadableError as error:
+        return _failure(413 if isinstance(error, TooLargeError) else 400, str(error), is_json)
+    except Error:
+        # Exporters retry a 503, and drop the batch on a 500.
+        return _failure(503, "The database is busy or away. Try again.", is_json, Retry_After="2")
+
+
+def _export(request: HttpRequest, signal: Literal["traces", "logs"], is_json: bool) -> HttpResponse:
+    from auditor.readers.otlp.decode import decode_request
+
+    key = MAY_INGEST(request)
+    if key is None:
+        return _failure(
+            401,
+            "Send a project's API key as `Authorization: Bearer KEY`.",
+            is_json,
+            WWW_Authenticate="Bearer",
+        )
+    if request.content_type not in (JSON, PROTOBUF):
+        return _failure(415, f"The Content-Type must be {PROTOBUF} or {JSON}.", is_json)
+    body = read_body(request)
+    receipt = ingest(key.project, decode_request(body, signal, is_json, now()) if body else ())
+    return HttpResponse(export_answer(signal, receipt.rejected, is_json), JSON if is_json else PROTOBUF)

@@ -1,0 +1,75 @@
+"""Takes events and spans away again, and has what was derived from them worked out anew."""
+
+from django.db import connection, transaction
+from django.db.models import QuerySet
+
+from auditor.core.events import EVERY_POINT, Canary
+from auditor.store.bulk import PARAMETERS
+from auditor.store.jobs import Job, Kind, enqueue
+from auditor.store.models import Project, Purge, StoredEvent, StoredSpan, Trace
+from auditor.store.spans import DERIVED, ToDerive, derive_later, home_of, spans_by_home
+
+# Tells a point's jobs that some of its latest calls may be gone.
+REMOVED = "removed"
+
+
+def delete_events(project: Project, events: QuerySet[StoredEvent]) -> int:
+    """In short transactions, so that ingest can go on between them."""
+    deleted = after = 0
+    while rows := list(
+        events.filter(id__gt=after).order_by("id").values_list("id", "point", "kind")[:PARAMETERS]
+    ):
+        points = {point for _, point, _ in rows}
+        jobs = {
+            Job(project.id, kind, point): REMOVED
+            for point in points - {EVERY_POINT}
+            for kind in (Kind.LINEUP, Kind.ANALYSIS)
+        }
+        if EVERY_POINT in points or any(kind == Canary.kind for _, _, kind in rows):
+            jobs[Job(project.id, Kind.PROJECT)] = ""
+        with transaction.atomic():
+            deleted += StoredEvent.objects.filter(id__in=[row[0] for row in rows]).delete()[0]
+            enqueue(jobs, jobs)
+        after = rows[-1][0]
+    return deleted
+
+
+def _delete_spans(project: Project, spans: QuerySet[StoredSpan]) -> int:
+    deleted = 0
+    while rows := list(spans.values_list("id", "home", "response_id")[:PARAMETERS]):
+        homes = sorted({home for _, home, _ in rows if home})
+        responses = [response for _, home, response in rows if response and not home]
+        with transaction.atomic():
+            deleted += StoredSpan.objects.filter(id__in=[row[0] for row in rows]).delete()[0]
+            derive_later(project.id, ToDerive(homes, responses))
+    return deleted
+
+
+def remove_origin(project: Project, origin: int) -> int:
+    """Everything that one import brought."""
+    own = {"project": project, "origin": origin}
+    return delete_events(project, StoredEvent.objects.filter(**own)) + _delete_spans(
+        project, StoredSpan.objects.filter(**own)
+    )
+
+
+def purge_trace(project: Project, trace: str, author: str) -> Purge:
+    events = StoredEvent.objects.filter(project=project, trace=trace)
+    homes = {trace, *map(home_of, events.filter(origin=DERIVED).values_list("event_id", flat=True))}
+    spans = StoredSpan.objects.filter(project=project)
+    homeless = [
+        one.response_id for own in spans_by_home(project.id, homes).values() for one in own if not one.home
+    ]
+    with transaction.atomic():
+        if connection.vendor == "sqlite":
+            connection.cursor().execute("PRAGMA secure_delete = ON")
+        erased = _delete_spans(project, spans.filter(home__in=homes))
+        erased += _delete_spans(project, spans.filter(home="", response_id__in=homeless))
+        purge = project.purges.create(
+            trace=trace, author=author, spans=erased, events=delete_events(project, events)
+        )
+        Trace.objects.filter(project=project, name=trace).delete()
+        project.explorations.all().delete()
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    return purge
