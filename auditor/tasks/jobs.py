@@ -11,6 +11,7 @@ from auditor.alerts.sending import deliver
 from auditor.audits.analysis import analyse_point
 from auditor.audits.derivation import derive_traces
 from auditor.audits.exploration import explore
+from auditor.audits.imports import run_import
 from auditor.audits.lineup import audit_lineup
 from auditor.audits.project import audit_every_point
 from auditor.reports.stored.archive import make_requested
@@ -28,6 +29,7 @@ HANDLERS: dict[str, tuple[str, Callable[[Project, Claim], None]]] = {
     Kind.DERIVE: (QUICK, derive_traces),
     Kind.LINEUP: (QUICK, audit_lineup),
     Kind.ANALYSIS: (SLOW, analyse_point),
+    Kind.IMPORT: (SLOW, run_import),
     Kind.REPORT: (SLOW, make_requested),
     Kind.WEEKLY: (SLOW, send_weekly),
 }

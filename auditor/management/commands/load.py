@@ -13,14 +13,20 @@ from rich.progress import Progress
 
 from auditor.core.plain import printable
 from auditor.management.base import StoreCommand, add_project_argument, project_for_writing
-from auditor.management.inputs import add_input_arguments, read_input, say, wall_clock
-from auditor.readers.records import Accepted, ConfigFile, Note, Rejected, UnreadableError
+from auditor.management.inputs import (
+    add_input_arguments,
+    display_name,
+    input_paths,
+    read_input,
+    say,
+    wall_clock,
+)
+from auditor.readers.records import ConfigFile, Note, UnreadableError
 from auditor.store.configs import store_config
-from auditor.store.ingest import ingest
-from auditor.store.models import Project
+from auditor.store.imports import BATCH, Record, RemovedError, begin_import, store_records
+from auditor.store.models import Import, Project
 
-# Small enough that a running server's own writes never wait long.
-BATCH = 2000
+AUTHOR = "auditor load"
 
 
 def _as_stored(name: str) -> str:
@@ -49,8 +55,13 @@ class Command(StoreCommand):
         self.started = timezone.now()
         console = Console(stderr=True)
         with Progress(console=console, transient=True, disable=not console.is_terminal) as self.progress:
-            for path in options["files"]:
-                self._load(path, argparse.Namespace(**options))
+            arguments = argparse.Namespace(**options)
+            for path in input_paths(arguments):
+                try:
+                    self._load(path, arguments)
+                except RemovedError:
+                    say("stopped, because someone removed this import meanwhile", path)
+                    self.totals["unreadable"] += 1
         if self.configs:
             self._store_configs()
         if self.totals["files"]:
@@ -67,7 +78,8 @@ class Command(StoreCommand):
             label = escape(printable(path))
             return self.progress.wrap_file(stream, size, description=label) if size else stream
 
-        batch: list[Accepted | Rejected | Note] = []
+        self.file: Import | None = None
+        batch: list[Record] = []
         try:
             for record in read_input(path, options, wall_clock(), watch):
                 if isinstance(record, ConfigFile):
@@ -81,9 +93,18 @@ class Command(StoreCommand):
             self.totals["unreadable"] += 1
         if batch:
             self._store(path, batch)
+        if self.file:
+            # A file that is loaded on a schedule would fill the list with imports that brought nothing.
+            self.project.imports.filter(id=self.file.id, accepted=0, rejected=0).delete()
 
-    def _store(self, path: str, batch: list[Accepted | Rejected | Note]) -> None:
-        receipt = ingest(self.project, batch)
+    def _store(self, path: str, batch: list[Record]) -> None:
+        if all(isinstance(record, Note) for record in batch):
+            for note in batch:
+                say(note, path)
+            batch.clear()
+            return
+        self.file = self.file or begin_import(self.project, _as_stored(display_name(path)), AUTHOR)
+        receipt = store_records(self.project, self.file.id, batch)
         batch.clear()
         for problem in (*receipt.notes, *receipt.rejected):
             say(problem, path)
@@ -93,7 +114,7 @@ class Command(StoreCommand):
 
     def _store_configs(self) -> None:
         try:
-            version, changed = store_config(self.project, self.configs, "auditor load", self.started)
+            version, changed = store_config(self.project, self.configs, AUTHOR, self.started)
         except UnreadableError as error:
             say(error)
             self.totals["unreadable"] += 1

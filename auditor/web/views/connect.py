@@ -1,0 +1,46 @@
+"""Snippets that send to this project, and word that something arrived."""
+
+from typing import Any
+
+from django.db.models import Max
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from auditor.store.credentials import create_key
+from auditor.store.models import ApiKey, Project, StoredEvent, StoredSpan
+from auditor.web.access import ADMIN, ProjectRequest, project_page
+
+_TABLES: dict[str, type[StoredEvent | StoredSpan]] = {"event": StoredEvent, "span": StoredSpan}
+
+
+def _newest(project: Project) -> dict[str, Any]:
+    return {
+        name: table.objects.filter(project=project).aggregate(id=Max("id", default=0))["id"]
+        for name, table in _TABLES.items()
+    }
+
+
+@project_page(write=ADMIN)
+def connect(request: ProjectRequest) -> HttpResponse:
+    # Shown in this answer only: a redirect would have to keep the key somewhere.
+    is_asked = request.method == "POST"
+    secret = create_key(request.project, "Connect page", ApiKey.Scope.INGEST) if is_asked else None
+    context = {
+        "secret": secret,
+        "key": secret or "YOUR_KEY",
+        "origin": request.build_absolute_uri("/").rstrip("/"),
+        "seen": _newest(request.project),
+    }
+    return render(request, "connect/code.html", context)
+
+
+@project_page()
+def arrival(request: ProjectRequest) -> HttpResponse:
+    """Whether anything came after the event and the span that were newest when the page opened."""
+    asked = {name: request.GET.get(name, "") for name in _TABLES}
+    seen = {name: int(text[:18]) if text.isdecimal() else 0 for name, text in asked.items()}
+    has_arrived = any(
+        table.objects.filter(project=request.project, id__gt=seen[name]).exists()
+        for name, table in _TABLES.items()
+    )
+    return render(request, "connect/arrival.html", {"seen": seen, "has_arrived": has_arrived})

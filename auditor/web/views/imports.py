@@ -1,0 +1,105 @@
+"""The drop zone, and what became of each import."""
+
+from collections.abc import Iterator
+from functools import wraps
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.csrf import csrf_exempt, csrf_protect
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRedirect
+
+from auditor import limits
+from auditor.readers.records import ConfigFile, UnreadableError
+from auditor.store.imports import Record, request_removal, stage_import
+from auditor.store.models import Import
+from auditor.web.access import ProjectRequest, View, project_page
+from auditor.web.upload_preview import COLUMN_CHOICES, ROWS_SHOWN, explain, preview_upload
+from auditor.web.uploads import InMemory, Upload, posted_upload, without_flags
+
+PAGE = 20
+
+
+def _takes_upload(view: View) -> View:
+    """The CSRF check reads the body, so it has to wait until the upload handler is replaced."""
+    protected = csrf_protect(require_POST(view))
+
+    @wraps(view)
+    def receiving(request: ProjectRequest) -> HttpResponseBase:
+        request.upload_handlers = [InMemory(request)]
+        return protected(request)
+
+    return csrf_exempt(project_page()(receiving))
+
+
+@project_page()
+def imports(request: ProjectRequest) -> HttpResponse:
+    files = request.project.imports.defer("rejections", "notes")
+    listed = Paginator(files, PAGE).get_page(request.GET.get("page"))
+    context = {
+        "listed": listed,
+        "is_busy": any(file.state != Import.State.DONE for file in listed),
+        "most": limits.MAX_BODY_BYTES,
+    }
+    return render(request, "connect/files.html", context)
+
+
+@_takes_upload
+def preview(request: ProjectRequest) -> HttpResponse:
+    try:
+        upload = posted_upload(request)
+    except UnreadableError as error:
+        return _previewed(request, None, error)
+    return _previewed(request, upload)
+
+
+@_takes_upload
+def start(request: ProjectRequest) -> HttpResponse:
+    upload = None
+    try:
+        upload = posted_upload(request)
+        file = stage_import(request.project, upload.name, request.user.get_username(), _data_of(upload))
+    except UnreadableError as error:
+        return _previewed(request, upload, error)
+    return HttpResponseClientRedirect(reverse("import", args=[request.project.slug, file.id]))
+
+
+@project_page()
+def detail(request: ProjectRequest, import_id: int) -> HttpResponse:
+    file = request.project.imports.filter(id=import_id).first()
+    if file is None and "HX-Request" in request.headers:
+        # It was removed while this page watched.
+        return HttpResponseClientRedirect(reverse("imports", args=[request.project.slug]))
+    file = file or get_object_or_404(request.project.imports, id=import_id)
+    return render(request, "connect/import.html", {"file": file, "notes": [*map(without_flags, file.notes)]})
+
+
+@project_page()
+@require_POST
+def remove(request: ProjectRequest, import_id: int) -> HttpResponse:
+    file = get_object_or_404(request.project.imports, id=import_id)
+    request_removal(file)
+    messages.success(request, f"{file} leaves this list once everything that it brought is removed.")
+    return redirect("imports", request.project.slug)
+
+
+def _data_of(upload: Upload) -> Iterator[Record]:
+    for record in upload.records():
+        if isinstance(record, ConfigFile):
+            raise UnreadableError("a configuration is stored from the Configuration page")
+        yield record
+
+
+def _previewed(
+    request: ProjectRequest, upload: Upload | None, error: UnreadableError | None = None
+) -> HttpResponse:
+    context: dict[str, Any] = {"choices": COLUMN_CHOICES, "error": explain(error) if error else ""}
+    if upload:
+        read = preview_upload(upload)
+        context |= {"preview": read, "rejections": read.rejected[:ROWS_SHOWN]}
+        context["error"] = context["error"] or read.error
+    return render(request, "connect/preview.html", context)
