@@ -1,0 +1,1 @@
+"""OpenTelemetry requests to spans, and spans to events."""

@@ -1,0 +1,91 @@
+"""Removes sensitive text from a span. Text can hide under any name, so only known names are kept."""
+
+import re
+from collections.abc import Callable
+from typing import Any, Literal
+
+from msgspec.structs import replace
+
+from auditor.core.events import canonical_json
+from auditor.core.privacy import hashed
+from auditor.core.spans import Span, SpanEvent
+from auditor.readers import values
+from auditor.readers.fields import FIELDS
+from auditor.readers.otlp import conventions as says
+from auditor.readers.otlp import evaluations
+
+Policy = Literal["hash", "drop"]
+
+_KEPT = frozenset(
+    (
+        *(says.KIND, says.OPERATION, *says.REQUESTED_MODEL, *says.SERVED_MODEL, *says.AGENT_NAME),
+        *(*says.TOOL_NAME, *says.ENVIRONMENT, *says.TRANSPORT),
+        *(evaluations.NAME, evaluations.LABEL, evaluations.SCORE, evaluations.RESPONSE_ID),
+        *("service.name", "service.version", "event.name", "error.type", "exception.type"),
+        *("gen_ai.provider.name", "gen_ai.system", "llm.provider", "llm.system", "auditor.role"),
+        *(says.OWN + field for field in FIELDS - {"text", "args", "result", "attrs", "error"}),
+    )
+)
+_KEPT_FEEDBACK = ("name", "score", "label", "annotator_kind", "identifier")
+_TOKEN_COUNTS = ("gen_ai.usage.", "llm.token_count.")
+_HASH = re.compile("sha256:[0-9a-f]{16,64}")
+
+
+def redact_span(span: Span, policy: Policy, tool_hash: Callable[[Any], str]) -> Span:
+    """The span gives the same findings as before. Redacting it again changes nothing."""
+    attributes = dict(span.attributes)
+    for field, value in says.tool_values(span).items():
+        key = f"{says.OWN}{field}_hash"
+        if not attributes.get(key):
+            attributes[key] = tool_hash(value)
+        for source in says.TOOL_VALUES[field]:
+            attributes.pop(source, None)
+    if says.shape_of(span) in (says.MODEL, says.AGENT) and (model := says.requested_model(attributes)):
+        attributes[says.REQUESTED_MODEL[0]] = model
+    return replace(
+        span,
+        error=span.error and _failure(span.error, policy),
+        attributes=_redacted(attributes, policy),
+        resource=_redacted(span.resource, policy),
+        events=[
+            SpanEvent(_event_name(event.name, policy), event.time, _redacted(event.attributes, policy))
+            for event in span.events
+        ],
+    )
+
+
+def _redacted(attributes: dict[str, Any], policy: Policy) -> dict[str, Any]:
+    kept = {}
+    for key, value in attributes.items():
+        if _is_structure(key, value):
+            kept[key] = value
+        elif key == "auditor.error":
+            if error := values.error(says.parsed(value)):
+                kept[key] = _failure(error, policy)
+        elif policy == "hash" and value not in (None, "") and key != "auditor.attrs":
+            kept[key] = _hash(value)
+    return kept
+
+
+def _is_structure(key: str, value: Any) -> bool:
+    if key in _KEPT or (isinstance(value, int) and key.startswith(_TOKEN_COUNTS)):
+        return True
+    match = evaluations.FEEDBACK_KEY.fullmatch(key)
+    return match is not None and match[2] in _KEPT_FEEDBACK
+
+
+def _failure(message: str, policy: Policy) -> str:
+    """That it failed must survive, whatever becomes of the message."""
+    return _hash(message) if policy == "hash" else "error"
+
+
+def _event_name(name: str, policy: Policy) -> str:
+    """Logging bridges use the whole message as an event's name."""
+    if name in (evaluations.EVENT_NAME, "exception"):
+        return name
+    return _hash(name) if policy == "hash" else "event"
+
+
+def _hash(value: Any) -> str:
+    text = value if isinstance(value, str) else canonical_json(value).decode()
+    return text if _HASH.fullmatch(text) else hashed(text)
