@@ -37,7 +37,7 @@ def test_retry_after_is_heeded_and_later_news_waits_its_turn(project, channel, r
     receiver.answers = [(429, {"Retry-After": wait})]
     send(project, shared_pair())
     travel(minutes=50)
-    send(project, [event("verdict", "examiner", "claude-opus-4-5")] * 20)
+    send(project, [event("verdict", "examiner", "claude-opus-4-5", verdict="pass")] * 20)
     assert len(receiver.requests) == 1
     travel(minutes=11)
     run_jobs()

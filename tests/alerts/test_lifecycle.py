@@ -83,15 +83,15 @@ def test_acknowledged_then_waived_then_expired(project, member, heard, travel):
     send(project, shared_pair())
     admin = member(project)
     act(admin, project, "acknowledge")
-    assert send(project, shared_pair())["findings"][0]["state"] == "acknowledged"
+    assert send(project, shared_pair(trace="r2"))["findings"][0]["state"] == "acknowledged"
     assert "today or a later day" in act(admin, project, "waive", reason="r", until="2001-01-01").text
     act(admin, project, "waive", reason="Tests decide.", until="2099-01-01")
-    assert send(project, shared_pair())["findings"][0]["waiver"]["reason"] == "Tests decide."
+    assert send(project, shared_pair(trace="r3"))["findings"][0]["waiver"]["reason"] == "Tests decide."
     assert heard() == [OPENED]
     travel(days=100 * 365)
     run_jobs()
     assert project.findings.get().state == "open"
-    send(project, shared_pair())
+    send(project, shared_pair(trace="r4"))
     assert heard() == [OPENED]
     assert steps(project) == [
         ("opened", ""),

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.test import Client
 
@@ -14,7 +16,7 @@ def keyed(secret):
 
 def test_every_documented_route_needs_a_key(project, member):
     paths = Client().get("/api/v1/openapi.json").json()["paths"]
-    calls = [(method, path.replace("{", "").replace("}", "")) for path in paths for method in paths[path]]
+    calls = [(method, re.sub(r"\{\w+\}", "1", path)) for path in paths for method in paths[path]]
     assert len(calls) >= 6
     for client in Client(), keyed("ba_wrong"), member(project):
         assert {client.generic(method.upper(), path).status_code for method, path in calls} == {401}
