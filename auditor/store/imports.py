@@ -1,5 +1,6 @@
 """Imports: a file's records are staged or stored under one origin, by which they can be removed again."""
 
+import re
 import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
@@ -24,6 +25,7 @@ Record = Accepted | AcceptedSpan | Rejected | Note
 BATCH = 2000
 # Every rejected row is counted, but a file of a million bad rows is explained by its first few.
 MOST_LISTED = 500
+_QUOTED_VALUE = re.compile(r', not ".*', re.DOTALL)
 
 
 class RemovedError(Exception):
@@ -105,8 +107,11 @@ def _store(project: Project, file: Import, records: Sequence[Record]) -> Receipt
 
 
 def _list_problems(file: Import, receipt: Receipt) -> None:
-    rejections = [*file.rejections, *map(asdict, receipt.rejected)]
-    file.rejections = sorted(rejections, key=lambda row: row["line"])[:MOST_LISTED]
+    added = [asdict(rejected) for rejected in receipt.rejected]
+    if file.project.text_policy != Project.TextPolicy.KEEP:
+        # A prompt that slipped into the wrong column is quoted in the complaint about it.
+        added = [row | {"message": _QUOTED_VALUE.sub("", row["message"])} for row in added]
+    file.rejections = sorted(file.rejections + added, key=lambda row: row["line"])[:MOST_LISTED]
     file.notes = [*file.notes, *(storable(str(note)) for note in receipt.notes)][:MOST_LISTED]
 
 

@@ -101,7 +101,7 @@ def preview_upload(upload: Upload) -> Preview:
                     preview.columns = _columns(record.columns, upload)
                 case Note():
                     preview.notes.append(storable(without_flags(str(record))))
-                    preview.takes_truth |= "--truth" in record.message
+                    preview.takes_truth |= record.message.startswith("read as an Inspect log")
         preview.is_whole = next(records, None) is None
     except UnreadableError as error:
         preview.error = explain(error)

@@ -18,7 +18,7 @@ from auditor.readers.records import ConfigFile, TooLargeError, UnreadableError
 from auditor.store.imports import Record
 from auditor.store.results import now
 
-_CLAUSE_WITH_FLAG = re.compile(r"(?:; |\. )(?:(?!; |\. ).)*--(?:column|truth|point)\b.*")
+_CLAUSE_WITH_FLAG = re.compile(r"(?:; |\. )(?:(?!; |\. ).)*--(?:column|truth)\b.*| \([^()]*--column[^()]*\)")
 
 
 class InMemory(MemoryFileUploadHandler):

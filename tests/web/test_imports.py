@@ -1,5 +1,6 @@
 import gzip
 import io
+import json
 import zipfile
 
 import pytest
@@ -10,7 +11,7 @@ from django.test import Client
 from auditor import limits
 from auditor.store import imports
 from auditor.store.jobs import Job, Kind, enqueue
-from auditor.store.models import Import, ImportChunk, Membership, StoredEvent
+from auditor.store.models import Import, ImportChunk, Membership, StoredEvent, StoredSpan
 from auditor.store.projects import create_project
 from auditor.store.results import result_document
 from tests.support.inputs import CONFIGS, shared_pair
@@ -152,3 +153,39 @@ def test_another_projects_import_is_out_of_reach(editor, member):
     address = post(editor, "start").headers["HX-Redirect"].replace("acme", "other")
     other = member(create_project("other"))
     assert [other.get(address).status_code, other.post(f"{address}remove/").status_code] == [404, 404]
+
+
+@pytest.mark.parametrize("policy", ["keep", "hash", "drop"])
+def test_a_rejection_quotes_its_cell_only_where_text_is_kept(project, editor, policy):
+    project.text_policy = policy
+    project.save()
+    post(editor, "start", b"item,judge,score\nq1,strict,a secret\n")
+    [row] = Import.objects.get().rejections
+    assert row["field"] == "score"
+    assert ("a secret" in row["message"]) == (policy == "keep")
+
+
+def test_an_inspect_logs_truth_scorer_is_chosen_from_its_scorers(editor):
+    scores = {"exact": {"value": "C"}, "lenient": {"value": "I"}}
+    spec = {"task": "sums", "eval_id": "e1", "model": "openai/gpt-4o", "created": "2026-01-01T00:00:00Z"}
+    samples = [{"id": 1, "epoch": 1, "scores": scores}]
+    log = json.dumps({"version": 2, "status": "success", "eval": spec, "samples": samples}).encode()
+    page = post(editor, "preview", log, "log.json").text
+    assert '<option value="exact">' in page
+    assert "--truth" not in page
+    assert '<option value="exact" selected>' in post(editor, "preview", log, "log.json", truth="exact").text
+    post(editor, "start", log, "log.json", truth="exact")
+    run_jobs()
+    assert sorted(StoredEvent.objects.values_list("kind", flat=True)) == ["label", "output", "verdict"]
+
+
+def test_saved_spans_are_staged_stored_and_removed(editor):
+    span = {"traceId": "ab" * 16, "spanId": "cd" * 8, "name": "step", "startTimeUnixNano": str(17 * 10**17)}
+    body = json.dumps({"resourceSpans": [{"scopeSpans": [{"spans": [span]}]}]}).encode()
+    assert "1 span" in post(editor, "preview", body, "traces.json").text
+    address = post(editor, "start", body, "traces.json").headers["HX-Redirect"]
+    run_jobs()
+    assert StoredSpan.objects.get().origin == Import.objects.get(accepted=1).id
+    editor.post(f"{address}remove/")
+    run_jobs()
+    assert not StoredSpan.objects.exists()
