@@ -3,6 +3,7 @@
 import argparse
 import hashlib
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -13,18 +14,21 @@ from pathlib import Path
 from typing import BinaryIO
 
 from auditor.core.plain import printable
-from auditor.readers.files import read_file
+from auditor.readers.files import Record, read_file
+from auditor.readers.formats import is_config
 from auditor.readers.records import (
-    Accepted,
-    AcceptedSpan,
+    ColumnsError,
     ConfigFile,
     Note,
-    Rejected,
     UnknownFormatError,
     UnreadableError,
 )
 
-Record = Accepted | AcceptedSpan | Rejected | Note | ConfigFile
+# Prose and code may quote events or tables, which must not be taken for data.
+_NOT_DATA = re.compile(
+    r"(?:readme|licen[cs]e|copying|notice|changelog)(?:\.txt|-\w+)?|.*\.(?:md|rst|html|py|sh|toml)",
+    re.IGNORECASE,
+)
 STDIN = "-"
 
 
@@ -65,23 +69,25 @@ def input_paths(options: argparse.Namespace) -> list[str]:
 def _files_under(folder: str) -> list[str]:
     """Hidden files, and the lock files that Excel leaves beside a workbook, are nobody's data."""
     found: list[Path] = []
-    for parent, folders, names in os.walk(folder, onerror=lambda error: found.append(Path(error.filename))):
+    closed: list[OSError] = []
+    for parent, folders, names in os.walk(folder, onerror=closed.append):
         folders[:] = [name for name in folders if not name.startswith(".")]
         files = (Path(parent, name) for name in names if not name.startswith((".", "~$")))
         found += filter(Path.is_file, files)
-    return sorted(map(str, found))
+    # A folder that cannot be opened is listed, so that reading it reports why.
+    return sorted([*map(str, found), *(error.filename for error in closed)])
 
 
 def _is_known(path: str, options: argparse.Namespace) -> bool:
     try:
-        next(_records(path, options, received=0), None)
+        next(_found_records(path, options, 0, lambda stream: stream), None)
     except UnreadableError as error:
         return not isinstance(error, UnknownFormatError)
     return True
 
 
 def _was_named(path: str, options: argparse.Namespace) -> bool:
-    return os.path.realpath(path) in map(os.path.realpath, options.files)
+    return os.path.normpath(path) in map(os.path.normpath, options.files)
 
 
 def _column(text: str) -> tuple[str, str]:
@@ -125,19 +131,29 @@ def read_input(
     watch: Callable[[BinaryIO], BinaryIO] = lambda stream: stream,
 ) -> Iterator[Record]:
     """Raises `UnreadableError`, after whatever could be read. A folder's strangers are only noted."""
-    try:
+    if _was_named(path, options):
         yield from _records(path, options, received, watch)
-    except UnknownFormatError:
-        if _was_named(path, options):
-            raise
-        yield Note("skipped: not a known format")
+        return
+    try:
+        yield from _found_records(path, options, received, watch)
+    except UnknownFormatError as error:
+        yield Note(f"skipped: {error.message if isinstance(error, ColumnsError) else 'not a known format'}")
+
+
+def _found_records(
+    path: str, options: argparse.Namespace, received: int, watch: Callable[[BinaryIO], BinaryIO]
+) -> Iterator[Record]:
+    """More is asked of a file that nobody named."""
+    if _NOT_DATA.fullmatch(Path(path).name):
+        raise UnknownFormatError("it is prose or code")
+    for record in _records(path, options, received, watch):
+        if isinstance(record, ConfigFile) and not is_config(record.text):
+            raise UnknownFormatError("it is another tool's configuration")
+        yield record
 
 
 def _records(
-    path: str,
-    options: argparse.Namespace,
-    received: int,
-    watch: Callable[[BinaryIO], BinaryIO] = lambda stream: stream,
+    path: str, options: argparse.Namespace, received: int, watch: Callable[[BinaryIO], BinaryIO]
 ) -> Iterator[Record]:
     name = display_name(path)
     try:

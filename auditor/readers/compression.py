@@ -1,4 +1,4 @@
-"""The one place that decompresses."""
+"""Gzip, expanded as it is read."""
 
 import gzip
 import io

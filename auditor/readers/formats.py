@@ -21,17 +21,15 @@ _KIND = re.compile(r'(?<!")"kind"\s*:')
 _EVENT_LINE = re.compile(r'^[ \t]*\{[^\n]{0,2000}?(?<!")"kind"\s*:', re.MULTILINE)
 _CONTROL = re.compile(r"[\x00\x02-\x08\x0e-\x19]")
 
-_SAVE_AS_CSV = "save the sheet as CSV, or unpack the file first"
+ZIP_MAGIC = b"PK\x03\x04"
 _UNREAD_SIGNATURES = {
-    b"PK\x03\x04": f"a ZIP archive, such as an Excel workbook; {_SAVE_AS_CSV}",
-    b"\xd0\xcf\x11\xe0": "an old Excel workbook; save the sheet as CSV",
+    b"\xd0\xcf\x11\xe0": "an old or password-protected Excel workbook; save it as plain xlsx or CSV",
     b"PAR1\x15": "a Parquet file; save it as CSV or JSON Lines",
     b"%PDF-": "a PDF",
     b"\x28\xb5\x2f\xfd": "compressed with Zstandard; unpack it first",
     b"\xfd7zXZ": "compressed with xz; unpack it first",
     b"BZh9": "compressed with bzip2; unpack it first",
 }
-SIGNATURE_BYTES = max(map(len, _UNREAD_SIGNATURES))
 
 
 def unread_format(start: bytes) -> str | None:
@@ -73,6 +71,9 @@ def is_json_events(head: str) -> bool:
         # A bad first line must not cost the rest.
         return bool(_EVENT_LINE.search(head))
     keys = _lone_object_keys(head)
+    if keys is None and not _KIND.search(head):
+        # Another tool's JSON Lines.
+        keys = _lone_object_keys(head.lstrip().partition("\n")[0])
     return keys is None or not keys.isdisjoint(FIELDS)
 
 

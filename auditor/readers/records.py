@@ -4,6 +4,7 @@ import dataclasses
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from auditor import limits
 from auditor.core.events import Event
 from auditor.core.spans import Span
 
@@ -80,6 +81,10 @@ class UnreadableError(Exception):
 class TooLargeError(UnreadableError):
     """The input is past a limit, which the message names."""
 
+    @classmethod
+    def past_body_limit(cls, what: str) -> "TooLargeError":
+        return cls(f"{what} more than {limits.MAX_BODY_BYTES:,} bytes (AUDITOR_MAX_BODY_BYTES)")
+
 
 class UnknownFormatError(UnreadableError):
     """The input is none of the formats that have a reader, as opposed to a damaged file of one."""
@@ -91,6 +96,10 @@ class ColumnsError(UnreadableError):
     def __init__(self, message: str, columns: list[tuple[str, str]] | None = None) -> None:
         super().__init__(message)
         self.columns = columns or []
+
+
+class ForeignTableError(ColumnsError, UnknownFormatError):
+    """A table in which no column seems to hold a judgment."""
 
 
 class AcceptedSpan(NamedTuple):

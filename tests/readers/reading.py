@@ -1,4 +1,7 @@
 import io
+import zipfile
+
+import openpyxl
 
 from auditor.readers.files import read_file
 from auditor.readers.records import Accepted, Note, Rejected
@@ -17,6 +20,24 @@ class Pipe(io.RawIOBase):
 def read(data, name="votes.csv", **options):
     data = data.encode() if isinstance(data, str) else data
     return list(read_file(Pipe(data), name, received=1000, **options))
+
+
+def workbook(**sheets):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    return file.getvalue()
+
+
+def zipped(members):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in members.items():
+            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
+    return file.getvalue()
 
 
 def events(results):

@@ -72,7 +72,7 @@ def test_a_configuration_is_capped(monkeypatch):
         (b"", "empty"),
         (b"Dear reader, the verdict on this item is in.\n", "not a known format"),
         (bytes(range(256)), "not a known format"),
-        (b'{"resourceSpans": []}', "not a known format"),
+        (b'{"file": "a"}\n{"file": "b"}\n', "not a known format"),
         (b'{"results": {}, "samples": [' + b'{"id": 1},' * 20_000 + b"1]}", "not a known format"),
         (b"PK\x03\x04....", "ZIP"),
         (gzip.compress(TABLE)[:-10], "truncated"),

@@ -1,5 +1,6 @@
 import io
 import json
+import zipfile
 
 import msgspec
 from hypothesis import given, settings
@@ -12,7 +13,8 @@ from auditor.readers.ids import fresh_ids
 from auditor.readers.jsonl import read_json_events
 from auditor.readers.parsing import FieldError, parse_event, parse_rows
 from auditor.readers.records import Row, UnreadableError
-from tests.readers.reading import events, read, rejections
+from tests.readers.inspect.logs import as_eval, log, sample
+from tests.readers.reading import events, read, rejections, workbook, zipped
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=200)
 
@@ -28,7 +30,13 @@ SEEDS = [
     b'{"kind":"verdict","score":0.5,"defects":[{"a":"b"}]}\n{"kind":"label","truth":1}\n',
     b'[\n {\n  "kind": "end"\n },\n {"kind": "tool", "args": {"a": [1]}}\n]',
     b'item,judge,score,time,defects\n1,"a\nb","0,5",3/14/2026 1:00,[\'x\']\n2,c,1,5,\n',
+    b"item;gpt-4o;strict;o3 score;truth\n1;pass;fail;0,5;pass\n2;fail;;1;fail\nTotal;1;0;;\n",
 ]
+LOG = log(
+    [sample(1, {"qa": "C", "match": {"a": 1}}, {"qa": [("a", "GRADE: C"), ("b", "no")]})], qa=["a", "b"]
+)
+with zipfile.ZipFile(io.BytesIO(workbook(votes=[["item", "gpt-4o", "o3"], [1, True, 0.5]]))) as book:
+    BOOK = {name: book.read(name) for name in book.namelist() if not name.startswith("docProps")}
 splices = st.tuples(
     st.integers(0, 90),
     st.integers(0, 5),
@@ -67,6 +75,40 @@ def assert_storable(event):
 @seeded
 @given(st.binary() | damaged_files())
 def test_any_bytes_give_events_or_a_clear_error(data):
+    assert_events_or_a_clear_error(data)
+
+
+@seeded
+@given(st.sampled_from([zipped(BOOK), as_eval(LOG)]), st.integers(4, 5000), st.binary(min_size=1, max_size=4))
+def test_a_damaged_archive_gives_events_or_a_clear_error(data, place, junk):
+    place %= len(data)
+    assert_events_or_a_clear_error(data[:place] + junk + data[place + len(junk) :])
+
+
+@seeded
+@given(st.integers(0, 900), st.text('<>"/19AZ', max_size=4))
+def test_a_damaged_sheet_gives_events_or_a_clear_error(place, junk):
+    name = "xl/worksheets/sheet2.xml"
+    assert_events_or_a_clear_error(
+        zipped(BOOK | {name: BOOK[name][:place] + junk.encode() + BOOK[name][place + 1 :]})
+    )
+
+
+@seeded
+@given(st.data())
+def test_a_log_with_any_value_anywhere_gives_events_or_a_clear_error(data):
+    def replaced(node, depth):
+        if not (depth and node and isinstance(node, dict | list)):
+            return data.draw(anything)
+        key = data.draw(st.sampled_from(list(node) if isinstance(node, dict) else range(len(node))))
+        changed = node.copy()
+        changed[key] = replaced(node[key], depth - 1)
+        return changed
+
+    assert_events_or_a_clear_error(json.dumps(replaced(LOG, data.draw(st.integers(1, 7)))).encode())
+
+
+def assert_events_or_a_clear_error(data):
     try:
         results = read(data, "input")
     except UnreadableError as error:

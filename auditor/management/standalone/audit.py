@@ -17,6 +17,7 @@ from auditor.core.gate import NEVER, gate_failures
 from auditor.core.prose import listed
 from auditor.core.rules.base import HIGH, SEVERITIES, located
 from auditor.core.rules.registry import RULES
+from auditor.core.spans import Span
 from auditor.management.inputs import (
     add_input_arguments,
     display_name,
@@ -27,7 +28,7 @@ from auditor.management.inputs import (
 )
 from auditor.management.outputs import add_output_arguments, write_output
 from auditor.readers.config.combine import Part, combine, read_part
-from auditor.readers.records import Accepted, ConfigFile, Rejected, UnreadableError
+from auditor.readers.records import Accepted, AcceptedSpan, ConfigFile, Rejected, UnreadableError
 from auditor.reports.formats import render
 from auditor.reports.snapshot import event_span, make_report
 
@@ -65,24 +66,38 @@ def _time(text: str) -> int:
 @dataclass
 class _Inputs:
     events: dict[str, Event] = field(default_factory=dict)
+    spans: dict[tuple[str, str], Span] = field(default_factory=dict)
     parts: list[Part] = field(default_factory=list)
     # The first line of each trace, for findings that no configuration line explains.
     places: dict[str, tuple[str, int]] = field(default_factory=dict)
     rejected: int = 0
 
     def read(self, path: str, options: argparse.Namespace, now: int) -> None:
-        for record in read_input(path, options, received=now + len(self.events)):
+        for record in read_input(path, options, received=now + len(self.events) + len(self.spans)):
             if isinstance(record, Accepted):
                 first = self.events.setdefault(record.event.id, record.event)
                 self.places.setdefault(record.event.trace, (display_name(path), record.line))
                 if first is not record.event and content_digest(first) != content_digest(record.event):
                     self.reject(path, Rejected.conflict(record))
+            elif isinstance(record, AcceptedSpan):
+                self.spans.setdefault((record.span.trace, record.span.id), record.span)
+                self.places.setdefault(record.span.trace, (display_name(path), record.line))
             elif isinstance(record, ConfigFile):
                 self.parts.append(read_part(record))
             elif isinstance(record, Rejected):
                 self.reject(path, record)
             else:
                 say(record, path)
+
+    def derive(self, config: Config, point: str | None) -> None:
+        """Only once every file is read, since one trace may be spread over several."""
+        from auditor.readers.otlp.derive import derive_all
+
+        derived = derive_all(list(self.spans.values()), config, point)
+        for event in derived.events:
+            self.events.setdefault(event.id, event)
+        for problem in derived.problems:
+            say(problem)
 
     def reject(self, path: str, rejected: Rejected) -> None:
         self.rejected += 1
@@ -92,7 +107,11 @@ class _Inputs:
         traces = {
             one["id"]: one["evidence"]["traces"][0] for one in findings if one["evidence"].get("traces")
         }
-        return {key: located(Location(*self.places[trace])) for key, trace in traces.items()}
+        return {
+            key: located(Location(*self.places[trace]))
+            for key, trace in traces.items()
+            if trace in self.places
+        }
 
 
 def run(options: argparse.Namespace) -> int:
@@ -112,6 +131,8 @@ def run(options: argparse.Namespace) -> int:
     if unreadable:
         return UNREADABLE
 
+    if inputs.spans:
+        inputs.derive(config, options.point)
     document = audit(inputs.events.values(), config, now)
     if inputs.rejected:
         document["warnings"].append(f"Lines that could not be read are left out: {inputs.rejected:,}.")

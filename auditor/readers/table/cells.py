@@ -66,6 +66,10 @@ def _own_mark(number: str) -> str | None:
     return "," if "," in number else "." if "." in number else None
 
 
+def is_gap(cell: str) -> bool:
+    return not cell or cell.lower() in _GAPS or cell.lower() in _FORMULA_ERRORS
+
+
 def respeller(field: str, spelling: Spelling) -> Respell | None:
     """None for a field whose cells need no change."""
     if field in _VERBATIM_FIELDS or field not in FIELDS:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from datetime import datetime, timedelta
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _CLOCK = (
@@ -19,6 +20,9 @@ _EITHER_ORDER, *_ONE_ORDER = (
         rf"(?P<month>[a-z]{{3,9}}) (?P<day>\d\d?),? {_YEAR}",
     )
 )
+# Excel counts days. As Unix time, five digits would all fall in the first two days of 1970.
+_EXCEL_DAYS = re.compile(r"[2-7]\d{4}(?:\.\d+)?", re.ASCII)
+_EXCEL_EPOCH = datetime.fromisoformat("1899-12-30T00:00Z")
 
 
 def is_day_first(dates: Iterable[str]) -> bool | None:
@@ -33,6 +37,8 @@ def _own_order(date: re.Match[str]) -> bool | None:
 
 def respell_date(cell: str, day_first: bool | None) -> str:
     """Anything else is returned as it is, for the parser to read or refuse."""
+    if _EXCEL_DAYS.fullmatch(cell):
+        return (_EXCEL_EPOCH + timedelta(milliseconds=round(float(cell) * 86_400_000))).isoformat()
     if match := _EITHER_ORDER.fullmatch(cell):
         day, month = match["first"], match["second"]
         order = _own_order(match) if day_first is None else day_first

@@ -4,7 +4,9 @@ The standard `csv` module cannot go back after a stray quote, which would cost t
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 from auditor import limits
@@ -16,7 +18,7 @@ from auditor.readers.window import Window
 _SEPARATORS = (",", ";", "\t", "|", ":", "^", "~", "\x1f", "\x01", " ")
 _DECLARED_SEPARATOR = re.compile(r'\s*"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 # Titles and notes above a header rarely take more than a few lines.
-_HEADER_WITHIN_LINES = 100
+HEADER_WITHIN_LINES = 100
 _STRAY_QUOTE = 'a stray quote; put the whole cell in quotes, and write a quote within it as ""'
 
 
@@ -52,13 +54,13 @@ class _Splitter:
         return None, len(text) if self._unclosed.match(text, start) else start
 
 
-def find_header(head: str, recognised: Callable[[list[str]], int]) -> Header | None:
+def find_header(head: str, recognised: Callable[[list[str]], float]) -> Header | None:
     """The line and separator that give the most known column names; the first of equals."""
     declared = _DECLARED_SEPARATOR.match(head)
     start = declared.end() if declared else 0
     splitters = [_Splitter(separator) for separator in ((declared[1],) if declared else _SEPARATORS)]
     best, most = None, 0.0
-    for line in head[start:].split("\n", _HEADER_WITHIN_LINES)[:_HEADER_WITHIN_LINES]:
+    for line in head[start:].split("\n", HEADER_WITHIN_LINES)[:HEADER_WITHIN_LINES]:
         for splitter in splitters:
             cells, end = splitter.split(head, start) if splitter.separator in line else (None, 0)
             if not cells or sum(map(bool, cells)) < 2:
@@ -71,6 +73,23 @@ def find_header(head: str, recognised: Callable[[list[str]], int]) -> Header | N
                 best, most = Header(cells, splitter.separator, end), count
         start += len(line) + 1
     return best
+
+
+def find_unknown_header(head: str) -> Header | None:
+    """For a table without one known name: the first line as wide as most of the lines."""
+    lines = head.split("\n", HEADER_WITHIN_LINES)[:HEADER_WITHIN_LINES]
+    for separator in ",;\t":
+        splitter = _Splitter(separator)
+        starts = accumulate((len(line) + 1 for line in lines), initial=0)
+        split = [
+            splitter.split(head, start) for start, line in zip(starts, lines, strict=False) if line.strip()
+        ]
+        widths = Counter(len(cells) for cells, _ in split if cells and len(cells) > 1)
+        for width, count in widths.most_common(1):
+            for cells, end in split if count > max(1, len(split) / 2) else ():
+                if cells and len(cells) == width and sum(map(bool, cells)) > 1:
+                    return Header(cells, separator, end)
+    return None
 
 
 def read_cells(window: Window, header: Header) -> Iterator[Cells | Rejected]:
