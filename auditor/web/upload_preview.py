@@ -39,7 +39,7 @@ _FIELDS_SHOWN = (
 )
 _SPAN_FIELDS_SHOWN = ("name", "trace", "id", "error")
 _MEANINGS = {
-    "component": "judge (component)",
+    "component": "judge name",
     VOTES: "one judge's verdicts",
     RATINGS: "one judge's scores",
     KEEP: "extra detail",

@@ -8,9 +8,16 @@ from playwright.sync_api import expect
 from tests.support.inputs import CONFIGS
 
 TABLE = b"item,judge,label\nq1,strict,pass\nq2,strict\nq3,strict,fail\n"
+TRACED = """
+from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
+from opentelemetry.sdk.trace import TracerProvider, export
+provider = TracerProvider()
+provider.add_span_processor(export.SimpleSpanProcessor(OTLPSpanExporter()))
+provider.get_tracer("app").start_span("step").end()
+"""
 
 
-def test_a_table_is_corrected_imported_and_removed_and_the_client_snippet_runs(server, page, tmp_path):
+def test_a_table_is_corrected_imported_and_removed_and_the_snippets_run_as_pasted(server, page, tmp_path):
     api = server.api("drop")
     page.goto(server.link)
     page.get_by_role("link", name="Import a file").click()
@@ -43,3 +50,6 @@ def test_a_table_is_corrected_imported_and_removed_and_the_client_snippet_runs(s
     snippet = page.locator("#client").inner_text()
     subprocess.run([sys.executable, "-c", snippet], check=True, env={"AUDITOR_SPOOL": str(tmp_path)})
     expect(page.get_by_text("First event received")).to_be_visible()
+    script = page.locator("#otel").inner_text() + '\n"$0" -c "$1"'
+    subprocess.run(["/bin/sh", "-c", script, sys.executable, TRACED], check=True, env={})
+    assert api.get("/api/v1/status").json()["spans"] == 1

@@ -189,3 +189,14 @@ def test_saved_spans_are_staged_stored_and_removed(editor):
     editor.post(f"{address}remove/")
     run_jobs()
     assert not StoredSpan.objects.exists()
+
+
+def test_the_list_is_paged_and_polls_only_while_an_import_runs(project, editor):
+    for number in range(20):
+        imports.begin_import(project, f"{number}.csv", "test")
+    post(editor, "start")
+    address = "/p/acme/connect/files/"
+    assert f'hx-get="{address}?page=1"' in editor.get(address).text
+    run_jobs()
+    assert f'hx-get="{address}' not in editor.get(address).text
+    assert ">0.csv<" in editor.get(f"{address}?page=2").text
