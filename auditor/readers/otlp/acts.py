@@ -9,12 +9,11 @@ from auditor.core.events import EXTRACTOR, JUDGE, NO_MODEL, REPAIRER, WATCHDOG
 from auditor.core.vocabulary import Vocabulary
 from auditor.readers.otlp import conventions as says
 from auditor.readers.otlp.conventions import AGENT, MODEL, TOOL, first_name, name_of
-from auditor.readers.otlp.evaluations import CODE, HUMAN, Evaluation
+from auditor.readers.otlp.evaluations import CODE, HUMAN, Evaluation, feedback_target
 from auditor.readers.otlp.judging import Judgement, judgements
-from auditor.readers.otlp.steps import Node, Step, Tree
+from auditor.readers.otlp.steps import VERDICT_FIELDS, Node, Step, Tree
 
 _KINDS = {JUDGE: "verdict", REPAIRER: "repair", WATCHDOG: "watchdog"}
-_VERDICT_FIELDS = frozenset(("verdict", "score", "scores", "defects"))
 
 
 @dataclass(eq=False)
@@ -82,7 +81,7 @@ def _step_acts(step: Step) -> Iterator[Act]:
     calls = step.calls
     if kind not in ("output", "repair") or "kind" in own:
         calls = calls[-1:]
-    is_stated = "role" in own or not _VERDICT_FIELDS.isdisjoint(own) or "action" in own
+    is_stated = "role" in own or not VERDICT_FIELDS.isdisjoint(own) or "action" in own
     is_agent = step.node.shape == AGENT and kind == "repair"
     if not calls and step.node.wraps is None and step.node.shape != TOOL and (is_stated or is_agent):
         calls = [step.node]
@@ -113,7 +112,8 @@ def _label(one: Judgement) -> Act:
 
 def _stated(one: Judgement) -> dict[str, Any]:
     """The attributes of a span that is judged inline describe that span, not its evaluation."""
-    own = {} if one.carrier is one.target else one.carrier.fields
+    is_inline = one.judge is None and not one.carrier.span.is_log and not feedback_target(one.carrier.span)
+    own = {} if is_inline or one.carrier.product else one.carrier.fields
     return one.carrier.inherited | own | one.evaluation.fields
 
 

@@ -110,8 +110,7 @@ class _Derivation:
         if act.absent:
             return _Revision(act.absent, 0)
         if target := act.target:
-            known = self.made.get(target) or (self.made.get(target.wraps) if target.wraps else None)
-            return known or _Revision(item_of(target.span.trace, target.span.id), 0)
+            return self.made.get(target) or _Revision(item_of(target.span.trace, target.span.id), 0)
         return self.latest
 
     def _remember(self, act: Act, event: Event) -> None:

@@ -67,7 +67,7 @@ def _locate(evaluation: Evaluation, carrier: Node, tree: Tree, responses: dict[s
         if evaluation.annotator == HUMAN and target.step is not judge:
             return Judgement(evaluation, carrier, None, target.step.node, None)
         return Judgement(evaluation, carrier, judge or target.step, None, None)
-    return Judgement(evaluation, carrier, judge, target, None)
+    return Judgement(evaluation, carrier, judge, target.product or target, None)
 
 
 class _WaitingJudges:

@@ -1,13 +1,13 @@
 """Removes sensitive text from a span. Text can hide under any name, so only known names are kept."""
 
-import re
 from collections.abc import Callable
-from typing import Any, Literal
+from contextlib import suppress
+from typing import Any, Literal, cast
 
 from msgspec.structs import replace
 
-from auditor.core.events import canonical_json
-from auditor.core.privacy import hashed
+from auditor.core.events import Verdict, canonical_json
+from auditor.core.privacy import hashed, redact_event
 from auditor.core.spans import Span, SpanEvent
 from auditor.readers import values
 from auditor.readers.fields import FIELDS
@@ -23,12 +23,14 @@ _KEPT = frozenset(
         *(evaluations.NAME, evaluations.LABEL, evaluations.SCORE, evaluations.RESPONSE_ID),
         *("service.name", "service.version", "event.name", "error.type", "exception.type"),
         *("gen_ai.provider.name", "gen_ai.system", "llm.provider", "llm.system", "auditor.role"),
-        *(says.OWN + field for field in FIELDS - {"text", "args", "result", "attrs", "error"}),
+        *(
+            says.OWN + field
+            for field in FIELDS - {"text", "args", "result", "attrs", "error", "defects", "addressed"}
+        ),
     )
 )
 _KEPT_FEEDBACK = ("name", "score", "label", "annotator_kind", "identifier")
 _TOKEN_COUNTS = ("gen_ai.usage.", "llm.token_count.")
-_HASH = re.compile("sha256:[0-9a-f]{16,64}")
 
 
 def redact_span(span: Span, policy: Policy, tool_hash: Callable[[Any], str]) -> Span:
@@ -59,6 +61,10 @@ def _redacted(attributes: dict[str, Any], policy: Policy) -> dict[str, Any]:
     for key, value in attributes.items():
         if _is_structure(key, value):
             kept[key] = value
+        elif key in ("auditor.defects", "auditor.addressed"):
+            with suppress(ValueError):
+                verdict = redact_event(Verdict(defects=values.defects(value)), policy)
+                kept[key] = cast(Verdict, verdict).defects
         elif key == "auditor.error":
             if error := values.error(says.parsed(value)):
                 kept[key] = _failure(error, policy)
@@ -88,4 +94,4 @@ def _event_name(name: str, policy: Policy) -> str:
 
 def _hash(value: Any) -> str:
     text = value if isinstance(value, str) else canonical_json(value).decode()
-    return text if _HASH.fullmatch(text) else hashed(text)
+    return hashed(text)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from auditor.core.config import Config
-from auditor.core.events import DEFAULT_POINT, GENERATOR, JUDGE, ROLES
+from auditor.core.events import DEFAULT_POINT, GENERATOR, JUDGE, ROLES, WATCHDOG
 from auditor.core.roles import guess_role
 from auditor.core.spans import Span
 from auditor.readers.otlp import conventions as says
@@ -18,6 +18,8 @@ Corrections = Mapping[tuple[str, str], str]
 
 # These hold for everything inside the span or the resource that sets them.
 INHERITED = ("point", "env", "trace", "item", "experiment", "arm", "case", "task")
+VERDICT_FIELDS = frozenset(("verdict", "score", "scores", "defects"))
+_OF_A_STEP = VERDICT_FIELDS | {"role", "kind", "action"}
 
 
 @dataclass(eq=False)
@@ -32,6 +34,8 @@ class Node:
     step: "Step | None" = None
     # Two instrumentations may each wrap one call. The inner span is the call.
     wraps: "Node | None" = None
+    # The last call inside it that made something, which is what an evaluation of this span judges.
+    product: "Node | None" = None
 
     @property
     def order(self) -> tuple[int, int]:
@@ -64,11 +68,24 @@ class Tree:
                 shape = OTHER if span.is_log else says.shape_of(span)
                 node = Node(span, shape, says.own_fields(span.attributes), evaluations_of(span))
                 self.nodes[span.trace, span.id] = node
-        for node in self._parents_first():
+        ordered = self._parents_first()
+        for node in ordered:
             self._place(node)
+        self._withdraw_guesses()
         for node in self.nodes.values():
             if node.shape == MODEL and node.wraps is None and node.step:
                 node.step.calls.append(node)
+                node.product = None if node.step.role in (JUDGE, WATCHDOG) else node
+        for node in reversed(ordered):
+            if (parent := node.parent) and node.product:
+                parent.product = max(node.product, parent.product or node.product, key=lambda one: one.order)
+
+    def _withdraw_guesses(self) -> None:
+        """A root called `review_ticket` that holds a judge names the whole run, not a second judge."""
+        taken = {step.role for step in self.steps if step.is_named}
+        for step in self.steps:
+            if not step.is_named and step.source == "name" and step.role in taken:
+                step.role, step.source = GENERATOR, "default"
 
     def _parents_first(self) -> list[Node]:
         """Links each node to its parent. A cycle is cut where it closes."""
@@ -79,7 +96,8 @@ class Tree:
             while node is not None and node not in ordered:
                 chain[node] = None
                 parent = self.nodes.get((node.span.trace, node.span.parent or ""))
-                node.parent = node = None if parent in chain else parent
+                node.parent = None if parent in chain else parent
+                node = node.parent
             ordered.update(dict.fromkeys(reversed(chain)))
         return list(ordered)
 
@@ -119,9 +137,10 @@ class Tree:
             if node.shape == MODEL and name in declared:
                 return name
             return (outer.component if outer else _model_name(span)) if "role" in node.fields else None
-        if "role" in node.fields or name in declared or _grades(node):
+        if not _OF_A_STEP.isdisjoint(node.fields) or name in declared or _grades(node):
             return name or "step"
-        # A root called `review_ticket` names the whole run, not a judge.
+        if node.evaluations and span.parent and not (outer and outer.is_named):
+            return name
         if (
             name
             and span.parent
@@ -146,7 +165,7 @@ class Tree:
             return declared.role, "configuration"
         if node.shape == EVALUATOR:
             return JUDGE, "span kind"
-        if _grades(node):
+        if _grades(node) or (node.shape != MODEL and "verdict" in node.fields):
             return JUDGE, "evaluation"
         guessed = guess_role(name)
         return (guessed, "name") if guessed else (GENERATOR, "default")
