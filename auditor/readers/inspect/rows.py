@@ -125,7 +125,9 @@ def _verdicts(scorer: _Scorer, score: Json, calls: list[Call], sample: Json) -> 
     has_grades = scorer.replies_with_grades and not scorer.options.get("grade_pattern")
     if len(graders) < 2 or not (has_votes or has_grades):
         usual = scorer.usual_call(graders[0]) if len(graders) == 1 else Call("" if graders else NO_MODEL)
-        fields = {"component": scorer.name, "text": resolved(score.get("explanation"), sample)}
+        # Another run may give the same scorer another grader, which is another judge.
+        component = f"{scorer.name}/{graders[0]}" if len(graders) == 1 else scorer.name
+        fields = {"component": component, "text": resolved(score.get("explanation"), sample)}
         yield (
             fields
             | (calls[-1] if len(calls) == 1 else usual).model_fields

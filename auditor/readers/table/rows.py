@@ -6,7 +6,7 @@ from itertools import chain, islice
 from typing import Any
 
 from auditor.readers.records import Note, Rejected, Row
-from auditor.readers.table.cells import NUMBER_FIELDS, Spelling, decimal_mark, respeller
+from auditor.readers.table.cells import NUMBER_FIELDS, Spelling, decimal_mark, is_gap, respeller
 from auditor.readers.table.columns import Columns, name_columns
 from auditor.readers.table.dates import is_day_first
 from auditor.readers.table.delimited import Cells, Header
@@ -74,7 +74,7 @@ def read_table(
 
 def _holds_units(record: Cells | Rejected) -> bool:
     filled = list(filter(None, record.cells)) if isinstance(record, Cells) else []
-    return bool(filled) and all(map(_UNIT.fullmatch, filled))
+    return bool(filled) and all(is_gap(cell) or _UNIT.fullmatch(cell) for cell in filled)
 
 
 def _is_data(header: list[str], cells: list[str]) -> bool:

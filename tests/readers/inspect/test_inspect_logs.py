@@ -74,6 +74,11 @@ def test_numbers_are_verdicts_only_if_the_scorer_gives_nothing_but_0_and_1():
     assert found == [("1", None), (None, 1.0), ("0", None), (None, 0.4)]
 
 
+def test_one_scorer_with_another_grader_in_another_run_is_another_judge():
+    runs = [read(as_eval(log([sample(1, {"qa": "C"})], qa=grader))) for grader in ("o3", "gpt-4o")]
+    assert [of_kind("verdict", run)[0].component for run in runs] == ["qa/o3", "qa/gpt-4o"]
+
+
 def test_an_unknown_truth_lists_the_scorers():
     with pytest.raises(UnreadableError, match=r"--truth mach .* has: match"):
         read(as_eval(log([sample(1, {"match": "C"})])), truth="mach")

@@ -65,7 +65,7 @@ def test_a_header_names_the_model_and_a_gap_is_a_missing_verdict():
 
 def test_a_row_of_units_and_a_markdown_fence_change_nothing():
     clean = "item,gpt-4o,o3\n1,0.5,0.25\n"
-    results = read("```csv\n" + clean.replace("o3\n", "o3\n,(points),[%]\n") + "```\n")
+    results = read("```csv\n" + clean.replace("o3\n", "o3\n,(points),-\n") + "```\n")
     assert events(results) == events(read(clean))
     assert not rejections(results)
 
