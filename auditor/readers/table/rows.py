@@ -6,7 +6,7 @@ from itertools import chain, islice
 from typing import Any
 
 from auditor.readers.records import Note, Rejected, Row
-from auditor.readers.table.cells import NUMBER_FIELDS, Spelling, decimal_mark, is_gap, respeller
+from auditor.readers.table.cells import NUMBER_FIELDS, Spelling, decimal_mark, respeller
 from auditor.readers.table.columns import Columns, name_columns
 from auditor.readers.table.dates import is_day_first
 from auditor.readers.table.delimited import Cells, Header
@@ -17,7 +17,7 @@ _ROWS_TO_NAME_COLUMNS = 2_000
 _SAMPLE_CHARS = 4_000_000
 # Empty rows, rules drawn under a header, Markdown fences, and the Ctrl-Z that ends a DOS file.
 _NO_DATA = re.compile(r"(?:[-=:+`]{3,}+)?\x1a?")
-_UNIT = re.compile(r"\([^\d()]+\)|\[[^\d\[\]\"']+\]")
+_UNIT = re.compile(r"[-\u2013\u2014]|\([^\d()]+\)|\[[^\d\[\]\"']+\]")
 _TOTALS = frozenset(("total", "totals", "grand total", "sum", "mean", "average"))
 _DECISION_FIELDS = frozenset(("component", "model", "verdict", "truth"))
 
@@ -74,7 +74,7 @@ def read_table(
 
 def _holds_units(record: Cells | Rejected) -> bool:
     filled = list(filter(None, record.cells)) if isinstance(record, Cells) else []
-    return bool(filled) and all(is_gap(cell) or _UNIT.fullmatch(cell) for cell in filled)
+    return bool(filled) and all(map(_UNIT.fullmatch, filled))
 
 
 def _is_data(header: list[str], cells: list[str]) -> bool:
