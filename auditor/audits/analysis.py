@@ -8,7 +8,7 @@ from auditor.core.assessment import assess_analysis
 from auditor.core.clock import DAY
 from auditor.core.history import History
 from auditor.core.lineup.calls import recent_calls
-from auditor.core.lineup.exposure import exposures
+from auditor.core.lineup.exposure import find_exposures
 from auditor.core.sampling import label_queues
 from auditor.core.stories import tell_stories
 from auditor.core.window import recent
@@ -34,17 +34,21 @@ def analyse_point(project: Project, claim: Claim) -> None:
 
     on_models = project.findings.filter(point=point, lane=Lane.LINEUP)
     known = {finding.key: finding for finding in on_models}
-    exposed = exposures(history, {key: one.data["evidence"].get("paths", []) for key, one in known.items()})
+    exposed = find_exposures(
+        history, {key: one.data["evidence"].get("paths", []) for key, one in known.items()}
+    )
     queues = label_queues(window)
-    save_traces(project.id, point, tell_stories(whole), claim.renew)
+    behind = assessment.traces | {key: exposure.traces for key, exposure in exposed.items()}
+    facets = save_traces(project.id, point, tell_stories(whole, behind), claim.renew)
+    blocks = {key: exposure.block() for key, exposure in exposed.items()}
 
     with claim.finishing():
-        save_assessment(project, job, assessment, config, whole.next_change, queues=queues)
+        save_assessment(project, job, assessment, config, whole.next_change, queues=queues, facets=facets)
         if REMOVED in claim.payloads:
             # Older calls take the place of those that were removed.
             lineup = job._replace(kind=Kind.LINEUP)
             enqueue([lineup], {lineup: encode_calls(recent_calls(history.events))})
             enqueue([lineup], {lineup: REMOVED})
-        for key, exposure in exposed.items():
+        for key, exposure in blocks.items():
             if exposure != known[key].exposure:
                 on_models.filter(key=key).update(exposure=exposure, changed_at=timezone.now())

@@ -1,7 +1,7 @@
 """Runs rules on a point and writes their answers in the form of the result document."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
@@ -24,6 +24,8 @@ class Assessment:
     findings: list[Block] = field(default_factory=list)
     not_assessed: list[Block] = field(default_factory=list)
     assessed: list[str] = field(default_factory=list)
+    # The traces behind each finding, by its id.
+    traces: dict[str, Collection[str]] = field(default_factory=dict)
 
 
 def finding_id(rule: str, point: str, cause: str) -> str:
@@ -55,6 +57,10 @@ def _assess(pairs: Iterable[tuple[Rule[S], S]], blocks: Mapping[str, Block | Non
         if rule.statistical and isinstance(subject, Analysis):
             hits = [replace(hit, latest=subject.latest) for hit in hits]
         assessment.findings += [_finding(rule, subject.point, hit, settings) for hit in hits]
+        for hit in hits:
+            assessment.traces[finding_id(rule.id, subject.point, hit.cause)] = hit.traces or hit.evidence.get(
+                "traces", ()
+            )
         assessment.not_assessed += [
             {"rule": rule.id, "point": subject.point, "reason": doubt.reason}
             | ({"components": sorted(set(doubt.components))} if doubt.components else {})

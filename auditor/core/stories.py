@@ -1,7 +1,7 @@
 """Sums up each trace in a line, with the tags by which it can be found."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import combinations, groupby
 from typing import NamedTuple
 
@@ -109,14 +109,20 @@ def _vote_tags(history: History, events: list[Event]) -> Iterator[str]:
                 yield tag("view", ALL_WRONG)
 
 
-def tell_stories(analysis: Analysis) -> Iterator[Story]:
+def tell_stories(analysis: Analysis, traces_by_finding: Mapping[str, Iterable[str]]) -> Iterator[Story]:
     history = analysis.history
+    findings = defaultdict(list)
+    for finding, traces in traces_by_finding.items():
+        finding_tag = tag("finding", finding)
+        for trace in traces:
+            findings[trace].append(finding_tag)
     loops = defaultdict(list)
     for loop in analysis.loops:
         loops[loop.trace].append(loop.outcome)
     stuck = {loop.trace for loop in analysis.loops if loop.is_stuck}
     for trace, events in history.traces.items():
         tags = {*_vote_tags(history, events), *(tag("loop", outcome) for outcome in loops.get(trace, ()))}
+        tags.update(findings.get(trace, ()))
         models: dict[str, str | None] = {}
         for event in events:
             if event.role:

@@ -68,7 +68,7 @@ def _read_bytes(stream: BinaryIO, name: str, reading: Reading) -> Iterator[Recor
         raise UnknownFormatError(f"not a known format: it is {what}")
     if start.startswith(formats.ZIP_MAGIC):
         # An archive's index is at its end, and a pipe cannot seek.
-        with tempfile.TemporaryFile() as copy:
+        with tempfile.SpooledTemporaryFile(limits.MAX_BODY_BYTES) as copy:
             shutil.copyfileobj(io.BytesIO(_whole(stream)) if is_packed else stream, copy)
             yield from read_archive(copy, reading)
     elif is_json_log(decode(start)):

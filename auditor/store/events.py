@@ -70,3 +70,16 @@ def project_canaries(project_id: int) -> list[Canary]:
 def existing_ids(project_id: int, ids: Iterable[str]) -> set[str]:
     stored = StoredEvent.objects.filter(project_id=project_id).values_list("event_id", flat=True)
     return {event_id for batch in batches(ids) for event_id in stored.filter(event_id__in=batch)}
+
+
+def trace_outline(project_id: int, trace: str) -> list[Event]:
+    """A trace's events in order, without the text that only the shown ones need."""
+    bodies = StoredEvent.objects.filter(project_id=project_id, trace=trace).values_list("body", flat=True)
+    return in_order(sorted(map(decode_body, bodies), key=_ARRIVAL))
+
+
+def load_texts(project_id: int, events: list[Event]) -> None:
+    stored = StoredEvent.objects.filter(project_id=project_id, event_id__in=[event.id for event in events])
+    texts = dict(stored.exclude(text=None).values_list("event_id", "text"))
+    for event in events:
+        event.text = texts.get(event.id)

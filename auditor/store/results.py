@@ -31,7 +31,7 @@ def with_invalidations(project: Project, document: Block) -> Block:
 
 
 def result_document(project: Project, points: Iterable[str] | None = None) -> Block:
-    results = project.results.defer("calls", "queues")
+    results = project.results.defer("calls", "queues", "facets")
     findings = project.findings.exclude(state=Finding.State.RESOLVED)
     if points is not None:
         results, findings = results.filter(point__in=points), findings.filter(point__in=points)

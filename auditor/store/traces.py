@@ -1,20 +1,24 @@
 """The list of traces: saved by the analysis, filtered and paged by the browser."""
 
 import hashlib
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 
 import msgspec
 from django.db import connection, transaction
-from django.db.models import Q, QuerySet, Value
+from django.db.models import Exists, OuterRef, Q, QuerySet, Value
 from django.db.models.functions import StrIndex
 from django.db.models.lookups import GreaterThan
 
 from auditor.core.stories import SEVERAL_ITEMS, Story, both_wrong_tag
+from auditor.readers.fields import FIELDS
 from auditor.store.bulk import batches
-from auditor.store.models import Trace
+from auditor.store.models import StoredEvent, Trace
 
 SEPARATOR = "\x1f"
+# More than this would not make a usable menu.
+MOST_VALUES = 200
 # Short transactions leave room for ingest on SQLite, which has one writer at a time.
 _ROWS_A_TRANSACTION = 2000
 _INSERT = """
@@ -26,13 +30,18 @@ _UPDATE = "UPDATE store_trace SET at = %s, tags = %s, story = %s, digest = %s WH
 
 def save_traces(
     project_id: int, point: str, stories: Iterable[Story], still_ours: Callable[[], None]
-) -> None:
-    """Writes only the rows that changed. `still_ours` raises when another worker has taken over."""
+) -> dict[str, list[str]]:
+    """Writes only the rows that changed, and returns the values of each facet.
+
+    `still_ours` raises when another worker has taken over.
+    """
+    seen: set[str] = set()
     rows = Trace.objects.filter(project_id=project_id, point=point).values_list("name", "id", "digest")
     stored = {name: (row_id, digest) for name, row_id, digest in rows.iterator()}
     for batch in batches(stories, _ROWS_A_TRANSACTION):
         new, changed = [], []
         for story in batch:
+            seen |= story.tags
             tags = SEPARATOR.join(("", *sorted(story.tags), ""))
             summary = msgspec.json.encode(story.summary).decode()
             content = f"{story.at}{tags}{summary}".encode()
@@ -49,6 +58,10 @@ def save_traces(
                 cursor.executemany(_UPDATE, changed)
     for ids in batches(row_id for row_id, _ in stored.values()):
         Trace.objects.filter(id__in=ids).delete()
+    facets = defaultdict(list)
+    for facet, _, value in (tag.partition(":") for tag in sorted(seen)):
+        facets[facet].append(value)
+    return {facet: values[:MOST_VALUES] for facet, values in facets.items() if "wrong" not in facet}
 
 
 def _has(tag: str) -> Q:
@@ -71,3 +84,28 @@ def newest_first(traces: QuerySet[Trace], before: tuple[int, int] | None = None)
         # The first bound is implied by the second, but only it lets the database seek in the index.
         traces = traces.filter(Q(at__lt=at) | Q(id__lt=row_id), at__lte=at)
     return traces.order_by("-at", "-id")
+
+
+def pages_of(traces: QuerySet[Trace]) -> Iterator[list[Trace]]:
+    before = None
+    while page := list(newest_first(traces, before).defer("tags")[:500]):
+        yield page
+        before = page[-1].at, page[-1].id
+
+
+def neighbours(traces: QuerySet[Trace], of: Trace) -> tuple[Trace | None, Trace | None]:
+    """The trace above it in the list, and the one below."""
+    others = traces.exclude(name=of.name)
+    above = others.filter(Q(at__gt=of.at) | Q(id__gt=of.id), at__gte=of.at).order_by("at", "id")
+    return above.first(), newest_first(others, (of.at, of.id)).first()
+
+
+def mentioning(traces: QuerySet[Trace], project_id: int, words: str) -> QuerySet[Trace]:
+    """Looks in the name, and in everything that the trace's events say."""
+    spelled = msgspec.json.encode(words).decode()[1:-1]
+    says = Q(text__icontains=words) | Q(attrs__icontains=spelled)
+    # A body is JSON, so the name of a field would match every event that has it.
+    if not any(words.casefold() in field for field in FIELDS):
+        says |= Q(body__icontains=spelled)
+    events = StoredEvent.objects.filter(says, project_id=project_id, trace=OuterRef("name"))
+    return traces.filter(Q(name__icontains=words) | Exists(events))

@@ -1,28 +1,43 @@
 """One trace as rows for the page: who acted, on which model, and what they decided."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 import msgspec
 
 from auditor.core.config import Config
 from auditor.core.defects import describe, fingerprint
 from auditor.core.estimates import Block
-from auditor.core.events import EVERY_POINT, ROLES, Event, Label, Verdict
-from auditor.core.history import History
-from auditor.core.repair.loops import find_loops
+from auditor.core.events import EVERY_POINT, ROLES, Event, Label, Output, Repair, Verdict, Watchdog
+from auditor.core.history import RUN_STATES, History
+from auditor.core.repair.loops import Loop, find_loops
+from auditor.core.sampling import WHOLE_RUN
 from auditor.core.stories import step_of
 from auditor.core.vocabulary import PASS
 from auditor.core.watchdog.loops import find_tool_loops
 from auditor.core.window import has_odd_time
 from auditor.readers.export import to_fields
 from auditor.reports.sections.cells import model_cell
+from auditor.web.diffs import diff_words
 
 SHOWN_CHARS = 1200
 SHOWN_DEFECTS = 12
 # These have a place of their own in a row, or are shown only in the raw event.
 _PLACED = {
     *("kind", "id", "time", "seq", "auditor_received", "point", "trace", "item", "attempt", "component"),
-    *("model", "text", "withdrawn", "verdict", "defects", "truth", "outcome", "action", "error", "attrs"),
+    *(
+        "model",
+        "text",
+        "withdrawn",
+        "confidence",
+        "verdict",
+        "defects",
+        "truth",
+        "outcome",
+        "action",
+        "error",
+        "attrs",
+    ),
 }
 
 
@@ -38,6 +53,27 @@ def _plain(value: object) -> str:
     if isinstance(value, list) and all(isinstance(one, str) for one in value):
         return ", ".join(value)
     return value if isinstance(value, str) else msgspec.json.encode(value).decode()
+
+
+def _earlier_drafts(events: list[Event]) -> dict[str, Event]:
+    """For each repair, the output or repair that it revised."""
+    earlier: dict[str, Event] = {}
+    latest: dict[tuple[str, str], Event] = {}
+    for event in events:
+        if isinstance(event, Repair) and (event.point, event.item) in latest:
+            earlier[event.id] = latest[event.point, event.item]
+        if isinstance(event, Output | Repair):
+            latest[event.point, event.item] = event
+    return earlier
+
+
+def _repeats(loops: list[Loop]) -> Iterator[tuple[str, int]]:
+    """Each verdict that brought back a set of defects, with the attempt that first had it."""
+    for loop in loops:
+        first: dict[frozenset[str], int] = {}
+        for check in loop.checks:
+            if check.defects and first.setdefault(check.defects, check.attempt) != check.attempt:
+                yield check.verdicts[-1].id, first[check.defects]
 
 
 class Timeline:
@@ -71,6 +107,9 @@ class Timeline:
         votes = {(e.point, e.item, e.attempt): e.id for e in events if isinstance(e, Verdict)}
         self._last_votes = set(votes.values())
         self._earlier = self._earlier_verdicts(events)
+        self.drafts = _earlier_drafts(events)
+        self._repeats = dict(_repeats(self.loops))
+        self._last_watchdog = {e.point: e.id for e in events if isinstance(e, Watchdog)}
 
     def _earlier_verdicts(self, events: list[Event]) -> dict[str, Verdict]:
         """For each verdict, the same judge's last word on the attempt before."""
@@ -107,6 +146,7 @@ class Timeline:
             "lane": self.lanes.index(event.role) if event.role else None,
             "label": label,
             "tone": "bad" if event.id in self.tool_loops else tone,
+            "repeats": self._repeats.get(event.id),
             "tool_loop": self.tool_loops.get(event.id),
             "model": model_cell(model.key, model.family) if model else model_cell(None, None),
             "item": event.item if self._several_items else "",
@@ -119,6 +159,22 @@ class Timeline:
                 (event.point, event.role, event.component, model and model.key), []
             ),
         }
+        draft = self.drafts[event.id].text if event.id in self.drafts else None
+        if draft and event.text:
+            # Hashes of text show only whether it changed.
+            is_readable = draft != event.text and not event.text.startswith("sha256:")
+            row |= {
+                "diff": diff_words(draft, event.text) if is_readable else None,
+                "unchanged": draft == event.text,
+            }
+        if event.id == self._last_watchdog.get(event.point):
+            state = history.run_truths.get(event.trace)
+            row |= {
+                "truth": state.value if state else None,
+                "choices": RUN_STATES,
+                "entry": _plain([event.trace, WHOLE_RUN, None]),
+                "sampling": (state.sampling or "") if state else "picked",
+            }
         if isinstance(event, Verdict):
             answer = history.vocabulary.answer(event)
             truth = history.truths.get((event.item, event.attempt or 0))

@@ -30,6 +30,7 @@ project_pages = [
     path("point/", point.point, name="point"),
     path("point/watchdog/", watchdog.verdicts, name="watchdog-verdicts"),
     path("traces/", traces.traces, name="traces"),
+    path("traces/export/", traces.export, name="export-traces"),
     path("trace/", trace.trace, name="trace"),
     path("event/", trace.raw_event, name="event"),
     path("findings/", findings.findings, name="findings"),

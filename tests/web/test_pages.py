@@ -24,7 +24,7 @@ def crawl(client, start, most=3):
         shapes.append(shape)
         response = client.get(url)
         assert response.status_code == 200, url
-        pages[url] = response.content.decode(errors="replace") if "html" in response["Content-Type"] else ""
+        pages[url] = response.text if "html" in response["Content-Type"] else ""
         links = map(html.unescape, re.findall(r'<a [^>]*href="([/?][^"#]*)', pages[url]))
         links = (url.partition("?")[0] + link if link.startswith("?") else link for link in links)
         queue += [link for link in links if link.startswith(start)]

@@ -1,5 +1,6 @@
 """Writes the routes behind a finding as its evidence."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -43,6 +44,9 @@ def lineup_hit(
     seats = list(dict.fromkeys(sighting.seat for sighting in found))
     calls = [call for s in found if s.calls_seen for call in s.seat.observed[s.route]]
     calls.sort(key=lambda call: call.moment, reverse=True)
+    # The best examples are the traces in which both sides appear.
+    sides = Counter(trace for trace, _ in {(call.trace, call.role) for call in calls})
+    examples = sorted(calls, key=lambda call: -sides[call.trace])
     paths = dict.fromkeys((EVENTS if s.calls_seen else CONFIGURATION, s.seat, s.route) for s in found)
     evidence: Block = {
         "sources": [source for source in SOURCES if any(s.source == source for s in found)],
@@ -50,8 +54,8 @@ def lineup_hit(
             {"source": source, "component": seat.name, "role": seat.role, **describe_route(route)}
             for source, seat, route in paths
         ],
-        "events": list(dict.fromkeys(call.event for call in calls))[:EXAMPLES],
-        "traces": list(dict.fromkeys(call.trace for call in calls))[:EXAMPLES],
+        "events": list(dict.fromkeys(call.event for call in examples))[:EXAMPLES],
+        "traces": list(dict.fromkeys(call.trace for call in examples))[:EXAMPLES],
     }
     if evidence["sources"] == [EVENTS] and all(seat.is_pinned for seat in seats):
         evidence["status"] = AWAITING_TRAFFIC

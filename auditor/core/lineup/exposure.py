@@ -14,7 +14,7 @@ _CHECKING = (JUDGE, WATCHDOG, GROUPER)
 SeatKey = tuple[str, str]
 
 
-class _Tally:
+class Exposure:
     """A decision is exposed when its checker and, at that time, a checked party ran as the finding says."""
 
     def __init__(self, paths: list[Block]) -> None:
@@ -36,9 +36,12 @@ class _Tally:
         elif shares and (not self.counterparts or any(self.sharing.get(c, True) for c in self.counterparts)):
             self.decisions[event.id] = event
 
+    @property
+    def traces(self) -> list[str]:
+        return list(dict.fromkeys(event.trace for event in reversed(self.decisions.values())))
+
     def block(self) -> Block:
-        decisions = list(self.decisions.values())
-        traces = list(dict.fromkeys(event.trace for event in reversed(decisions)))
+        decisions, traces = list(self.decisions.values()), self.traces
         return {
             "from": to_rfc3339(min(event.at for event in decisions)),
             "to": to_rfc3339(max(event.at for event in decisions)),
@@ -63,9 +66,9 @@ def _calls(history: History) -> Iterator[tuple[SeatKey, str | None, Event]]:
         yield (event.role, event.component), model.key if model else None, event
 
 
-def exposures(history: History, paths_by_finding: dict[str, list[Block]]) -> dict[str, Block]:
+def find_exposures(history: History, paths_by_finding: dict[str, list[Block]]) -> dict[str, Exposure]:
     """The exposure of each finding under which a decision was made."""
-    tallies = {finding: _Tally(paths) for finding, paths in paths_by_finding.items() if paths}
+    tallies = {finding: Exposure(paths) for finding, paths in paths_by_finding.items() if paths}
     watching = defaultdict(list)
     for tally in tallies.values():
         for seat in tally.models:
@@ -73,4 +76,8 @@ def exposures(history: History, paths_by_finding: dict[str, list[Block]]) -> dic
     for seat, model, event in _calls(history) if tallies else ():
         for tally in watching.get(seat, ()):
             tally.see(seat, model, event)
-    return {finding: tally.block() for finding, tally in tallies.items() if tally.decisions}
+    return {finding: tally for finding, tally in tallies.items() if tally.decisions}
+
+
+def exposures(history: History, paths_by_finding: dict[str, list[Block]]) -> dict[str, Block]:
+    return {finding: one.block() for finding, one in find_exposures(history, paths_by_finding).items()}

@@ -1,6 +1,6 @@
 """What a rule is, and what it may answer."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
@@ -30,6 +30,8 @@ class Hit:
     at: Location | None = None
     # The time of the newest evidence; None when the configuration itself shows the cause.
     latest: int | None = None
+    # Every trace behind it, where the evidence holds only examples.
+    traces: Collection[str] = ()
 
 
 @dataclass(frozen=True)

@@ -38,4 +38,5 @@ def incident_hit(
             "arrived": to_rfc3339(max(event.received for event in newest)),
         },
         latest=newest[0].at,
+        traces={event.trace for event in newest},
     )

@@ -27,6 +27,7 @@ def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
         failed = [loop for loop in analysis.loops if loop.outcome in _REMEDIES]
         yield Hit(
             cause="",
+            traces={loop.trace for loop in failed},
             components=sorted({repair.component for loop in failed for repair in loop.repairs}),
             severity=HIGH if share["low"] > thresholds["high_share"] else MEDIUM,
             summary=f"{len(failed):,} of {counted(share['n'], 'repair loop')} ended without passing: "

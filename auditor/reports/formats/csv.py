@@ -1,13 +1,10 @@
 """One flat table, with a row for each finding, gap, waiver and figure. No cell runs as a formula."""
 
-import csv
-import io
-import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
 from auditor.core.estimates import Block
-from auditor.core.plain import printable
+from auditor.reports import spreadsheet
 from auditor.reports.phrases import exposure_text
 from auditor.reports.seal import sealed
 from auditor.reports.summary import SIMULATED
@@ -19,24 +16,10 @@ COLUMNS = (
 
 
 def to_csv(report: Block) -> bytes:
-    # The byte order mark makes Excel read UTF-8.
-    out = io.StringIO()
-    out.write(f"\ufeff{','.join(COLUMNS)}\r\n")
-    writer = csv.DictWriter(out, COLUMNS, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerows({column: _inert(cell) for column, cell in row.items()} for row in _rows(report))
+    rows = ([row.get(column, "") for column in COLUMNS] for row in _rows(report))
+    table = spreadsheet.header(COLUMNS) + spreadsheet.lines(rows)
     before = COLUMNS.index("text")
-    return sealed(
-        report, f"{out.getvalue()}seal{',' * before}".encode(), b"," * (len(COLUMNS) - before - 1) + b"\r\n"
-    )
-
-
-def _inert(cell: Any) -> Any:
-    """An apostrophe makes a spreadsheet take the cell as text. Some also act on full-width signs."""
-    if not isinstance(cell, str):
-        return cell
-    text = printable(cell)
-    starts_formula = unicodedata.normalize("NFKC", text).lstrip().startswith(("=", "+", "-", "@"))
-    return "'" * starts_formula + text
+    return sealed(report, f"{table}seal{',' * before}".encode(), b"," * (len(COLUMNS) - before - 1) + b"\r\n")
 
 
 def _rows(report: Block) -> Iterator[Block]:

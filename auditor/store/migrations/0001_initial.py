@@ -657,6 +657,7 @@ class Migration(migrations.Migration):
                 ("not_assessed", auditor.store.fields.OrderedJsonField()),
                 ("calls", models.TextField(blank=True)),
                 ("queues", auditor.store.fields.OrderedJsonField(default=dict)),
+                ("facets", auditor.store.fields.OrderedJsonField(default=dict)),
                 ("analysed_at", models.DateTimeField()),
                 (
                     "project",

@@ -25,6 +25,8 @@ class PointResult(models.Model):
     calls = models.TextField(blank=True)
     # What the Label page shows next.
     queues = OrderedJsonField(default=dict)
+    # The values by which its traces can be filtered.
+    facets = OrderedJsonField(default=dict)
     analysed_at = models.DateTimeField()
 
     class Meta:

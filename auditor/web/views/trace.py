@@ -1,30 +1,57 @@
 import msgspec
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
+from auditor.core.estimates import Block
+from auditor.core.events import Event, Label
 from auditor.core.prose import counted
 from auditor.core.sampling import ITEMS
 from auditor.readers.export import to_fields
 from auditor.store.configs import current_config
-from auditor.store.events import find_event, labels_of, trace_events
-from auditor.store.models import Finding, Lane
+from auditor.store.events import find_event, labels_of, load_texts, trace_outline
+from auditor.store.models import Finding, Lane, Trace
 from auditor.store.removal import purge_trace
 from auditor.store.results import now
 from auditor.store.spans import home_of, spans_by_home
+from auditor.store.traces import neighbours
 from auditor.web.access import ADMIN, ProjectRequest, project_page
+from auditor.web.links import page_url
 from auditor.web.span_tree import span_rows
 from auditor.web.timeline import Timeline
+from auditor.web.trace_filters import TraceFilters
+from auditor.web.votes import group_votes
 
 EVENTS_A_PAGE = 200
+RAW_CHARS = 50_000
+
+
+def _place_in_list(request: ProjectRequest, name: str, events: list[Event]) -> Block:
+    """Links to its neighbours among the traces that the list was showing."""
+    query = QueryDict(request.GET.get("list", "").replace("%00", ""))
+    filters = TraceFilters(request.project, query)
+    selection = filters.query()
+    # Its row's time is that of its last event at the row's point, which lets the index find it.
+    ends = {
+        event.point: event.at
+        for event in sorted(events, key=lambda event: event.at)
+        if event.kind != Label.kind
+    }
+    own = (
+        Trace.objects.filter(project=request.project, at__in=ends.values(), name=name).order_by("-at").first()
+    )
+    around = neighbours(filters.traces(), own) if own else (None, None)
+    kept = {"list": selection} if selection else {}
+    newer, older = (one and page_url(request.project, "trace", id=one.name, **kept) for one in around)
+    return {"selection": selection, "newer": newer, "older": older}
 
 
 @project_page()
 def trace(request: ProjectRequest) -> HttpResponse:
     project, name = request.project, request.GET.get("id", "")
-    events = trace_events(project.id, name)
+    events = trace_outline(project.id, name)
     homes = {name, *(home_of(event.id) for event in events if event.id.startswith("otel-"))} - {""}
     spans = [span for own in spans_by_home(project.id, homes).values() for span in own if not span.is_log]
     if not events and not spans:
@@ -37,14 +64,21 @@ def trace(request: ProjectRequest) -> HttpResponse:
     timeline = Timeline(
         events, labels_of(project.id, events), current_config(project.id), live, choices, now()
     )
-    page = Paginator(events, EVENTS_A_PAGE).get_page(request.GET.get("page"))
+    linked = next((place for place, event in enumerate(events) if event.id == request.GET.get("event")), 0)
+    page = Paginator(events, EVENTS_A_PAGE).get_page(request.GET.get("page") or linked // EVENTS_A_PAGE + 1)
+    load_texts(
+        project.id, [*page, *(timeline.drafts[event.id] for event in page if event.id in timeline.drafts)]
+    )
+    rows = [timeline.row(event) for event in page]
     context = {
         "name": name,
         "timeline": timeline,
         "page": page,
+        **_place_in_list(request, name, events),
         "spans": span_rows(spans),
         "span_count": len(spans),
-        "rows": [timeline.row(event) for event in page],
+        "rows": rows,
+        "groups": group_votes(rows),
     }
     return render(request, "trace/trace.html", context)
 
@@ -54,7 +88,10 @@ def raw_event(request: ProjectRequest) -> HttpResponse:
     event = find_event(request.project.id, request.GET.get("id", ""))
     if event is None:
         raise Http404
-    return _raw(to_fields(event))
+    if "HX-Request" not in request.headers:
+        return _raw(to_fields(event))
+    text = _raw(to_fields(event)).text
+    return render(request, "trace/raw.html", {"text": text[:RAW_CHARS], "cut": len(text) > RAW_CHARS})
 
 
 @project_page()

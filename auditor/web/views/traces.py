@@ -1,73 +1,69 @@
-import re
+from collections.abc import Iterator
 
-from django.http import HttpResponse
+import msgspec
+from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
+from django.utils.http import content_disposition_header
 
-from auditor.core.clock import EARLIEST, LATEST
-from auditor.core.repair.outcomes import OUTCOMES
-from auditor.core.stories import VIEWS, tag
-from auditor.store.models import Lane, Trace
-from auditor.store.traces import missed_together, newest_first, tagged
+from auditor.core.clock import to_rfc3339
+from auditor.readers.export import to_fields
+from auditor.reports import spreadsheet
+from auditor.store.events import labels_of, trace_events
+from auditor.store.traces import newest_first, pages_of
 from auditor.web.access import ProjectRequest, project_page
-from auditor.web.forms import RangeForm
+from auditor.web.trace_filters import TraceFilters, read_cursor
 
 PAGE = 50
-MOST_FILTERS = 20
-# Filters that arrive by link, and how each reads.
-LINKED_FACETS = {
-    "component": "Component",
-    "role": "Role",
-    "model": "Model",
-    "verdict": "Verdict",
-    "wrong": "Missed by",
-}
-
-
-def _cursor(text: str) -> tuple[int, int] | None:
-    match = re.fullmatch(r"(-?\d{1,18})_(\d{1,18})", text)
-    return (int(match[1]), int(match[2])) if match else None
-
-
-def _without(request: ProjectRequest, facet: str, value: str) -> str:
-    query = request.GET.copy()
-    query.pop("before", None)
-    query.setlist(facet, [other for other in query.getlist(facet) if other != value])
-    return query.urlencode()
+_COLUMNS = ("trace", "point", "last_event", "events", "story", "loops", "marks", "models")
 
 
 @project_page()
 def traces(request: ProjectRequest) -> HttpResponse:
-    query = request.GET
-    facets = (*LINKED_FACETS, "loop", "view")
-    chosen = [(facet, value) for facet in facets for value in query.getlist(facet) if value][:MOST_FILTERS]
-    found = tagged(Trace.objects.filter(project=request.project), (tag(*pair) for pair in chosen))
-    found = missed_together(found, dict.fromkeys(value for facet, value in chosen if facet == "wrong"))
-    days = RangeForm(query)
-    start, end = days.bounds()
-    found = found.filter(at__range=(start or EARLIEST, end or LATEST))
-    if point := query.get("point"):
-        found = found.filter(point=point)
-    if words := query.get("q", "").strip():
-        found = found.filter(name__icontains=words)
-    rows = list(newest_first(found, _cursor(query.get("before", ""))).defer("tags")[: PAGE + 1])
-    points = request.project.results.filter(lane=Lane.ANALYSIS).order_by("point")
+    filters = TraceFilters(request.project, request.GET)
+    before = read_cursor(request.GET.get("before", ""))
+    rows = list(newest_first(filters.traces(), before).defer("tags")[: PAGE + 1])
     context = {
         "traces": rows[:PAGE],
         "older": f"{rows[PAGE - 1].at}_{rows[PAGE - 1].id}" if len(rows) > PAGE else None,
-        "points": points.values_list("point", flat=True),
-        "outcomes": OUTCOMES,
-        "views": VIEWS,
-        "filtered": bool(chosen or point or words or start or end),
-        "days": days,
-        "linked": [
-            {
-                "facet": facet,
-                "label": LINKED_FACETS[facet],
-                "value": value,
-                "without": _without(request, facet, value),
-            }
-            for facet, value in chosen
-            if facet in LINKED_FACETS
-        ],
+        "filters": filters,
+        "selection": filters.query(),
+        "is_tailing": before is None and "paused" not in request.GET,
+        **filters.controls(),
     }
     return render(request, "traces/traces.html", context)
+
+
+def _as_csv(filters: TraceFilters) -> Iterator[bytes]:
+    yield spreadsheet.header(_COLUMNS).encode()
+    for page in pages_of(filters.traces()):
+        yield spreadsheet.lines(
+            (
+                *(trace.name, trace.point, to_rfc3339(trace.at), trace.story["events"]),
+                " → ".join(label for label, _ in trace.story["steps"]),
+                *("; ".join(trace.story[name]) for name in ("loops", "marks")),
+                "; ".join(model for model, _ in trace.story["models"]),
+            )
+            for trace in page
+        ).encode()
+
+
+def _as_events(filters: TraceFilters, project_id: int) -> Iterator[bytes]:
+    """With their labels, so that the file can be audited or loaded by itself."""
+    for trace in (trace for page in pages_of(filters.traces()) for trace in page):
+        events = [event for event in trace_events(project_id, trace.name) if event.point in (trace.point, "")]
+        yield msgspec.json.Encoder().encode_lines(map(to_fields, events + labels_of(project_id, events)))
+
+
+@project_page()
+def export(request: ProjectRequest) -> StreamingHttpResponse:
+    filters = TraceFilters(request.project, request.GET)
+    if request.GET.get("format") == "csv":
+        content, name, media_type = _as_csv(filters), "traces.csv", "text/csv; charset=utf-8"
+    else:
+        content, name, media_type = (
+            _as_events(filters, request.project.id),
+            "events.jsonl",
+            "application/x-ndjson",
+        )
+    disposition = content_disposition_header(as_attachment=True, filename=name)
+    return StreamingHttpResponse(content, media_type, headers={"Content-Disposition": disposition})

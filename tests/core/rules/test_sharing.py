@@ -94,3 +94,8 @@ def test_exposure_starts_when_the_second_of_the_pair_moves():
     during = [event("repair", "r", "gpt-4o", trace="b"), *[event("verdict", "j", "gpt-4o", trace="b")] * 2]
     exposure = found(audited(before + during), "shared-model")[0]["evidence"]["exposure"]
     assert (exposure["decisions"], exposure["traces"]) == (2, ["b"])
+
+
+def test_the_first_example_is_a_trace_in_which_both_appear():
+    later = [event("verdict", "examiner", "gpt-4o", trace="alone", verdict="pass")]
+    assert found(audited(shared_pair() + later), "shared-model")[0]["evidence"]["traces"] == ["r1", "alone"]

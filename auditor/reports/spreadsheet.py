@@ -1,0 +1,29 @@
+"""The one place that writes CSV. No cell runs as a formula."""
+
+import csv
+import io
+import unicodedata
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from auditor.core.plain import printable
+
+
+def header(columns: Sequence[str]) -> str:
+    """The byte order mark makes Excel read UTF-8."""
+    return f"\ufeff{','.join(columns)}\r\n"
+
+
+def lines(rows: Iterable[Iterable[Any]]) -> str:
+    out = io.StringIO()
+    csv.writer(out, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_inert, row) for row in rows)
+    return out.getvalue()
+
+
+def _inert(cell: Any) -> Any:
+    """An apostrophe makes a spreadsheet take the cell as text. Some also act on full-width signs."""
+    if not isinstance(cell, str):
+        return cell
+    text = printable(cell)
+    starts_formula = unicodedata.normalize("NFKC", text).lstrip().startswith(("=", "+", "-", "@"))
+    return "'" * starts_formula + text

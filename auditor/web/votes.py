@@ -1,0 +1,33 @@
+"""Gathers the rows of a panel's votes on one item, so that they show together beside the truth."""
+
+from collections import Counter
+from itertools import groupby
+
+from auditor.core.estimates import Block
+from auditor.core.events import Verdict
+
+
+class Group(list[Block]):
+    @property
+    def tally(self) -> list[tuple[str, str, int]]:
+        return [
+            (*step, count)
+            for step, count in Counter((row["label"], row["tone"]) for row in self).most_common(6)
+        ]
+
+    @property
+    def tone(self) -> str:
+        return self.tally[0][1] if len(self.tally) == 1 else "warn"
+
+    @property
+    def findings(self) -> list[Block]:
+        return list({finding["id"]: finding for row in self for finding in row["findings"]}.values())
+
+
+def _ballot(row: Block) -> object:
+    event = row["event"]
+    return (event.point, event.item, event.attempt) if isinstance(event, Verdict) else event.id
+
+
+def group_votes(rows: list[Block]) -> list[Group]:
+    return [Group(run) for _, run in groupby(rows, key=_ballot)]
