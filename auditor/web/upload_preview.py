@@ -16,7 +16,9 @@ from auditor.readers.records import (
     Rejected,
     UnreadableError,
 )
-from auditor.readers.table.columns import CHOICES, IGNORE, KEEP, RATINGS, VOTES
+from auditor.readers.table.columns import CHOICES
+from auditor.readers.table.headers import IGNORE, KEEP
+from auditor.readers.table.judges import RATINGS, VOTES
 from auditor.readers.text import storable
 from auditor.web.uploads import Upload, without_flags
 
