@@ -53,7 +53,7 @@ def _heatmap(chart: Heatmap) -> Json:
     }
     if len(places) <= LABELLED_CELLS:
         texts = [[cell or "" for cell in row] for row in grid(number)]
-        trace |= {"text": texts, "texttemplate": "%{text}"}
+        trace |= {"text": texts, "texttemplate": "%{text}", "textfont": {"weight": 600}}
     # Places, not names, are the coordinates: names that look like numbers or dates would move.
     axis = {"tickvals": places, "showgrid": False, "zeroline": False, "automargin": True, "fixedrange": True}
     axis |= {"ticktext": [_text(name, 26) for name in chart.labels], "ticks": ""}

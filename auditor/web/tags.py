@@ -17,12 +17,15 @@ from auditor.reports import tags as shared
 from auditor.reports.layout import Chart
 from auditor.store.projects import visible_projects
 from auditor.web.charts import plotly_figure
+from auditor.web.glossary import explained, term
 from auditor.web.links import page_url
 
 register = template.Library()
 register.filters.update(shared.register.filters)
 register.filter("rule", lambda rule: RULES[rule])
 register.filter("projects", visible_projects)
+register.filter("term", term)
+register.filter("explained", explained)
 
 _PLOTLY_VERSION = version("plotly")
 

@@ -18,7 +18,7 @@ function themed(layout) {
     ...layout,
     paper_bgcolor: "rgba(0,0,0,0)",
     plot_bgcolor: "rgba(0,0,0,0)",
-    font: { family: token("--sans"), size: 12, color: token("--muted") },
+    font: { family: token("--sans"), size: 12, color: token("--ink") },
     hoverlabel: { bgcolor: token("--surface"), bordercolor: token("--line"), font: { color: token("--ink") } },
     margin: { t: 10, r: 10, b: 10, l: 10, pad: 4 },
     xaxis: { ...lines, ...layout.xaxis },
@@ -31,6 +31,8 @@ async function draw(plot) {
   plot.style.height = `${layout.height}px`;
   await loadPlotly();
   if (!plot.isConnected) return;
+  // On a phone the cells need the room, and they state their own values.
+  for (const trace of data) if (trace.texttemplate && plot.clientWidth < 480) trace.showscale = false;
   await Plotly.newPlot(plot, data, themed(layout), { displayModeBar: false, showSendToCloud: false, responsive: true });
   plot.on("plotly_click", ({ points: [point] }) => {
     if (point.customdata && plot.dataset.traces) location.assign(`${plot.dataset.traces}&${point.customdata}`);

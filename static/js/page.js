@@ -36,16 +36,29 @@ function refreshLive() {
 document.addEventListener("results-changed", refreshLive);
 document.addEventListener("input", ({ target }) => target.form?.setAttribute("data-edited", ""));
 
+// A refresh keeps open what was open, and leaves the keyboard where it was.
 let unfolded = [];
+let focused;
+const controls = () => [...document.querySelectorAll("#live :is(a, button, summary)")];
 document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  const active = document.activeElement;
+  const twins = detail.target.id === "live" ? controls().filter((one) => one.isEqualNode(active)) : [];
+  focused = twins.includes(active) && { active, place: twins.indexOf(active) };
   unfolded = [...detail.target.querySelectorAll("details[id][open]")].map((details) => details.id);
 });
 document.addEventListener("htmx:afterSwap", () => {
   for (const id of unfolded) document.getElementById(id)?.setAttribute("open", "");
+  if (focused) controls().filter((one) => one.isEqualNode(focused.active))[focused.place]?.focus({ preventScroll: true });
 });
 
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
-  document.body.classList.toggle("offline", detail.xhr.status === 0 || detail.xhr.status >= 502);
+  if (detail.successful) document.body.classList.remove("offline");
+  // The next poll must not clear the failure of something that the user asked for.
+  if (detail.elt.id !== "pulse" && detail.successful) document.body.classList.remove("refused");
+});
+document.addEventListener("htmx:sendError", () => document.body.classList.add("offline"));
+document.addEventListener("htmx:responseError", ({ detail }) => {
+  document.body.classList.add(detail.xhr.status >= 502 ? "offline" : "refused");
 });
 
 document.addEventListener("submit", (event) => {

@@ -35,7 +35,7 @@ def test_a_newcomer_connects_and_sees_findings_come_and_go_without_a_reload(serv
 
 def test_a_heatmap_cell_leads_to_what_both_judges_missed(demo, page):
     page.goto(demo.new_link())
-    page.locator(".point", has_text="support-answers").get_by_text("Effective votes").click()
+    page.locator(".point", has_text="support-answers").get_by_role("link", name="Effective votes").click()
     cell = page.locator(".heatmap-label text").nth(1)
     cell.scroll_into_view_if_needed()
     box = cell.bounding_box()

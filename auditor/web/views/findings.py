@@ -9,6 +9,7 @@ from auditor.store.models import Finding
 from auditor.store.results import describe_finding, result_document
 from auditor.web.access import ProjectRequest, project_page
 from auditor.web.forms import WaiverForm
+from auditor.web.links import facet_values
 
 NOT_ASSESSED = "not-assessed"
 ALERTS_SHOWN = 20
@@ -17,14 +18,17 @@ SIMPLE_ACTIONS = {"acknowledge": actions.acknowledge, "close": actions.close, "u
 
 @project_page()
 def findings(request: ProjectRequest) -> HttpResponse:
-    stored = request.project.findings
+    point = request.GET.get("point", "")
+    stored = request.project.findings.filter(point=point) if point else request.project.findings.all()
     state = request.GET.get("state", "")
     state = state if state in (*Finding.State.values, NOT_ASSESSED) else Finding.State.OPEN
     counts = dict(stored.values_list("state").annotate(Count("id")))
-    gaps = result_document(request.project)["not_assessed"]
+    gaps = result_document(request.project, [point] if point else None)["not_assessed"]
     tabs = [(value, label, counts.get(value, 0)) for value, label in Finding.State.choices]
     context = {
         "state": state,
+        "point": point,
+        "traced": facet_values(request.project, "finding"),
         "tabs": [*tabs, (NOT_ASSESSED, "Not assessed", len(gaps))],
         "findings": sorted(map(describe_finding, stored.filter(state=state)), key=worst_first),
         "gaps": gaps if state == NOT_ASSESSED else [],
@@ -50,6 +54,7 @@ def finding(request: ProjectRequest, key: str) -> HttpResponse:
         return redirect("finding", request.project.slug, key)
     context = {
         "stored": stored,
+        "traced": facet_values(request.project, "finding"),
         "finding": describe_finding(stored),
         "actions": actions.possible_actions(stored) if request.may_edit else set(),
         "form": form,

@@ -1,18 +1,33 @@
+from collections import Counter
+
 from django.http import HttpResponse
 from django.shortcuts import render
 from django_htmx.http import trigger_client_event
 
 from auditor.alerts.outbox import undelivered
 from auditor.core.estimates import Block
+from auditor.core.events import GENERATOR
 from auditor.core.rules.base import rank
 from auditor.reports.sections.models import current_models
 from auditor.reports.sections.topics import headline_figures
 from auditor.reports.summary import live_findings, verdict_sentence
 from auditor.store.results import result_document
 from auditor.web.access import ProjectRequest, project_page
+from auditor.web.links import facet_values
 
 FINDINGS_SHOWN = 5
 SEATS_SHOWN = 6
+
+
+def _seats_shown(seats: list[Block]) -> list[Block]:
+    """Every role gets a place before any gets a second. Those who decide come before generators."""
+    places = Counter[str]()
+    ranked = []
+    for number, seat in enumerate(seats):
+        ranked.append((places[seat["role"]] > 0, seat["role"] == GENERATOR, number))
+        places[seat["role"]] += 1
+    kept = sorted(order[1:] for order in sorted(ranked)[:SEATS_SHOWN])
+    return [{**seats[number], "models": current_models(seats[number])} for _, number in kept]
 
 
 def _card(name: str, point: Block, document: Block) -> Block:
@@ -24,9 +39,10 @@ def _card(name: str, point: Block, document: Block) -> Block:
         "findings": findings,
         "assessed": set(point["assessed"]) - {"unresolved-model"},
         "gaps": sum(gap["point"] == name for gap in document["not_assessed"]),
-        "seats": [{**seat, "models": current_models(seat)} for seat in seats[:SEATS_SHOWN]],
+        "seats": _seats_shown(seats),
         "more_seats": max(0, len(seats) - SEATS_SHOWN),
         "figures": headline_figures(point),
+        "experiments": sum(one["point"] == name for one in document["experiments"].values()),
     }
 
 
@@ -41,6 +57,7 @@ def overview(request: ProjectRequest) -> HttpResponse:
         "verdict": verdict_sentence(document),
         "findings": live[:FINDINGS_SHOWN],
         "finding_count": len(live),
+        "traced": facet_values(request.project, "finding"),
         "cards": cards,
         "undelivered": undelivered(request.project),
         "origin": request.build_absolute_uri("/").rstrip("/"),

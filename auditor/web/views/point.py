@@ -3,12 +3,15 @@ from django.shortcuts import render
 
 from auditor.audits.exploration import Question, ask
 from auditor.core.sampling import ITEMS
+from auditor.core.stories import ALL_WRONG, DISAGREED, FELL_BACK, LOOPING, REPAIR_STUCK, VIEWS
 from auditor.reports.sections.models import unknown_names
 from auditor.reports.sections.topics import topics_of
 from auditor.store.results import result_document
 from auditor.web.access import ProjectRequest, project_page
 from auditor.web.forms import QuestionForm
-from auditor.web.links import page_url
+from auditor.web.links import facet_values, page_url
+
+VIEWS_BY_TAB = {"panel": (DISAGREED, ALL_WRONG), "repair": (REPAIR_STUCK,), "watchdog": (LOOPING, FELL_BACK)}
 
 
 @project_page()
@@ -25,6 +28,7 @@ def point(request: ProjectRequest) -> HttpResponse:
     question = form.question(name) if tab not in (None, "models") else Question(name)
     is_asked = question != Question(name)
     shown = ask(request.project, question).blocks if is_asked else blocks
+    occurring = facet_values(request.project, "view", name)
     context = {
         "name": name,
         "point": blocks,
@@ -39,6 +43,7 @@ def point(request: ProjectRequest) -> HttpResponse:
         "unknown": unknown_names(blocks["models"]) if tab == "models" else [],
         "needs_labels": tab == "panel" and blocks["panel"]["labels_needed"]["more"],
         "queue": ITEMS,
+        "views": [(view, VIEWS[view]) for view in VIEWS_BY_TAB.get(tab or "", ()) if view in occurring],
         "traces_url": page_url(request.project, "traces", point=name, **form.range_query()),
     }
     return render(request, "point/point.html", context)

@@ -25,7 +25,12 @@ MOST_JUDGES_UNFOLDED = 20
 
 def headline(panel: Block) -> list[Figure]:
     if len(panel["judges"]) < 2:
-        return []
+        help = "The share of labelled items on which this point's only judge was right."
+        return [
+            estimate_figure("Judge's accuracy", judge["accuracy"], help=help)
+            for judge in panel["judges"].values()
+            if judge["accuracy"]["value"] is not None
+        ]
     label = f"Effective votes of {panel['measured_judges'] or len(panel['judges'])}"
     return [estimate_figure(label, panel["effective_votes"], decimals(2), _VOTES)]
 
