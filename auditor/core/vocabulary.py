@@ -72,6 +72,11 @@ class Vocabulary:
         return None
 
 
+def is_blank(verdict: Verdict) -> bool:
+    """The call was traced but neither an answer nor an error was, as with a span that has no evaluation."""
+    return verdict.error is None and is_missing(verdict)
+
+
 def is_missing(verdict: Verdict) -> bool:
     return verdict.error is not None or (
         verdict.verdict is None and verdict.score is None and not verdict.scores

@@ -5,7 +5,7 @@ from auditor.core.estimates import proportion
 from auditor.core.events import Verdict, Watchdog
 from auditor.core.prose import counted, listed, percent_range
 from auditor.core.rules.base import EXAMPLES, HIGH, CannotTell, Hit, Outcomes, Rule, Thresholds
-from auditor.core.vocabulary import is_missing
+from auditor.core.vocabulary import is_blank, is_missing
 
 MIN_CALLS = 20
 
@@ -18,15 +18,25 @@ def _failed(call: Verdict | Watchdog) -> bool:
     return is_missing(call) if isinstance(call, Verdict) else call.error is not None
 
 
+def _says_nothing(call: Verdict | Watchdog) -> bool:
+    return is_blank(call) if isinstance(call, Verdict) else call.action is None and call.error is None
+
+
+def _named(names: list[str]) -> str:
+    return listed(name or "an unnamed checker" for name in names)
+
+
 def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
     checkers = defaultdict(list)
     for call in _calls(analysis):
         checkers[call.role, call.component].append(call)
-    too_few = []
+    too_few, unrecorded = [], []
     for (role, name), calls in sorted(checkers.items()):
         failed = [call for call in reversed(calls) if _failed(call)]
         share = proportion(len(failed), len(calls), minimum=MIN_CALLS)
-        if share["value"] is None:
+        if all(map(_says_nothing, calls)):
+            unrecorded.append(name)
+        elif share["value"] is None:
             too_few.append(name)
         elif share["low"] > thresholds["share"]:
             how = "gave no verdict" if role == Verdict.role else "fell back on its default"
@@ -45,8 +55,9 @@ def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
                 },
             )
     if too_few:
-        names = listed(name or "an unnamed checker" for name in too_few)
-        yield CannotTell(f"needs {MIN_CALLS} calls of {names}", too_few)
+        yield CannotTell(f"needs {MIN_CALLS} calls of {_named(too_few)}", too_few)
+    if unrecorded:
+        yield CannotTell(f"no call of {_named(unrecorded)} records an answer or an error", unrecorded)
 
 
 RULE = Rule(

@@ -3,10 +3,10 @@ from collections.abc import Sequence
 
 from auditor.core.analysis import Analysis
 from auditor.core.events import End, Event, Output, Repair, Verdict
-from auditor.core.prose import counted
+from auditor.core.prose import counted, listed
 from auditor.core.rules.base import MEDIUM, CannotTell, Outcomes, Rule, Thresholds
 from auditor.core.rules.incidents import incident_hit
-from auditor.core.vocabulary import FAIL, PASS, Vocabulary, is_missing
+from auditor.core.vocabulary import FAIL, PASS, Vocabulary, is_blank, is_missing
 
 
 def _successes(analysis: Analysis) -> list[End]:
@@ -14,8 +14,13 @@ def _successes(analysis: Analysis) -> list[End]:
     return [end for end in last.values() if end.outcome == "success"]
 
 
-def _was_passed(events: Sequence[Event], vocabulary: Vocabulary) -> bool | None:
-    """None when its verdicts are grades or scores that nothing turns into pass and fail.
+def _unrecorded_judges(analysis: Analysis) -> set[str]:
+    calls = analysis.history.of(Verdict)
+    return {call.component for call in calls} - {call.component for call in calls if not is_blank(call)}
+
+
+def _was_passed(events: Sequence[Event], vocabulary: Vocabulary, unrecorded: set[str]) -> bool | None:
+    """None when its verdicts are unrecorded, or grades or scores that nothing turns into pass and fail.
 
     One passing item is enough, as when the best of several drafts is kept, unless another was
     repaired and never checked again. One passing judge is enough, since a panel may outvote the rest.
@@ -28,7 +33,8 @@ def _was_passed(events: Sequence[Event], vocabulary: Vocabulary) -> bool | None:
     for own in items.values():
         last = max(event.attempt or 0 for event in own)
         final = [event for event in own if (event.attempt or 0) == last]
-        votes = {one.component: one for one in final if isinstance(one, Verdict) and not is_missing(one)}
+        calls = (one for one in final if isinstance(one, Verdict))
+        votes = {one.component: one for one in calls if one.component in unrecorded or not is_missing(one)}
         if not votes and any(isinstance(event, Repair) for event in final):
             return False
         answers.update(map(vocabulary.answer, votes.values()))
@@ -39,7 +45,8 @@ def _was_passed(events: Sequence[Event], vocabulary: Vocabulary) -> bool | None:
 
 def check(analysis: Analysis, _: Thresholds) -> Outcomes:
     history, successes = analysis.history, _successes(analysis)
-    passed = [_was_passed(history.traces[end.trace], history.vocabulary) for end in successes]
+    unrecorded = _unrecorded_judges(analysis)
+    passed = [_was_passed(history.traces[end.trace], history.vocabulary, unrecorded) for end in successes]
     if unchecked := [end for end, was in zip(successes, passed, strict=True) if was is False]:
         yield incident_hit(
             "",
@@ -49,6 +56,8 @@ def check(analysis: Analysis, _: Thresholds) -> Outcomes:
             "Check again after the last repair, and end a run as a failure when its judge fails it or errs.",
             components=sorted(analysis.judges),
         )
+    elif None in passed and unrecorded:
+        yield CannotTell(f"no call of {listed(sorted(unrecorded))} records an answer or an error")
     elif None in passed:
         yield CannotTell("some verdicts say neither pass nor fail; set the point's `pass` or `threshold`")
 

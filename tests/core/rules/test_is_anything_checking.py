@@ -27,6 +27,19 @@ def test_a_checker_fails_when_the_lower_limit_of_its_errors_passes_a_tenth(kind,
     assert doubts(audited(calls(kind, 19, 19, **answer)), "checker-failing") == ["needs 20 calls of checker"]
 
 
+@pytest.mark.parametrize("kind", ["verdict", "watchdog"])
+def test_a_checker_whose_answers_are_never_recorded_is_not_assessed(kind):
+    document = audited(calls(kind, 0, 30))
+    assert not found(document, "checker-failing")
+    assert doubts(document, "checker-failing") == ["no call of checker records an answer or an error"]
+
+
+def test_empty_answers_are_failures_of_a_judge_that_otherwise_answers():
+    events = calls("verdict", 0, 10) + calls("verdict", 0, 10, verdict="pass")
+    (finding,) = found(audited(events), "checker-failing")
+    assert "10 of 20 calls" in finding["summary"]
+
+
 def runs(judges, end=True):
     events = []
     for n, judge in enumerate(judges):
@@ -100,6 +113,15 @@ def test_success_without_a_pass_on_the_last_attempt_is_unchecked(events):
 )
 def test_success_after_a_pass_is_checked(events):
     assert is_quiet(audited([*events, SUCCESS]), "passed-unchecked")
+
+
+def test_a_judge_whose_answers_are_never_recorded_neither_clears_nor_accuses():
+    blank = event("verdict", "examiner")
+    document = audited([blank, REPAIR, blank, SUCCESS])
+    assert not found(document, "passed-unchecked")
+    assert doubts(document, "passed-unchecked") == ["no call of examiner records an answer or an error"]
+    assert found(audited([blank, REPAIR, SUCCESS]), "passed-unchecked")
+    assert found(audited([FAIL, REPAIR, blank, SUCCESS]), "passed-unchecked")
 
 
 def test_a_bare_score_neither_clears_nor_accuses():
