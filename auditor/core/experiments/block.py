@@ -114,7 +114,7 @@ def experiments_block(history: History, canaries: Sequence[Canary]) -> Block | N
         one.experiment: {} for one in history.of(Canary) if one.experiment
     }
     for run in find_runs(history):
-        arms = experiments.setdefault(run.output.experiment or "", {})
+        arms = experiments.setdefault(run.output.experiment or history.point, {})
         arms.setdefault(run.output.arm or "", defaultdict(list))[run.case].append(run)
     usable = [canary for canary in canaries if canary.expected is not None and canary.found is not None]
     return {

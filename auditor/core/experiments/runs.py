@@ -21,7 +21,7 @@ class Run(NamedTuple):
 
 
 def find_runs(history: History) -> list[Run]:
-    outputs = [output for output in history.of(Output) if output.experiment and output.arm]
+    outputs = [output for output in history.of(Output) if output.arm]
     if not outputs:
         return []
     per_item, per_trace = Counter(one.item for one in outputs), Counter(one.trace for one in outputs)
@@ -30,7 +30,7 @@ def find_runs(history: History) -> list[Run]:
     latest = {(output.trace, output.item): output for output in reversed(outputs)}
     judgements: dict[str, list[Event]] = defaultdict(list)
     for event in history.events:
-        if isinstance(event, Output) and event.experiment and event.arm:
+        if isinstance(event, Output) and event.arm:
             latest[event.trace, event.item] = event
         elif isinstance(event, Verdict | Label):
             output = latest.get((event.trace, event.item)) or alone.get(event.item)

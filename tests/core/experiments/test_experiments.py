@@ -97,3 +97,8 @@ def test_any_order_of_arrival_gives_the_same_result():
         for seq, one in enumerate(experiment(outcomes(8, 2, 80), identical=35))
     ]
     assert audited(Random(1).sample(events, len(events)))["experiments"] == audited(events)["experiments"]
+
+
+def test_arms_that_name_no_experiment_are_one_named_after_the_point():
+    document = audited(experiment(outcomes(0, 0, 3), identical=3, name=None))
+    assert [finding["cause"] for finding in found(document, "identical-arms")] == ["forge"]
