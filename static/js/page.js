@@ -39,16 +39,17 @@ document.addEventListener("input", ({ target }) => target.form?.setAttribute("da
 // A refresh keeps open what was open, and leaves the keyboard where it was.
 let unfolded = [];
 let focused;
-const controls = () => [...document.querySelectorAll("#live :is(a, button, summary)")];
+const twinsOf = ({ tagName, textContent }) =>
+  [...document.querySelectorAll(`#live ${tagName}`)].filter((one) => one.textContent === textContent);
 document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   const active = document.activeElement;
-  const twins = detail.target.id === "live" ? controls().filter((one) => one.isEqualNode(active)) : [];
+  const twins = detail.target.id === "live" ? twinsOf(active) : [];
   focused = twins.includes(active) && { active, place: twins.indexOf(active) };
   unfolded = [...detail.target.querySelectorAll("details[id][open]")].map((details) => details.id);
 });
 document.addEventListener("htmx:afterSwap", () => {
   for (const id of unfolded) document.getElementById(id)?.setAttribute("open", "");
-  if (focused) controls().filter((one) => one.isEqualNode(focused.active))[focused.place]?.focus({ preventScroll: true });
+  if (focused) twinsOf(focused.active)[focused.place]?.focus({ preventScroll: true });
 });
 
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
