@@ -32,12 +32,13 @@ def loaded(tmp_path_factory):
         public_data(name) for name in ("llmbar/six-models.csv", "aider/events.jsonl", "taubench/events.jsonl")
     ]
     with Server(tmp_path_factory.mktemp("questions")) as server:
-        api = server.start().api("real")
+        api = server.start("--demo").api("real")
         arms = "\n".join(map(json.dumps, twin_arms()))
         server.run(
             "load", *files, CONFIGS / "platform.yaml", "-", "--project", "real", input=arms, check=True
         )
         api.audit()
+        server.api("demo-simulated").audit()
         yield server
     assert "Traceback" not in server.log, server.log
 
@@ -45,6 +46,7 @@ def loaded(tmp_path_factory):
 @pytest.fixture
 def overview(loaded, page):
     page.goto(loaded.new_link())
+    page.goto(f"{loaded.url}/p/real/")
     return page
 
 
@@ -75,10 +77,10 @@ def test_whether_repair_loops_converge_and_when_attempts_stop_paying(overview):
     expect(follow(overview, "stalled: no fewer defects").locator(".story").first).to_contain_text("repair")
 
 
-def test_whether_the_watchdog_is_right_and_safe_when_it_fails(demo, page):
+def test_whether_the_watchdog_is_right_and_safe_when_it_fails(loaded, overview):
     # No public data set has a watchdog's verdicts, so this one is asked of the simulated demo.
-    page.goto(demo.new_link())
-    main = follow(page, "False renewals")
+    overview.goto(f"{loaded.url}/p/demo-simulated/")
+    main = follow(overview, "False renewals")
     expect(main).to_contain_text(re.compile(r"It renewed \d+ of \d+ stuck runs"))
     expect(main).to_contain_text(re.compile(r"[1-9]\d* from its fail-safe default"))
 

@@ -5,7 +5,7 @@ import re
 from playwright.sync_api import expect
 
 
-def test_choices_survive_reload_and_back_and_a_shared_link_survives_signing_in(demo, page):
+def test_choices_survive_reload_and_back_and_signing_out_remembers_the_page(demo, page):
     page.goto(demo.new_link())
     page.get_by_role("link", name="Effective votes of 3").click()
     page.get_by_role("checkbox", name="history").uncheck()
