@@ -19,7 +19,15 @@ _public = urlsplit(PUBLIC_URL)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", _public.hostname or ""]
 ALLOWED_HOSTS += env.list("AUDITOR_ALLOWED_HOSTS", default=[])
 CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+if _public.scheme == "https":
+    # We speak no TLS ourselves, so a proxy in front of us does, and says so in this header.
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    # Probes and senders on the inside may skip the proxy, and a redirect would lose their batch.
+    SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^api/", r"^v1/"]
+    SECURE_HSTS_SECONDS = 180 * 24 * 3600
+    # Whether subdomains and browsers' built-in lists follow is not for one application to decide.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 # Cookies ignore the port, so the default names would clash with other Django sites on this machine.
 SESSION_COOKIE_NAME = "auditor_session"
 

@@ -21,6 +21,8 @@ usage: auditor COMMAND [options]
   verify    Check that a report is as it was written
   keys      Create, list and revoke API keys
   signin    Print a one-time sign-in link
+  web, worker, beat
+            Run one part of `serve`, to scale out
 
 `auditor COMMAND --help` gives a command's options. Django's own commands work too.
 """

@@ -14,6 +14,7 @@ from contextlib import suppress
 from django.db import Error, connection
 from kombu.exceptions import OperationalError as BrokerError
 
+from auditor.management import processes
 from auditor.tasks.app import QUEUES
 from auditor.tasks.jobs import sweep
 
@@ -57,17 +58,10 @@ class Supervisor:
         self._stopping = False
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             signal.signal(number, self._request_stop)
-        self._web = Child(
-            "web server",
-            *("granian", "auditor.wsgi:application", "--interface", "wsgi", "--http", "1", "--no-ws"),
-            *("--host", host, "--port", str(port), "--log-level", "error", "--workers-kill-timeout", "3"),
-            *("--blocking-threads", "32", "--backpressure", "512", "--respawn-failed-workers"),
-        )
-        worker = ("celery", "--quiet", "--app", "auditor.tasks", "worker")
-        alone = ("--without-gossip", "--without-mingle", "--without-heartbeat")
-        self._children = [self._web] + [
-            Child(f"{queue} worker", *worker, *alone, "--queues", queue, "--hostname", f"{queue}@%h")
-            for queue in QUEUES
+        self._web = Child("web server", *processes.web(host, port))
+        self._children = [
+            self._web,
+            *(Child(f"{queue} worker", *processes.worker(queue)) for queue in QUEUES),
         ]
 
     def _request_stop(self, *_: object) -> None:

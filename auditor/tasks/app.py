@@ -44,7 +44,6 @@ app.conf.update(
     worker_pool="solo",
     worker_prefetch_multiplier=1,
     worker_enable_remote_control=False,
-    beat_schedule_filename=str(settings.HOME / "beat-schedule"),
     beat_schedule={"sweep": {"task": "auditor.sweep", "schedule": SWEEP_EVERY_S}},
 )
 

@@ -93,10 +93,12 @@ class Postgres:
 
 class Redis:
     def __init__(self):
-        program = need(shutil.which("redis-server"), "Redis")
-        port = free_port()
-        self.url = f"redis://127.0.0.1:{port}/0"
-        command = [program, "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
+        self._program, self._port = need(shutil.which("redis-server"), "Redis"), free_port()
+        self.url = f"redis://127.0.0.1:{self._port}/0"
+        self.start()
+
+    def start(self):
+        command = [self._program, "--bind", "127.0.0.1", "--port", str(self._port), "--save", ""]
         self.process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
         wait_for(redis.Redis.from_url(self.url).ping, "Redis", ignoring=redis.ConnectionError)
 

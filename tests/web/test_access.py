@@ -80,3 +80,13 @@ def test_a_new_key_is_shown_once(project, member):
     admin = member(project)
     secret = re.search(r"ba_\w{48}", admin.post("/p/acme/settings/keys/", {"scope": "read"}).text)[0]
     assert secret not in admin.get("/p/acme/settings/keys/").text
+
+
+@pytest.mark.parametrize(("failures", "minutes", "signs_in"), [(9, 0, True), (10, 0, False), (10, 16, True)])
+def test_guessing_a_password_is_throttled(db, travel, failures, minutes, signs_in):
+    User.objects.create_user("reviewer", password="right")
+    for _ in range(failures):
+        Client().post("/sign-in/", {"username": "reviewer", "password": "wrong"})
+    travel(minutes=minutes)
+    page = Client().post("/sign-in/", {"username": "reviewer", "password": "right"})
+    assert (page.status_code == 302, "Too many attempts" in page.text) == (signs_in, not signs_in)

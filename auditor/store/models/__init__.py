@@ -1,4 +1,4 @@
-from auditor.store.models.access import ApiKey, Membership, Project, SignInLink
+from auditor.store.models.access import ApiKey, Membership, Project, SignInAttempt, SignInLink
 from auditor.store.models.alerts import Alert, Channel, Delivery
 from auditor.store.models.evidence import ConfigVersion, Purge, StoredEvent
 from auditor.store.models.experiments import Invalidation
@@ -30,6 +30,7 @@ __all__ = [
     "Purge",
     "Report",
     "ReportFile",
+    "SignInAttempt",
     "SignInLink",
     "StoredEvent",
     "StoredSpan",
