@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 import environ
 
-from auditor import home, limits, paths
+from auditor import home, limits, oidc, paths
 
 env = environ.Env()
 
@@ -24,7 +24,7 @@ if _public.scheme == "https":
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
     # Probes and senders on the inside may skip the proxy, and a redirect would lose their batch.
-    SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^api/", r"^v1/"]
+    SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^metrics$", r"^api/", r"^v1/"]
     SECURE_HSTS_SECONDS = 180 * 24 * 3600
     # Whether subdomains and browsers' built-in lists follow is not for one application to decide.
     SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
@@ -68,6 +68,10 @@ SEND_TIMEOUT_S = EMAIL_TIMEOUT = 10
 ALLOW_PRIVATE_WEBHOOKS = env.bool("AUDITOR_ALLOW_PRIVATE_WEBHOOKS", default=False)
 # How long good news about a finding that may flap must hold before it is announced.
 SETTLE_S = env.int("AUDITOR_SETTLE_S", default=6 * 3600)
+# Lets a scraper read every project's metrics.
+METRICS_TOKEN = env.str("AUDITOR_METRICS_TOKEN", default="").strip()
+if 0 < len(METRICS_TOKEN) < 20:
+    raise SystemExit("AUDITOR_METRICS_TOKEN could be guessed: give it at least 20 random characters.")
 
 INSTALLED_APPS = [
     "auditor",
@@ -123,6 +127,12 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword", "NumericPassword")
 ]
+OIDC = oidc.provider()
+if OIDC:
+    INSTALLED_APPS += oidc.APPS
+    MIDDLEWARE.append("allauth.account.middleware.AccountMiddleware")
+    SOCIALACCOUNT_ADAPTER = "auditor.web.sso.adapter.Adapter"
+    SOCIALACCOUNT_PROVIDERS = OIDC.for_allauth()
 # Forms carry at most a configuration, which percent-encoding can triple. The API reads bodies itself.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 3 * limits.MAX_CONFIG_BYTES + limits.MIB
 

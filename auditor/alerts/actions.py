@@ -8,6 +8,7 @@ from django.db import transaction
 from auditor.alerts.announcements import announce
 from auditor.alerts.lifecycle import apply_waivers, record
 from auditor.core.rules.registry import RULES
+from auditor.store.changes import Topic, note_change, waiver_terms
 from auditor.store.configs import current_config
 from auditor.store.jobs import Job, enqueue
 from auditor.store.models import Finding
@@ -58,6 +59,12 @@ def close(finding: Finding, author: str) -> None:
         record(locked, "closed", author=author)
 
 
+def _terms(finding: Finding) -> str:
+    return waiver_terms(
+        finding.data["rule"], finding.point, finding.waiver["reason"], finding.waiver["until"]
+    )
+
+
 def waive(finding: Finding, author: str, reason: str, until: int | None, seen: str) -> None:
     config = current_config(finding.project_id)
     with _acting(finding, "waive") as locked:
@@ -66,6 +73,7 @@ def waive(finding: Finding, author: str, reason: str, until: int | None, seen: s
         scope = {name: locked.data[name] for name in ("rule", "components", "models")}
         locked.waiver = {**scope, "reason": reason, "until": until, "author": author}
         apply_waivers(locked, config, locked.data, author)
+        note_change(locked.project_id, Topic.WAIVERS, author, f"Waived {_terms(locked)}")
         # That run sets the timer for the expiry.
         enqueue([Job(locked.project_id, locked.lane, locked.point)])
 
@@ -73,5 +81,6 @@ def waive(finding: Finding, author: str, reason: str, until: int | None, seen: s
 def unwaive(finding: Finding, author: str) -> None:
     config = current_config(finding.project_id)
     with _acting(finding, "unwaive") as locked:
+        note_change(locked.project_id, Topic.WAIVERS, author, f"Ended the waiver of {_terms(locked)}")
         locked.waiver = None
         apply_waivers(locked, config, locked.data, author)

@@ -2,6 +2,8 @@
 
 import argparse
 import fcntl
+import getpass
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import ModuleType
@@ -25,8 +27,9 @@ class StoreCommand(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
-            migrate()
-            return super().execute(*args, **options)
+            with store_in_use():
+                migrate()
+                return super().execute(*args, **options)
         except Error as error:
             raise CommandError(f"The database cannot be used: {error}", returncode=2) from error
 
@@ -43,6 +46,21 @@ class StandaloneCommand(BaseCommand):
     def handle(self, **options: Any) -> None:
         if code := self.module.run(argparse.Namespace(**options)):
             raise SystemExit(code)
+
+
+@contextmanager
+def store_in_use(*, alone: bool = False) -> Iterator[None]:
+    """Any number of commands share the data folder, but a restore must have it to itself."""
+    with (settings.HOME / "store.lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, (fcntl.LOCK_EX if alone else fcntl.LOCK_SH) | fcntl.LOCK_NB)
+        except BlockingIOError:
+            other = "A server or another command" if alone else "A restore"
+            advice = "Stop it first" if alone else "Wait for it to end"
+            raise CommandError(f"{other} is using {settings.HOME}. {advice}.", returncode=2) from None
+        # `web`, `worker` and `beat` become another program, which must go on holding it.
+        os.set_inheritable(lock.fileno(), True)
+        yield
 
 
 def migrate() -> None:
@@ -65,6 +83,14 @@ def _one_at_a_time() -> Iterator[None]:
         with (settings.HOME / "migrate.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             yield
+
+
+def command_author(command: str) -> str:
+    """A command has no signed-in user, so the record of changes names the system's account."""
+    try:
+        return f"auditor {command}, run by {getpass.getuser()}"[:200]
+    except (KeyError, OSError):
+        return f"auditor {command}"
 
 
 def project_name(text: str) -> str:

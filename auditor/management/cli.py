@@ -21,6 +21,8 @@ usage: auditor COMMAND [options]
   verify    Check that a report is as it was written
   keys      Create, list and revoke API keys
   signin    Print a one-time sign-in link
+  backup    Copy the embedded store to a file, while it is in use
+  restore   Bring a backup back, or move it to PostgreSQL
   web, worker, beat
             Run one part of `serve`, to scale out
 

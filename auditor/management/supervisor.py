@@ -15,8 +15,10 @@ from django.db import Error, connection
 from kombu.exceptions import OperationalError as BrokerError
 
 from auditor.management import processes
-from auditor.tasks.app import QUEUES
+from auditor.store.heartbeats import SCHEDULER
+from auditor.store.queues import QUEUES
 from auditor.tasks.jobs import sweep
+from auditor.tasks.presence import start_beating, stop_beating
 
 logger = logging.getLogger(__name__)
 
@@ -72,6 +74,7 @@ class Supervisor:
         try:
             # In a thread, so that a broker or database that hangs cannot hold up Ctrl-C.
             threading.Thread(target=self._sweep_forever, daemon=True).start()
+            start_beating([SCHEDULER])
             while not self._stopping and not _is_ready(address):
                 if self._web.process.poll() is not None:
                     return False
@@ -104,6 +107,7 @@ class Supervisor:
         deadline = time.monotonic() + STOP_WITHIN_S
         for child in self._children:
             child.process.terminate()
+        stop_beating()
         for child in self._children:
             with suppress(subprocess.TimeoutExpired):
                 child.process.wait(max(0, deadline - time.monotonic()))

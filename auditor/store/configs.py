@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from django.db import transaction
 from django.utils import timezone
@@ -10,6 +10,7 @@ from django.utils import timezone
 from auditor.core.config import Config
 from auditor.readers.config.combine import Part, combine, read_part
 from auditor.readers.records import ConfigFile, UnreadableError
+from auditor.store.changes import Topic, note_change, waiver_terms
 from auditor.store.jobs import Job, Kind, enqueue
 from auditor.store.models import ConfigVersion, Project
 from auditor.store.spans import derive_everything_later
@@ -58,7 +59,7 @@ def store_parts(
 ) -> tuple[ConfigVersion, bool]:
     """The current version, and whether this call made it. Raises `UnreadableError` and stores nothing."""
     parts = sorted(parts, key=lambda part: (part.format, part.name))
-    combine(parts)
+    config = combine(parts)
     files = [{"name": part.name, "format": part.format, "text": part.text} for part in parts]
     with transaction.atomic():
         Project.objects.select_for_update(no_key=True).get(id=project.id)
@@ -69,7 +70,24 @@ def store_parts(
         enqueue([Job(project.id, Kind.PROJECT)])
         derive_everything_later(project.id)  # It may change roles.
         number, at = base.number + 1 if base else 1, at or timezone.now()
-        return project.config_versions.create(number=number, files=files, author=author, created_at=at), True
+        version = project.config_versions.create(number=number, files=files, author=author, created_at=at)
+        _note(version, config, base)
+        return version, True
+
+
+def _waivers(config: Config) -> set[str]:
+    return {waiver_terms(one.rule, one.point, one.reason, one.until) for one in config.waivers}
+
+
+def _note(version: ConfigVersion, config: Config, base: ConfigVersion | None) -> None:
+    note = partial(note_change, version.project_id, author=version.author)
+    names = ", ".join(file["name"] for file in version.files) or "no files"
+    note(Topic.CONFIGURATION, summary=f"Stored {version}: {names}.")
+    before, after = _waivers(config_of(base)), _waivers(config)
+    for terms in sorted(before - after):
+        note(Topic.WAIVERS, summary=f"In {version} of the configuration, ended the waiver of {terms}")
+    for terms in sorted(after - before):
+        note(Topic.WAIVERS, summary=f"In {version} of the configuration, waived {terms}")
 
 
 def store_config(

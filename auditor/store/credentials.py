@@ -5,8 +5,10 @@ import secrets
 from datetime import timedelta
 
 from django.contrib.auth.models import User
+from django.db import transaction
 from django.utils import timezone
 
+from auditor.store.changes import COMMAND_LINE, Topic, note_change
 from auditor.store.models import ApiKey, Project, SignInLink
 
 KEY_PREFIX_LENGTH = 11
@@ -17,9 +19,19 @@ def _digest(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
-def create_key(project: Project, name: str = "", scope: str = ApiKey.Scope.BOTH) -> str:
+def _named(key: ApiKey) -> str:
+    return f"{key} (“{key.name}”)" if key.name else str(key)
+
+
+@transaction.atomic
+def create_key(
+    project: Project, name: str = "", scope: str = ApiKey.Scope.BOTH, author: str = COMMAND_LINE
+) -> str:
     secret = f"ba_{secrets.token_hex(24)}"
-    project.keys.create(name=name, scope=scope, prefix=secret[:KEY_PREFIX_LENGTH], digest=_digest(secret))
+    key = project.keys.create(
+        name=name, scope=scope, prefix=secret[:KEY_PREFIX_LENGTH], digest=_digest(secret)
+    )
+    note_change(project.id, Topic.KEYS, author, f"Created {_named(key)}: {key.get_scope_display().lower()}.")
     return secret
 
 
@@ -27,8 +39,10 @@ def find_key(secret: str) -> ApiKey | None:
     return ApiKey.objects.select_related("project").filter(digest=_digest(secret), revoked_at=None).first()
 
 
-def revoke_key(key: ApiKey) -> None:
-    ApiKey.objects.filter(id=key.id, revoked_at=None).update(revoked_at=timezone.now())
+@transaction.atomic
+def revoke_key(key: ApiKey, author: str = COMMAND_LINE) -> None:
+    if ApiKey.objects.filter(id=key.id, revoked_at=None).update(revoked_at=timezone.now()):
+        note_change(key.project_id, Topic.KEYS, author, f"Revoked {_named(key)}.")
 
 
 def create_link(user: User, lifetime: timedelta) -> str:

@@ -6,10 +6,11 @@ from datetime import datetime, timedelta
 from django.db.models import Count, Max, Min
 from django.utils import timezone
 
-from auditor.store.jobs import AUDITING, outstanding
+from auditor.store.heartbeats import alive
+from auditor.store.jobs import AUDITING, QUEUE_OF, outstanding
 from auditor.store.models import Delivery, Lease, Project
 
-# Work that has waited this long with no job running anywhere means that no worker is there.
+# Work that has waited this long is not merely waiting for a quiet moment.
 WORKER_PATIENCE = timedelta(seconds=30)
 
 
@@ -20,6 +21,15 @@ class Freshness:
     # Changes whenever a page would show something else.
     version: str
     failures: list[Lease]
+
+
+def _is_unattended(project: Project, now: datetime) -> bool:
+    """No job is running anywhere, or those that are run on other queues than one which has lost its workers."""
+    running = {
+        QUEUE_OF.get(kind) for kind in Lease.objects.filter(held_until__gt=now).values_list("kind", flat=True)
+    }
+    needed = {QUEUE_OF[kind] for kind in outstanding(project.id).values_list("kind", flat=True).distinct()}
+    return not running or bool(needed - running - {beat.role for beat in alive()})
 
 
 def freshness(project: Project) -> Freshness:
@@ -36,7 +46,7 @@ def freshness(project: Project) -> Freshness:
         state = "fresh"
     elif failures:
         state = "failed"
-    elif now - waiting_since > WORKER_PATIENCE and not Lease.objects.filter(held_until__gt=now).exists():
+    elif now - waiting_since > WORKER_PATIENCE and _is_unattended(project, now):
         state = "stalled"
     else:
         state = "analysing"

@@ -15,6 +15,7 @@ from django.utils import timezone
 
 from auditor.store.bulk import batches
 from auditor.store.models import Lease, Pending
+from auditor.store.queues import ALERTS, QUICK, SLOW
 
 # A dead worker's job waits this long. A live worker renews the lease several times within it.
 LEASE = timedelta(seconds=12)
@@ -35,8 +36,15 @@ class Kind(StrEnum):
     DELIVERY = "delivery"
     REPORT = "report"
     WEEKLY = "weekly"
+    RETENTION = "retention"
 
 
+QUEUE_OF: dict[str, str] = dict.fromkeys(Kind, SLOW) | {
+    Kind.PROJECT: QUICK,
+    Kind.LINEUP: QUICK,
+    Kind.DERIVE: QUICK,
+    Kind.DELIVERY: ALERTS,
+}
 # A job waits for a quiet moment, but never longer than the second figure.
 DEBOUNCE = {
     Kind.DERIVE: (timedelta(seconds=0.4), timedelta(seconds=2)),
@@ -158,3 +166,14 @@ def claim(job: Job) -> Claim | None:
         if not free.update(token=token, held_until=timezone.now() + LEASE, attempts=F("attempts") + 1):
             return None
     return Claim(job, token, dict(due.order_by("id").values_list("id", "payload")))
+
+
+def hold_off(job: Job) -> bool:
+    """Keeps the job from starting until the caller's transaction ends. False when it is running now."""
+    Lease.objects.bulk_create([Lease(**job._asdict())], ignore_conflicts=True)
+    lease = job.lease.select_for_update().first()
+    if lease is None or (lease.token and lease.held_until and lease.held_until > timezone.now()):
+        return False
+    # A worker whose lease has run out may be alive still, and must not save what it read before.
+    job.lease.update(token="")
+    return True

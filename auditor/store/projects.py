@@ -4,9 +4,11 @@ from itertools import count
 
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.text import slugify
 
+from auditor.store.changes import Topic, note_change
 from auditor.store.models import Membership, Project
 
 
@@ -31,8 +33,27 @@ def role_in(project: Project, user: User) -> int | None:
     return project.memberships.filter(user=user).values_list("role", flat=True).first()
 
 
-def add_member(project: Project, username: str, role: int) -> tuple[User, bool]:
+@transaction.atomic
+def add_member(project: Project, username: str, role: int, author: str) -> tuple[User, bool]:
     """Sets the role, and says whether the account had to be created. A new one has no password."""
     user, is_new = User.objects.get_or_create(username=username, defaults={"password": make_password(None)})
+    before = project.memberships.filter(user=user).values_list("role", flat=True).first()
     project.memberships.update_or_create(user=user, defaults={"role": role})
+    if before is None:
+        summary = f"{'Invited' if is_new else 'Added'} {user} as {_role_name(role)}."
+    else:
+        summary = f"Changed {user} from {_role_name(before)} to {_role_name(role)}."
+    if before != role:
+        note_change(project.id, Topic.MEMBERS, author, summary)
     return user, is_new
+
+
+@transaction.atomic
+def end_membership(member: Membership, author: str) -> None:
+    if member.delete()[0]:
+        summary = f"Removed {member.user}, who was {_role_name(member.role)}."
+        note_change(member.project_id, Topic.MEMBERS, author, summary)
+
+
+def _role_name(role: int) -> str:
+    return Membership.Role(role).label.lower()

@@ -4,12 +4,12 @@ from typing import Any
 from celery import Celery, signals
 from django.conf import settings
 
+from auditor.store.queues import QUEUES, QUICK
+
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "auditor.settings")
 # Django's checks would load every page into each worker.
 os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 
-# Separate queues, so that a long analysis delays neither the shared-model rules nor an alert.
-QUICK, SLOW, ALERTS = QUEUES = ("quick", "slow", "alerts")
 SWEEP_EVERY_S = 1.0
 
 
@@ -31,7 +31,7 @@ def _broker() -> dict[str, Any]:
     }
 
 
-app = Celery("auditor", include=["auditor.tasks.jobs"])
+app = Celery("auditor", include=["auditor.tasks.jobs", "auditor.tasks.presence"])
 app.conf.update(
     **_broker(),
     task_default_queue=QUICK,

@@ -6,32 +6,36 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from django.db import Error, connection
+from django.utils.module_loading import import_string
 
-from auditor.alerts.sending import deliver
-from auditor.audits.analysis import analyse_point
-from auditor.audits.derivation import derive_traces
-from auditor.audits.exploration import explore
-from auditor.audits.imports import run_import
-from auditor.audits.lineup import audit_lineup
-from auditor.audits.project import audit_every_point
-from auditor.reports.stored.archive import make_requested
-from auditor.reports.stored.weekly import send_weekly
-from auditor.store.jobs import LEASE, Claim, Job, Kind, LeaseLostError, claim, jobs_to_wake
+from auditor.store.jobs import LEASE, QUEUE_OF, Claim, Job, Kind, LeaseLostError, claim, jobs_to_wake
 from auditor.store.models import Project
-from auditor.tasks.app import ALERTS, QUICK, SLOW, app
+from auditor.tasks.app import app
 
 logger = logging.getLogger(__name__)
 
-HANDLERS: dict[str, tuple[str, Callable[[Project, Claim], None]]] = {
-    Kind.PROJECT: (QUICK, audit_every_point),
-    Kind.DELIVERY: (ALERTS, deliver),
-    Kind.EXPLORE: (SLOW, explore),
-    Kind.DERIVE: (QUICK, derive_traces),
-    Kind.LINEUP: (QUICK, audit_lineup),
-    Kind.ANALYSIS: (SLOW, analyse_point),
-    Kind.IMPORT: (SLOW, run_import),
-    Kind.REPORT: (SLOW, make_requested),
-    Kind.WEEKLY: (SLOW, send_weekly),
+Handler = Callable[[Project, Claim], None]
+_PATHS = {
+    Kind.PROJECT: "auditor.audits.project.audit_every_point",
+    Kind.DELIVERY: "auditor.alerts.sending.deliver",
+    Kind.EXPLORE: "auditor.audits.exploration.explore",
+    Kind.DERIVE: "auditor.audits.derivation.derive_traces",
+    Kind.LINEUP: "auditor.audits.lineup.audit_lineup",
+    Kind.ANALYSIS: "auditor.audits.analysis.analyse_point",
+    Kind.IMPORT: "auditor.audits.imports.run_import",
+    Kind.REPORT: "auditor.reports.stored.archive.make_requested",
+    Kind.WEEKLY: "auditor.reports.stored.weekly.send_weekly",
+    Kind.RETENTION: "auditor.store.retention.passes.apply_retention",
+}
+
+
+def _imported_on_first_use(path: str) -> Handler:
+    """So that a process holds in memory only the code of the jobs that it runs."""
+    return lambda project, taken: import_string(path)(project, taken)
+
+
+HANDLERS: dict[str, tuple[str, Handler]] = {
+    kind: (QUEUE_OF[kind], _imported_on_first_use(path)) for kind, path in _PATHS.items()
 }
 
 

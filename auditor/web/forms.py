@@ -38,6 +38,22 @@ class ProjectForm(forms.ModelForm):  # type: ignore[type-arg]
             "Every rule works either way. What is already stored stays as it is."
         }
 
+    def changes(self) -> list[str]:
+        return [
+            f"Changed “{self[name].label}” from {self.initial[name]} to {self.cleaned_data[name]}."
+            for name in self.changed_data
+        ]
+
+
+class RetentionForm(forms.Form):
+    days = forms.IntegerField(
+        label="Keep traces for this many days",
+        required=False,
+        min_value=1,
+        max_value=36_500,
+        help_text="Counted from when the last part of a trace arrived. Leave it empty to keep everything.",
+    )
+
 
 class KeyForm(forms.Form):
     name = forms.CharField(label="What it is for", max_length=100, required=False)

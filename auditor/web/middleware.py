@@ -19,7 +19,7 @@ CONTENT_SECURITY_POLICY = (
     "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
 # These take a key, not a session.
-KEYED_PATHS = ("/api/", "/v1/", "/healthz")
+KEYED_PATHS = ("/api/", "/v1/", "/healthz", "/metrics")
 
 
 def database_away(request: HttpRequest, error: Exception) -> HttpResponse:

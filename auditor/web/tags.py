@@ -1,11 +1,13 @@
 """Template tags for the pages."""
 
 import json
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from importlib.metadata import version
 from typing import Any
 
 from django import template
+from django.conf import settings
+from django.contrib.auth.models import User
 from django.urls import reverse
 from django.utils.html import format_html
 
@@ -63,3 +65,23 @@ def thousands(number: Any) -> str:
 @register.filter
 def subject(payload: Block) -> str:
     return compose(payload, most=0).subject.partition("] ")[2]
+
+
+@register.filter
+def lasting(span: timedelta) -> str:
+    seconds = round(span.total_seconds())
+    for size, unit in ((86_400, "days"), (3600, "h"), (60, "min")):
+        if seconds >= 2 * size:
+            return f"{seconds // size} {unit}"
+    return f"{seconds} s"
+
+
+@register.simple_tag
+def sso_name() -> str:
+    """Empty when single sign-on is off."""
+    return settings.OIDC.name if settings.OIDC else ""
+
+
+@register.filter
+def has_sso(user: User) -> bool:
+    return settings.OIDC is not None and user.sso_identities.filter(issuer=settings.OIDC.issuer).exists()

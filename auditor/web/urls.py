@@ -4,6 +4,7 @@ from django.urls import include, path
 from auditor.web.views import (
     account,
     assets,
+    changes,
     channels,
     config_editor,
     configuration,
@@ -16,9 +17,11 @@ from auditor.web.views import (
     point,
     projects,
     reports,
+    retention,
     roles,
     rules,
     settings,
+    status,
     trace,
     traces,
     watchdog,
@@ -27,6 +30,7 @@ from auditor.web.views import (
 project_pages = [
     path("", overview.overview, name="overview"),
     path("pulse/", overview.pulse, name="pulse"),
+    path("status/", status.status, name="status"),
     path("point/", point.point, name="point"),
     path("point/watchdog/", watchdog.verdicts, name="watchdog-verdicts"),
     path("traces/", traces.traces, name="traces"),
@@ -66,6 +70,8 @@ project_pages = [
     path("settings/alerts/new/", channels.add, name="add-channel"),
     path("settings/alerts/<int:channel_id>/", channels.change, name="change-channel"),
     path("settings/deliveries/<int:delivery_id>/retry/", channels.retry, name="retry-delivery"),
+    path("settings/retention/", retention.retention, name="retention"),
+    path("settings/changes/", changes.changes, name="changes"),
     path("settings/members/", settings.members, name="members"),
     path("settings/members/<int:membership_id>/remove/", settings.remove_member, name="remove-member"),
 ]

@@ -4,7 +4,13 @@ from typing import Any
 from django.core.management import CommandError
 
 from auditor.core.plain import printable
-from auditor.management.base import StoreCommand, add_project_argument, existing_project, project_for_writing
+from auditor.management.base import (
+    StoreCommand,
+    add_project_argument,
+    command_author,
+    existing_project,
+    project_for_writing,
+)
 from auditor.store.credentials import KEY_PREFIX_LENGTH, create_key, revoke_key
 from auditor.store.models import ApiKey
 
@@ -20,9 +26,10 @@ class Command(StoreCommand):
         parser.add_argument("--scope", choices=ApiKey.Scope.values, default=ApiKey.Scope.BOTH.value)
 
     def handle(self, *, action: str, project: str, **options: Any) -> None:
+        author = command_author("keys")
         if action == "create":
             self.stdout.write(
-                create_key(project_for_writing(project), options["name"][:100], options["scope"])
+                create_key(project_for_writing(project), options["name"][:100], options["scope"], author)
             )
             return
         keys = existing_project(project).keys.filter(revoked_at=None).order_by("id")
@@ -37,5 +44,5 @@ class Command(StoreCommand):
             raise CommandError(
                 "Name an active key of the project, by the prefix that `keys list` shows.", returncode=2
             )
-        revoke_key(found)
+        revoke_key(found, author)
         self.stdout.write(f"Revoked {found.prefix}.")

@@ -12,7 +12,7 @@ from rich.markup import escape
 from rich.progress import Progress
 
 from auditor.core.plain import printable
-from auditor.management.base import StoreCommand, add_project_argument, project_for_writing
+from auditor.management.base import StoreCommand, add_project_argument, command_author, project_for_writing
 from auditor.management.inputs import (
     add_input_arguments,
     display_name,
@@ -114,7 +114,7 @@ class Command(StoreCommand):
 
     def _store_configs(self) -> None:
         try:
-            version, changed = store_config(self.project, self.configs, AUTHOR, self.started)
+            version, changed = store_config(self.project, self.configs, command_author("load"), self.started)
         except UnreadableError as error:
             say(error)
             self.totals["unreadable"] += 1

@@ -3,7 +3,7 @@ from typing import Any
 
 from auditor.management import processes
 from auditor.management.base import StoreCommand
-from auditor.tasks.app import QUEUES
+from auditor.store.queues import QUEUES
 
 
 class Command(StoreCommand):

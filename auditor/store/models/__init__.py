@@ -1,16 +1,18 @@
-from auditor.store.models.access import ApiKey, Membership, Project, SignInAttempt, SignInLink
+from auditor.store.models.access import ApiKey, Membership, Project, SignInAttempt, SignInLink, SsoIdentity
 from auditor.store.models.alerts import Alert, Channel, Delivery
 from auditor.store.models.evidence import ConfigVersion, Purge, StoredEvent
 from auditor.store.models.experiments import Invalidation
 from auditor.store.models.imports import Import, ImportChunk
-from auditor.store.models.jobs import Lease, Pending
+from auditor.store.models.jobs import Heartbeat, Lease, Pending
 from auditor.store.models.reports import Report, ReportFile, WeeklyMail
 from auditor.store.models.results import Exploration, Finding, FindingStep, Lane, PointResult, Trace
 from auditor.store.models.spans import ComponentRole, StoredSpan
+from auditor.store.models.upkeep import Change, Retention
 
 __all__ = [
     "Alert",
     "ApiKey",
+    "Change",
     "Channel",
     "ComponentRole",
     "ConfigVersion",
@@ -18,6 +20,7 @@ __all__ = [
     "Exploration",
     "Finding",
     "FindingStep",
+    "Heartbeat",
     "Import",
     "ImportChunk",
     "Invalidation",
@@ -30,8 +33,10 @@ __all__ = [
     "Purge",
     "Report",
     "ReportFile",
+    "Retention",
     "SignInAttempt",
     "SignInLink",
+    "SsoIdentity",
     "StoredEvent",
     "StoredSpan",
     "Trace",

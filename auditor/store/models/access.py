@@ -78,3 +78,20 @@ class SignInAttempt(models.Model):
 
     def __str__(self) -> str:
         return self.username
+
+
+class SsoIdentity(models.Model):
+    """Who an account is at an OpenID Connect provider. Only the pair is stable: names and e-mails change."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="sso_identities")
+    issuer = models.TextField()
+    subject = models.TextField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["issuer", "subject"], name="one_account_an_identity"),
+            models.UniqueConstraint(fields=["issuer", "user"], name="one_identity_an_account"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.subject} at {self.issuer}"

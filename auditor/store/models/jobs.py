@@ -40,3 +40,22 @@ class Lease(models.Model):
 
     def __str__(self) -> str:
         return f"{self.kind} {self.subject}"
+
+
+class Heartbeat(models.Model):
+    """The latest sign of life from one worker or scheduler."""
+
+    # The queue that it works on, or "scheduler".
+    role = models.CharField(max_length=16)
+    host = models.TextField()
+    pid = models.PositiveIntegerField()
+    started_at = models.DateTimeField()
+    seen_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["role", "host", "pid"], name="one_heartbeat_a_process")
+        ]
+
+    def __str__(self) -> str:
+        return f"process {self.pid} on {self.host}"

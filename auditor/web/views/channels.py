@@ -5,6 +5,7 @@ from django.views.decorators.http import require_POST
 
 from auditor.alerts.channels import KINDS
 from auditor.alerts.outbox import retry_now, send_test
+from auditor.alerts.subscriptions import add_channel, remove_channel, set_min_severity
 from auditor.core.rules.base import SEVERITIES
 from auditor.store.models import Delivery
 from auditor.web.access import ADMIN, ProjectRequest, project_page
@@ -35,7 +36,7 @@ def add(request: ProjectRequest) -> HttpResponse:
     form = ChannelForm(kind, request.user.is_superuser, request.POST or None)
     if not form.is_valid():
         return render(request, "settings/new_channel.html", {"form": form, "kind": kind})
-    channel = request.project.channels.create(kind=kind.id, secret=kind.new_secret(), **form.cleaned_data)
+    channel = add_channel(request.project, kind, str(request.user), **form.cleaned_data)
     if channel.secret:
         return render(request, "settings/new_channel.html", {"secret": channel.secret, "kind": kind})
     messages.success(request, f"{channel} is added. Send it a test to be sure.")
@@ -47,11 +48,11 @@ def add(request: ProjectRequest) -> HttpResponse:
 def change(request: ProjectRequest, channel_id: int) -> HttpResponse:
     channel = get_object_or_404(request.project.channels, id=channel_id)
     if request.POST.get("action") == "remove":
-        channel.delete()
+        remove_channel(channel, str(request.user))
     elif request.POST.get("action") == "test":
         send_test(channel)
     elif (severity := request.POST.get("min_severity")) in SEVERITIES:
-        request.project.channels.filter(id=channel.id).update(min_severity=severity)
+        set_min_severity(channel, severity, str(request.user))
         messages.success(request, f"{channel} now hears of {severity} findings and above.")
     return redirect("channels", request.project.slug)
 

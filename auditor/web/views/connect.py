@@ -24,7 +24,8 @@ def _newest(project: Project) -> dict[str, Any]:
 def connect(request: ProjectRequest) -> HttpResponse:
     # Shown in this answer only: a redirect would have to keep the key somewhere.
     is_asked = request.method == "POST"
-    secret = create_key(request.project, "Connect page", ApiKey.Scope.INGEST) if is_asked else None
+    author = str(request.user)
+    secret = create_key(request.project, "Connect page", ApiKey.Scope.INGEST, author) if is_asked else None
     context = {
         "secret": secret,
         "key": secret or "YOUR_KEY",

@@ -3,6 +3,7 @@ from typing import Any
 from django.conf import settings
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
@@ -11,6 +12,7 @@ from django.views.decorators.http import require_POST
 from auditor.reports.formats import FORMATS
 from auditor.reports.stored.archive import file_name, listing, request_report
 from auditor.reports.stored.weekly import next_mail_at, send_now, set_recipients
+from auditor.store.changes import Topic, note_change
 from auditor.store.models import Report, ReportFile, WeeklyMail
 from auditor.web.access import ADMIN, ProjectRequest, project_page
 from auditor.web.downloads import attachment
@@ -84,7 +86,14 @@ def weekly(request: ProjectRequest) -> HttpResponse:
     if not form.is_valid():
         return _page(request, weekly=form)
     recipients = form.cleaned_data["recipients"]
-    set_recipients(request.project, recipients)
+    with transaction.atomic():
+        before = (
+            WeeklyMail.objects.filter(project=request.project).values_list("recipients", flat=True).first()
+        )
+        set_recipients(request.project, recipients)
+        if recipients != (before or []):
+            summary = f"Set the weekly report to go to {', '.join(recipients) or 'nobody'}."
+            note_change(request.project.id, Topic.CHANNELS, str(request.user), summary)
     if recipients and "now" in request.POST:
         send_now(request.project)
     messages.success(request, "Saved." if recipients else "The weekly e-mail is off.")

@@ -1,8 +1,10 @@
 from django.contrib import messages
+from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from auditor.core.events import ROLES
+from auditor.store.changes import Topic, note_change
 from auditor.store.roles import correct_role
 from auditor.web.access import ProjectRequest, project_page
 
@@ -25,7 +27,14 @@ def roles(request: ProjectRequest) -> HttpResponse:
         component = get_object_or_404(
             request.project.roles, key=request.POST.get("key", "").replace("\0", "")
         )
-        correct_role(component, role)
+        where = f"{component} at {component.point}"
+        summary = (
+            f"Set the role of {where} to {role}." if role else f"Took back the corrected role of {where}."
+        )
+        with transaction.atomic():
+            correct_role(component, role)
+            if role != component.corrected:
+                note_change(request.project.id, Topic.CONFIGURATION, str(request.user), summary)
         messages.success(request, f"The past traces of {component} are being read again.")
         return redirect("roles", request.project.slug)
     found = request.project.roles.order_by("point", "component")[:MOST_SHOWN]

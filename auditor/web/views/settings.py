@@ -6,9 +6,10 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from auditor.store.changes import Topic, note_change
 from auditor.store.credentials import create_key, create_link, link_path, revoke_key
 from auditor.store.jobs import Job, Kind, enqueue
-from auditor.store.projects import add_member
+from auditor.store.projects import add_member, end_membership
 from auditor.web.access import ADMIN, ProjectRequest, project_page
 from auditor.web.forms import KeyForm, MemberForm, ProjectForm
 
@@ -21,6 +22,8 @@ def general(request: ProjectRequest) -> HttpResponse:
     if form.is_valid():
         with transaction.atomic():
             form.save()
+            for summary in form.changes():
+                note_change(request.project.id, Topic.SETTINGS, str(request.user), summary)
             enqueue([Job(request.project.id, Kind.PROJECT)])
         messages.success(request, "Saved.")
         return redirect("settings", request.project.slug)
@@ -36,7 +39,7 @@ def keys(request: ProjectRequest) -> HttpResponse:
     form, secret = KeyForm(request.POST or None), None
     if form.is_valid():
         # Shown in this answer only: a redirect would have to keep the key somewhere.
-        secret, form = create_key(request.project, **form.cleaned_data), KeyForm()
+        secret, form = create_key(request.project, author=str(request.user), **form.cleaned_data), KeyForm()
     context = {
         "form": form,
         "secret": secret,
@@ -50,7 +53,7 @@ def keys(request: ProjectRequest) -> HttpResponse:
 @require_POST
 def revoke(request: ProjectRequest, key_id: int) -> HttpResponse:
     key = get_object_or_404(request.project.keys, id=key_id)
-    revoke_key(key)
+    revoke_key(key, str(request.user))
     messages.success(request, f"The key {key} no longer works.")
     return redirect("keys", request.project.slug)
 
@@ -59,7 +62,7 @@ def revoke(request: ProjectRequest, key_id: int) -> HttpResponse:
 def members(request: ProjectRequest) -> HttpResponse:
     form, link = MemberForm(request.POST or None), None
     if form.is_valid():
-        user, is_new = add_member(request.project, **form.cleaned_data)
+        user, is_new = add_member(request.project, author=str(request.user), **form.cleaned_data)
         # A link to an existing account would open that person's other projects too.
         if not is_new:
             messages.success(request, f"{user} is a member, and signs in as before.")
@@ -75,5 +78,5 @@ def members(request: ProjectRequest) -> HttpResponse:
 @project_page(ADMIN)
 @require_POST
 def remove_member(request: ProjectRequest, membership_id: int) -> HttpResponse:
-    get_object_or_404(request.project.memberships, id=membership_id).delete()
+    end_membership(get_object_or_404(request.project.memberships, id=membership_id), str(request.user))
     return redirect("members", request.project.slug)

@@ -1,0 +1,1 @@
+"""Backups of the embedded store, and their way back into SQLite or PostgreSQL."""
