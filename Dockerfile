@@ -1,6 +1,6 @@
 FROM python:3.13-slim AS build
 COPY . /source
-RUN python -m venv /opt/auditor && /opt/auditor/bin/pip install --no-cache-dir /source
+RUN python -m venv /opt/auditor && /opt/auditor/bin/pip install --no-cache-dir '/source[oidc]'
 
 FROM python:3.13-slim
 # Reports fall back on these fonts for text that is not Latin.

@@ -40,7 +40,7 @@ class Load:
     waiting: int
     running: int
     failing: int
-    # Of the oldest job that wants a worker. One that waits out its delay after an error does not.
+    # Of the oldest job that wants a worker. One that keeps raising an error says nothing of the workers.
     lag: timedelta
 
 
@@ -63,6 +63,6 @@ def due_jobs(project_ids: Collection[int]) -> list[DueJob]:
 
 def load_of(jobs: Iterable[DueJob], queue: str) -> Load:
     own = [one for one in jobs if one.queue == queue]
-    ages = [one.age for one in own if not one.is_held]
+    ages = [one.age for one in own if not one.is_held and not (one.lease and one.lease.error)]
     running, failing = sum(one.is_running for one in own), sum(one.is_failing for one in own)
     return Load(len(ages), running, failing, max(ages, default=timedelta()))

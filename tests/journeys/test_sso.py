@@ -5,16 +5,24 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.provider import provider
+from tests.support.provider import CLIENT_ID, CLIENT_SECRET, provider
 from tests.support.server import Server, clean_environment, run_auditor
 
 KIM = "kim@example.test"
-CLIENT = {"AUDITOR_OIDC_CLIENT_ID": "auditor", "AUDITOR_OIDC_CLIENT_SECRET": "secret"}
+CLIENT = {"AUDITOR_OIDC_CLIENT_ID": CLIENT_ID, "AUDITOR_OIDC_CLIENT_SECRET": CLIENT_SECRET}
 PEOPLE = {
     "kim": {"email": "Kim@Example.test", "email_verified": True},
     "unverified": {"email": KIM, "email_verified": False, "preferred_username": KIM},
     "admin": {"email": "admin", "email_verified": True, "preferred_username": "admin"},
+    "for-another-client": {"email": KIM, "email_verified": True, "aud": "another"},
+    "about-another": {"email": KIM, "email_verified": True, "sub": "kim"},
     "operator": {"email": "operator@example.test"},
+}
+REFUSALS = {
+    "unverified": "is verified",
+    "admin": "No invitation is waiting",
+    "for-another-client": "its answer was refused",
+    "about-another": "does not say who you are",
 }
 WITHOUT_THE_EXTRA = [
     sys.executable,
@@ -23,9 +31,7 @@ WITHOUT_THE_EXTRA = [
 ]
 
 
-def test_an_invited_member_arrives_and_nobody_else_does(tmp_path, page, monkeypatch):
-    monkeypatch.setenv("AUTHLIB_INSECURE_TRANSPORT", "1")
-
+def test_an_invited_member_arrives_and_nobody_else_does(tmp_path, page):
     def authorize(subject):
         page.fill("input[name=sub]", subject)
         page.get_by_role("button", name="Authorize").click()
@@ -58,7 +64,7 @@ def test_an_invited_member_arrives_and_nobody_else_does(tmp_path, page, monkeypa
             authorize("operator")
             expect(page.locator(".notice")).to_contain_text("now opens this account")
 
-            for subject, why in ("unverified", "is verified"), ("admin", "No invitation is waiting"):
+            for subject, why in REFUSALS.items():
                 sign_in(subject)
                 expect(page.locator(".notice.error")).to_contain_text(why)
             sign_in("kim", "/p/acme/findings/")

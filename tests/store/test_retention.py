@@ -225,13 +225,13 @@ def test_no_finding_of_the_demo_resolves_or_opens(db, travel):
     assert unresolved(demo) == before
 
 
-def test_a_report_keeps_the_traces_that_it_cites_after_the_finding_has_resolved(project, travel):
+def test_a_report_keeps_the_traces_that_it_cites_and_they_reopen_nothing(project, travel):
     send(project, shared_pair() + outputs("uncited", point="other"))
     stored_report(project)
     mended = [event("verdict", "examiner", "claude-opus-4", trace=f"m{n}", verdict="pass") for n in range(20)]
     assert not send(project, mended)["findings"]
     travel(days=31)
-    assert expire(project) == {"r1"}
+    assert expire(project) == {"r1", *(one["trace"] for one in mended)}
     assert not result_document(project)["findings"]
 
 

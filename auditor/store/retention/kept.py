@@ -56,8 +56,10 @@ def find_kept(project: Project, days: int, now: int) -> Kept:
     findings = list(project.findings.exclude(state=Finding.State.RESOLVED))
     for finding in findings:
         _keep_evidence(kept, project, finding, now)
-    # These calls say who takes part at a point, and on which model.
-    lineups = project.results.filter(lane=Lane.LINEUP, point__in={one.point for one in findings})
+    # The latest calls say who runs on which model. Without them, older calls that stay as evidence would
+    # count as the latest, and a finding that was mended would open again.
+    points = project.findings.values("point") if findings or kept.traces else ()
+    lineups = project.results.filter(lane=Lane.LINEUP, point__in=points)
     for calls in lineups.exclude(calls="").values_list("calls", flat=True):
         kept.traces.update(call.trace for call in decode_calls(calls))
     for blocks in project.results.filter(lane=Lane.ANALYSIS).values_list("blocks", flat=True):
