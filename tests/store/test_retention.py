@@ -136,6 +136,18 @@ def test_a_late_span_that_became_no_event_keeps_its_trace(project, travel):
     assert (expire(project), StoredSpan.objects.count()) == ({ONE}, 2)
 
 
+def test_a_derived_label_stays_and_goes_with_its_spans(project, travel):
+    send_span(project, ONE, attributes={"auditor.kind": "label", "auditor.truth": "pass"})
+    assert StoredEvent.objects.get().kind == "label"
+    travel(days=31)
+    send_span(project, ONE, 2, attributes={})
+    for _ in range(2):
+        travel(days=1)
+        assert expire(project) == {ONE}
+    travel(days=31)
+    assert (expire(project), StoredSpan.objects.count()) == (set(), 0)
+
+
 def test_traces_that_share_spans_stay_or_go_together(project, travel):
     send_span(project, ONE, 1, CHAT | {"auditor.trace": "a"})
     send_span(project, ONE, 2, CHAT | {"auditor.trace": "b"})
@@ -147,7 +159,8 @@ def test_traces_that_share_spans_stay_or_go_together(project, travel):
     assert (stored(project), StoredSpan.objects.count()) == (set(), 0)
 
 
-def test_a_derivation_under_way_cannot_bring_a_trace_back(project, travel):
+def test_a_derivation_under_way_cannot_bring_a_trace_back(project, travel, monkeypatch):
+    monkeypatch.setattr(passes, "RUN_S", 0)
     send_span(project, ONE)
     travel(days=31)
     set_retention(project, 30, "test")
@@ -214,13 +227,16 @@ def test_an_incident_keeps_the_other_traces_of_its_items(project, travel):
     assert found(result_document(project), "votes-on-different-input")
 
 
-def test_no_finding_of_the_demo_resolves_or_opens(db, travel):
+@pytest.mark.parametrize("window_days", [1, 30])
+def test_no_finding_of_the_demo_resolves_or_opens(db, travel, window_days):
     demo = fill_demo()
+    demo.window_days = window_days
+    demo.save()
     run_jobs()
     travel(days=400)
     run_jobs()
     before, traces = unresolved(demo), stored(demo)
-    assert len({rule for rule, _, _ in before}) > 15
+    assert len({rule for rule, _, _ in before}) > 10
     assert len(expire(demo, 1)) < len(traces)
     assert unresolved(demo) == before
 

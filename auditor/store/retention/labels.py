@@ -10,9 +10,10 @@ from collections.abc import Iterator
 from django.db.models import QuerySet
 
 from auditor.core.events import EVERY_POINT, Label
-from auditor.store.models import StoredEvent
+from auditor.store.models import StoredEvent, StoredSpan
 from auditor.store.retention.kept import Kept
 from auditor.store.retention.rows import EventRow, event_rows, stored_points
+from auditor.store.spans import DERIVED, home_of
 
 _PAGE = 5000
 
@@ -23,7 +24,7 @@ def orphaned_labels(project_id: int, kept: Kept) -> list[int]:
     orphans: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for point in points:
         for labels in _newest_first(stored.filter(point=point, kind=Label.kind), 900):
-            old = [row for row in labels if not kept.spares(row)]
+            old = _without_spans(project_id, [row for row in labels if not kept.spares(row)])
             own = stored.filter(trace__in={row.trace for row in old}).exclude(kind=Label.kind)
             living = set(own.values_list("trace", flat=True))
             for row in old:
@@ -38,6 +39,14 @@ def orphaned_labels(project_id: int, kept: Kept) -> list[int]:
                 here.pop(row.item, None)
                 everywhere.pop(row.item, None)
     return [row_id for items in orphans.values() for ids in items.values() for row_id in ids]
+
+
+def _without_spans(project_id: int, labels: list[EventRow]) -> list[EventRow]:
+    """A label whose spans have stayed would only be derived again."""
+    homes = {row.id: home_of(row.event_id) for row in labels if row.origin == DERIVED}
+    spans = StoredSpan.objects.filter(project_id=project_id, home__in=set(homes.values()))
+    stayed = set(spans.values_list("home", flat=True))
+    return [row for row in labels if homes.get(row.id) not in stayed]
 
 
 def _newest_first(events: QuerySet[StoredEvent], size: int) -> Iterator[list[EventRow]]:

@@ -84,11 +84,11 @@ class _Run:
         place = msgspec.convert(self.retention.place or {}, Place)
         if self.retention.place is None:
             self.row.update(place=msgspec.to_builtins(place), traces=0, events=0, spans=0)
-        deadline = time.monotonic() + RUN_S
+        self.deadline = time.monotonic() + RUN_S
         try:
             for reached in self._walk(kept, place):
                 place = reached
-                if time.monotonic() > deadline:
+                if time.monotonic() > self.deadline:
                     self.row.update(place=msgspec.to_builtins(place))
                     return timedelta()
         except _BusyError:
@@ -138,14 +138,19 @@ class _Run:
             yield Place(None, after)
 
     def _expire(self, kept: Kept, names: set[str]) -> None:
-        if not names:
-            return
+        # On a busy project the gaps between derivations are short, so it watches for one.
+        while names and not self._try_to_expire(kept, names):
+            if time.monotonic() > self.deadline:
+                raise _BusyError
+            time.sleep(0.05)
+
+    def _try_to_expire(self, kept: Kept, names: set[str]) -> bool:
         started = time.monotonic()
         with transaction.atomic():
             if not self.row.select_for_update().exists():
-                return
+                return True
             if not hold_off(Job(self.project.id, Kind.DERIVE)):
-                raise _BusyError
+                return False
             # Read in the transaction, so that a trace which has just grown is seen to be young.
             bundle = traces.gather(self.project.id, names)
             spared = traces.spared(bundle, kept)
@@ -158,6 +163,7 @@ class _Run:
         if connection.vendor == "sqlite":
             # It has one writer at a time and no queue of them, so senders get their turn only in a pause.
             time.sleep(min(time.monotonic() - started, 0.2))
+        return True
 
     def _expire_unclaimed(self, kept: Kept, ids: list[int]) -> None:
         """Evaluations of a response that no stored span made."""
