@@ -30,7 +30,7 @@ class Command(BaseCommand):
             reason = getattr(error, "strerror", None) or error
             raise CommandError(f"Cannot back {database} up to {file}: {reason}.", returncode=2) from None
         self.stdout.write(
-            f"Wrote {file} ({file.stat().st_size / 1e6:,.1f} MB). It holds secrets, so keep it private."
+            f"Wrote {file} ({file.stat().st_size:,} bytes). It holds secrets, so keep it private."
         )
 
 
