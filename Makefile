@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint docs
+.PHONY: run test lint docs bench
 
 run: .venv/.run
 	$(BIN)/auditor serve --demo $(ARGS)
@@ -16,6 +16,14 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	AUDITOR_HOME=.venv/home $(BIN)/mypy
 	$(BIN)/lint-imports
+
+# MLflow, the peer, gets an environment of its own.
+bench: .venv/.dev .venv/mlflow/bin/mlflow
+	$(BIN)/python -m benchmarks $(ARGS)
+
+.venv/mlflow/bin/mlflow: | $(BIN)/python
+	$(BIN)/python -m venv .venv/mlflow
+	.venv/mlflow/bin/pip install --quiet 'mlflow>=3.18,<3.19'
 
 # The pages that are written from the code.
 docs: .venv/.run

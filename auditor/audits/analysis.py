@@ -19,7 +19,7 @@ from auditor.store.jobs import Claim, Kind, enqueue
 from auditor.store.models import Lane, Project
 from auditor.store.removal import REMOVED
 from auditor.store.results import now
-from auditor.store.traces import save_traces
+from auditor.store.stories import save_stories
 
 
 def analyse_point(project: Project, claim: Claim) -> None:
@@ -39,7 +39,7 @@ def analyse_point(project: Project, claim: Claim) -> None:
     )
     queues = label_queues(window)
     behind = assessment.traces | {key: exposure.traces for key, exposure in exposed.items()}
-    facets = save_traces(project.id, point, tell_stories(whole, behind), claim.renew)
+    facets = save_stories(project.id, point, tell_stories(whole, behind), claim.renew)
     blocks = {key: exposure.block() for key, exposure in exposed.items()}
 
     with claim.finishing():

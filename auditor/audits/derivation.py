@@ -5,9 +5,8 @@ import logging
 import msgspec
 
 from auditor.store.bulk import batches
-from auditor.store.codec import to_columns
 from auditor.store.configs import current_config
-from auditor.store.ingest import insert_events
+from auditor.store.ingest import EventBatch
 from auditor.store.jobs import Claim
 from auditor.store.models import Project, StoredEvent, StoredSpan
 from auditor.store.removal import delete_events
@@ -50,12 +49,12 @@ def derive_traces(project: Project, claim: Claim) -> None:
         stored |= {
             event_id for event_id in found.values_list("event_id", flat=True) if home_of(event_id) in own
         }
-    new = [(event, to_columns(event)) for event in events.values() if event.id not in stored]
+    new = EventBatch(project, [event for event in events.values() if event.id not in stored])
 
     with claim.finishing():
         for ids in batches(stored - events.keys()):
             delete_events(project, StoredEvent.objects.filter(project=project, event_id__in=ids))
-        insert_events(project, new, DERIVED)
+        new.insert(DERIVED)
         note_roles(project, {role for one in derived for role in one.roles})
         if rest != ToDerive():
             derive_later(project.id, rest)

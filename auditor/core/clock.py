@@ -13,6 +13,7 @@ CLOCK_SKEW = 5 * MINUTE
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 _UNITS = {"s": SECOND, "m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY}
+_NUMBER = re.compile(r"-?\d+(\.\d+)?(E\+?\d+)?")
 _DURATION_PART = re.compile(r"(\d+(?:\.\d+)?)\s*([smhdw])(?:ec(?:ond)?|in(?:ute)?|our|r|ay|eek)?s?\s*")
 
 
@@ -37,7 +38,8 @@ LATEST = from_datetime(datetime.max.replace(tzinfo=UTC)) - DAY
 def parse_time(value: object) -> int:
     """Read RFC 3339, or Unix time in s, ms, µs or ns, told apart by size."""
     try:
-        return max(EARLIEST, min(LATEST, _microseconds(value)))
+        time = _microseconds(value)
+        return time if EARLIEST <= time <= LATEST else max(EARLIEST, min(LATEST, time))
     except (ValueError, OverflowError):
         raise ValueError("expected RFC 3339, such as 2026-03-01T12:00:00Z, or Unix time") from None
 
@@ -47,7 +49,7 @@ def _microseconds(value: object) -> int:
         return from_datetime(value)
     if isinstance(value, str):
         text = value.strip().upper()
-        if not re.fullmatch(r"-?\d+(\.\d+)?(E\+?\d+)?", text):
+        if ":" in text or not _NUMBER.fullmatch(text):
             return from_datetime(datetime.fromisoformat(text.removesuffix(" UTC")))
         value = int(text) if text.isdecimal() else float(text)
     if isinstance(value, bool) or not isinstance(value, int | float):

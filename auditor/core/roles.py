@@ -1,6 +1,7 @@
 """Guesses the part that a component plays from its name, where nothing declares it."""
 
 import re
+from functools import lru_cache
 
 from auditor.core.events import EXTRACTOR, GENERATOR, JUDGE, REPAIRER, WATCHDOG
 
@@ -27,6 +28,7 @@ _VOCABULARIES = [
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 
+@lru_cache(maxsize=1024)
 def guess_role(name: str) -> str | None:
     """Whole words count, so `prefixer` repairs nothing. Of several actors or acts, the last decides."""
     words = [word.lower().removesuffix("s") for word in reversed(_WORD.findall(name))]

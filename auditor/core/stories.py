@@ -2,18 +2,24 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations, groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from auditor.core.analysis import Analysis
 from auditor.core.estimates import Block
-from auditor.core.events import End, Event, Repair, Tool, Verdict, Watchdog
+from auditor.core.events import End, Event, Label, Repair, Tool, Verdict, Watchdog
 from auditor.core.history import History, ItemKey
+from auditor.core.identity import Identity
+from auditor.core.repair.outcomes import OUTCOMES
 from auditor.core.vocabulary import FAIL, PASS, is_missing
 from auditor.core.window import has_odd_time
 
 MOST_STEPS = 9
 MOST_MODELS = 4
+PLOTS_KEPT = 2000
 
 DISAGREED, ALL_WRONG, ODD_TIME = "disagreed", "all-wrong", "odd-time"
 LOOPING, FELL_BACK, REPAIR_STUCK = "looping", "fell-back", "repair-stuck"
@@ -30,13 +36,27 @@ SEVERAL_ITEMS = "items:several"
 
 # A step's tone is its colour: good, bad, warn or plain.
 Step = tuple[str, str]
+_TONES = {PASS: "good", FAIL: "bad"}
+
+
+@dataclass(frozen=True, eq=False)
+class Plot:
+    """How a run went. Runs that went alike share one, so it is worked out and encoded once."""
+
+    tags: frozenset[str]
+    summary: Block
 
 
 class Story(NamedTuple):
     trace: str
     at: int
-    tags: set[str]
-    summary: Block
+    plot: Plot
+
+
+# All that a plot may know of an event: its class, component, model and step, and a verdict's vote.
+# The vote is the number of its item within the trace, the answer, the truth, and whether it is missing.
+_Vote = tuple[int, str | None, str | None, bool]
+_Beat = tuple[type[Event], str, Identity | None, Step, _Vote | None]
 
 
 def tag(facet: str, value: str) -> str:
@@ -48,10 +68,9 @@ def both_wrong_tag(one: str, other: str) -> str:
     return tag("both-wrong", repr(sorted((one, other))))
 
 
-def verdict_step(history: History, verdict: Verdict) -> Step:
-    answer = history.vocabulary.answer(verdict)
+def _verdict_step(verdict: Verdict, answer: str | None) -> Step:
     if answer is not None:
-        return answer, {PASS: "good", FAIL: "bad"}.get(answer, "plain")
+        return answer, _TONES.get(answer, "plain")
     if is_missing(verdict):
         return "no verdict", "warn"
     return ("scored" if verdict.score is None else f"score {verdict.score:g}"), "plain"
@@ -59,7 +78,7 @@ def verdict_step(history: History, verdict: Verdict) -> Step:
 
 def step_of(history: History, event: Event) -> Step:
     if isinstance(event, Verdict):
-        return verdict_step(history, event)
+        return _verdict_step(event, history.vocabulary.answer(event))
     if isinstance(event, Watchdog):
         action = event.action or "watchdog"
         return (f"{action} (fail-safe)", "warn") if event.error else (action, "plain")
@@ -69,14 +88,30 @@ def step_of(history: History, event: Event) -> Step:
     return event.kind, "accent" if isinstance(event, Repair) else "plain"
 
 
-def _steps(history: History, events: list[Event]) -> list[Step]:
+def _beats(history: History, events: list[Event]) -> tuple[_Beat, ...]:
+    beats: list[_Beat] = []
+    items: dict[ItemKey, int] = {}
+    for event in events:
+        if type(event) is Verdict:
+            key = event.item, event.attempt or 0
+            truth, answer = history.truths.get(key), history.vocabulary.answer(event)
+            number = items.setdefault(key, len(items))
+            vote = number, answer, truth.value if truth else None, answer is None and is_missing(event)
+            beats.append((Verdict, event.component, history.model(event), _verdict_step(event, answer), vote))
+        else:
+            model = history.model(event) if event.role else None
+            beats.append((type(event), event.component, model, step_of(history, event), None))
+    return tuple(beats)
+
+
+def _steps(beats: Iterable[_Beat]) -> list[Step]:
     """A run of votes or of tool calls is one step."""
     steps: list[Step] = []
-    for kind, run in groupby(events, key=lambda event: event.kind):
-        counts = Counter(step_of(history, event) for event in run)
-        if kind == Tool.kind:
+    for kind, run in groupby(beats, key=itemgetter(0)):
+        counts = Counter(step for *_, step, _ in run)
+        if kind is Tool:
             steps.append((f"{counts.total()} tool call{'s' * (counts.total() > 1)}", "plain"))
-        elif kind == Verdict.kind and len(counts) > 1:
+        elif kind is Verdict and len(counts) > 1:
             votes = ", ".join(f"{n} × {label[:20]}" for (label, _), n in sorted(counts.items())[:4])
             steps.append((votes + ", …" * (len(counts) > 4), "warn"))
         else:
@@ -86,66 +121,79 @@ def _steps(history: History, events: list[Event]) -> list[Step]:
     return steps
 
 
-def _vote_tags(history: History, events: list[Event]) -> Iterator[str]:
-    votes: dict[ItemKey, dict[str, str]] = defaultdict(dict)
-    for event in events:
-        if isinstance(event, Verdict):
-            answer = history.vocabulary.answer(event)
+def _vote_tags(beats: Iterable[_Beat]) -> Iterator[str]:
+    votes: dict[tuple[int, str | None], dict[str, str]] = defaultdict(dict)
+    for _, judge, _, _, vote in beats:
+        if vote:
+            item, answer, truth, missing = vote
             if answer is not None:
-                votes[event.item, event.attempt or 0].setdefault(event.component, answer)
-            if answer is not None or is_missing(event):
+                votes[item, truth].setdefault(judge, answer)
+            if answer is not None or missing:
                 yield tag("verdict", answer or "missing")
-    several = sum(item in history.truths for item in votes) > 1
+    several = sum(truth is not None for _, truth in votes) > 1
     if several:
         yield SEVERAL_ITEMS
-    for item, answers in votes.items():
+    for (_, truth), answers in votes.items():
         if len(set(answers.values())) > 1:
             yield tag("view", DISAGREED)
-        if truth := history.truths.get(item):
-            wrong = [judge for judge, answer in answers.items() if answer != truth.value]
+        if truth is not None:
+            wrong = [judge for judge, answer in answers.items() if answer != truth]
             yield from (tag("wrong", judge) for judge in wrong)
             yield from (both_wrong_tag(*pair) for pair in combinations(wrong if several else (), 2))
             if len(wrong) == len(answers):
                 yield tag("view", ALL_WRONG)
 
 
-def tell_stories(analysis: Analysis, traces_by_finding: Mapping[str, Iterable[str]]) -> Iterator[Story]:
+def _plot(beats: tuple[_Beat, ...], found: tuple[str, ...], repeat: str | None) -> Plot:
+    """`found` are the tags that the analysis gave the trace, and `repeat` tells of its tool loop."""
+    tags = {*found, *_vote_tags(beats)}
+    models: dict[str, str | None] = {}
+    for kind, component, model, (_, tone), _ in beats:
+        if kind.role:
+            tags.update((tag("role", kind.role), tag("component", component)))
+        if model:
+            models[model.key] = model.family
+        if kind is Watchdog and tone == "warn":
+            tags.add(tag("view", FELL_BACK))
+    tags.update(tag("model", model) for model in models)
+    marks = [repeat, *(VIEWS[view] for view in (ALL_WRONG, ODD_TIME) if tag("view", view) in tags)]
+    summary = {
+        "events": len(beats),
+        "steps": _steps(beats),
+        "models": list(models.items())[:MOST_MODELS],
+        "more_models": max(0, len(models) - MOST_MODELS),
+        "loops": sorted(outcome for outcome in OUTCOMES if tag("loop", outcome) in tags),
+        "marks": list(filter(None, marks)),
+    }
+    return Plot(frozenset(tags), summary)
+
+
+def _found_tags(analysis: Analysis, traces_by_finding: Mapping[str, Iterable[str]]) -> dict[str, list[str]]:
     history = analysis.history
-    findings = defaultdict(list)
-    for finding, traces in traces_by_finding.items():
-        finding_tag = tag("finding", finding)
+    traces_by_tag = {
+        **{tag("finding", finding): traces for finding, traces in traces_by_finding.items()},
+        **{
+            tag("loop", kind): {one.trace for one in analysis.loops if one.outcome == kind}
+            for kind in OUTCOMES
+        },
+        tag("view", REPAIR_STUCK): {loop.trace for loop in analysis.loops if loop.is_stuck},
+        tag("view", LOOPING): analysis.tool_loops,
+        tag("view", ODD_TIME): {
+            one.trace for one in history.events if has_odd_time(one, history.now) and type(one) is not Label
+        },
+    }
+    found = defaultdict(list)
+    for name, traces in traces_by_tag.items():
         for trace in traces:
-            findings[trace].append(finding_tag)
-    loops = defaultdict(list)
-    for loop in analysis.loops:
-        loops[loop.trace].append(loop.outcome)
-    stuck = {loop.trace for loop in analysis.loops if loop.is_stuck}
+            found[trace].append(name)
+    return found
+
+
+def tell_stories(analysis: Analysis, traces_by_finding: Mapping[str, Iterable[str]]) -> Iterator[Story]:
+    history, found = analysis.history, _found_tags(analysis, traces_by_finding)
+    plot = lru_cache(maxsize=PLOTS_KEPT)(_plot)
     for trace, events in history.traces.items():
-        tags = {*_vote_tags(history, events), *(tag("loop", outcome) for outcome in loops.get(trace, ()))}
-        tags.update(findings.get(trace, ()))
-        models: dict[str, str | None] = {}
-        for event in events:
-            if event.role:
-                tags.update((tag("role", event.role), tag("component", event.component)))
-                if model := history.model(event):
-                    models[model.key] = model.family
-            if isinstance(event, Watchdog) and event.error:
-                tags.add(tag("view", FELL_BACK))
-            if has_odd_time(event, history.now):
-                tags.add(tag("view", ODD_TIME))
-        if trace in stuck:
-            tags.add(tag("view", REPAIR_STUCK))
-        marks = []
-        if repeat := analysis.tool_loops.get(trace):
-            tags.add(tag("view", LOOPING))
-            marks.append(f"{'Looping' if repeat.is_proven else 'Repeated call'} at call {repeat.step}")
-        tags.update(tag("model", model) for model in models)
-        summary = {
-            "events": len(events),
-            "steps": _steps(history, events),
-            "models": list(models.items())[:MOST_MODELS],
-            "more_models": max(0, len(models) - MOST_MODELS),
-            "loops": sorted(set(loops.get(trace, ()))),
-            "marks": marks + [VIEWS[view] for view in (ALL_WRONG, ODD_TIME) if tag("view", view) in tags],
-        }
-        yield Story(trace, max(event.at for event in events), tags, summary)
+        loop = analysis.tool_loops.get(trace)
+        repeat = f"{'Looping' if loop.is_proven else 'Repeated call'} at call {loop.step}" if loop else None
+        told = plot(_beats(history, events), tuple(found.get(trace, ())), repeat)
+        yield Story(trace, max([event.at for event in events]), told)

@@ -5,6 +5,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 from auditor import limits
@@ -79,7 +80,18 @@ def name(value: Any) -> str | None:
 
 def composed(check: Check) -> Check:
     """For values that are compared: macOS writes an accent as a character of its own."""
-    return lambda value: check(unicodedata.normalize("NFC", value) if isinstance(value, str) else value)
+
+    @lru_cache(maxsize=1024)
+    def check_text(value: str) -> Any:
+        return check(unicodedata.normalize("NFC", value))
+
+    def check_any(value: Any) -> Any:
+        if not isinstance(value, str):
+            return check(value)
+        # These values repeat, but a long one must not stay in memory.
+        return (check_text if len(value) < 200 else check_text.__wrapped__)(value)
+
+    return check_any
 
 
 def text(value: Any) -> str | None:
@@ -158,10 +170,10 @@ def boolean(value: Any) -> bool | None:
 
 def one_of(*choices: str) -> Check:
     def check(value: Any) -> str | None:
-        if _is_blank(value):
-            return None
         if isinstance(value, str) and (choice := value.strip().lower()) in choices:
             return choice
+        if _is_blank(value):
+            return None
         raise expected(f"one of {', '.join(choices)}", value)
 
     return check

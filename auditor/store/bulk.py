@@ -1,14 +1,18 @@
 """Inserts many rows without an ORM object for each, and leaves alone those that are there."""
 
+import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 from django.db import connection
 
 T = TypeVar("T")
+Rows = Sequence[Sequence[Any]]
 # Older SQLite builds take 999 parameters in a statement.
 PARAMETERS = 900
+# Few sizes, so that SQLite's prepared statements are used again.
+_STATEMENT_ROWS = (250, 50, 1)
 
 
 def batches(items: Iterable[T], size: int = PARAMETERS) -> Iterator[list[T]]:
@@ -18,28 +22,45 @@ def batches(items: Iterable[T], size: int = PARAMETERS) -> Iterator[list[T]]:
 
 
 def insert_new(
-    table: str, project_id: int, origin: int | None, types: Mapping[str, str], rows: Sequence[Sequence[Any]]
+    table: str, shared: Mapping[str, int | None], types: Mapping[str, str], rows: Rows
 ) -> list[str]:
-    """Returns the first column of each new row. `types` are PostgreSQL's. Call it in a transaction."""
-    insert = f"INSERT INTO {table} (project_id, origin, {', '.join(types)})"
-    shared = f"{project_id:d}, {'NULL' if origin is None else format(origin, 'd')}"
-    first = next(iter(types))
+    """Returns the first column of each new row. Call it in a transaction.
+
+    `shared` holds the columns that are alike in every row, and `types` gives PostgreSQL's for the others.
+    """
     if not rows:
         return []
-    if connection.vendor == "postgresql":
-        # Django's own cursor would quote every value into the statement's text.
-        from psycopg import Cursor
+    insert = f"INSERT INTO {table} ({', '.join([*shared, *types])})"
+    alike = ", ".join("NULL" if value is None else f"{value:d}" for value in shared.values())
+    first = next(iter(types))
+    # The driver's own cursors, since Django's would quote every value into PostgreSQL's statement.
+    with connection.wrap_database_errors:
+        if connection.vendor == "postgresql":
+            from psycopg import Cursor
 
-        arrays = ", ".join(f"%b::{kind}[]" for kind in types.values())
-        statement = (
-            f"{insert} SELECT {shared}, * FROM unnest({arrays}) ON CONFLICT DO NOTHING RETURNING {first}"
-        )
-        with connection.wrap_database_errors, Cursor(connection.connection) as binding:
-            return [row[0] for row in binding.execute(statement, list(map(list, zip(*rows, strict=True))))]
-    with connection.cursor() as cursor:
-        cursor.executemany(f"{insert} VALUES ({shared}{', %s' * len(types)}) ON CONFLICT DO NOTHING", rows)
-        if cursor.rowcount == len(rows):
-            return [row[0] for row in rows]
-        # This transaction is the only writer, so the newest rows are its own.
-        cursor.execute(f"SELECT {first} FROM {table} ORDER BY id DESC LIMIT %s", [cursor.rowcount])
-        return [row[0] for row in cursor.fetchall()]
+            arrays = ", ".join(f"%b::{kind}[]" for kind in types.values())
+            statement = (
+                f"{insert} SELECT {alike}, * FROM unnest({arrays}) ON CONFLICT DO NOTHING RETURNING {first}"
+            )
+            with Cursor(connection.connection) as cursor:
+                cursor.execute(statement, list(map(list, zip(*rows, strict=True))))
+                return [row[0] for row in (rows if cursor.rowcount == len(rows) else cursor.fetchall())]
+        count = _insert_sqlite(insert, f"({alike}{', ?' * len(types)})", rows)
+        if count < len(rows):
+            # This transaction is the only writer, so the newest rows are its own.
+            newest = f"SELECT {first} FROM {table} ORDER BY id DESC LIMIT ?"
+            rows = connection.connection.execute(newest, [count]).fetchall()
+        return [row[0] for row in rows]
+
+
+def _insert_sqlite(insert: str, row: str, rows: Rows) -> int:
+    """Many rows a statement. `executemany` would wait for the interpreter's lock again after each row."""
+    database: sqlite3.Connection = connection.connection
+    most = database.getlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER) // row.count("?")
+    done = count = 0
+    for size in (min(size, most) for size in _STATEMENT_ROWS):
+        statement = f"{insert} VALUES {', '.join([row] * size)} ON CONFLICT DO NOTHING"
+        while len(rows) - done >= size:
+            count += database.execute(statement, [*chain.from_iterable(rows[done : done + size])]).rowcount
+            done += size
+    return count

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from django.db.models import QuerySet
 
-from auditor.core.events import EVERY_POINT, Canary, Event, Label
+from auditor.core.events import EVERY_POINT, Canary, Event, Label, Verdict
 from auditor.core.ordering import in_order
 from auditor.store.bulk import batches
 from auditor.store.codec import decode_body, from_columns
@@ -16,28 +16,47 @@ from auditor.store.models import StoredEvent
 _ARRIVAL = attrgetter("received")
 
 
-def _rows(events: QuerySet[StoredEvent], *columns: str, page: int) -> Iterator[list[Any]]:
-    """Pages by key, so that no cursor or snapshot stays open while the caller works."""
+def _pages(events: QuerySet[StoredEvent], *columns: str, size: int) -> Iterator[list[Any]]:
+    """Each row starts with its id. Paged by it, so that no cursor stays open while the caller works."""
     after = 0
-    while rows := list(events.filter(id__gt=after).order_by("id").values_list("id", *columns)[:page]):
-        yield from (list(row[1:]) for row in rows)
+    while rows := list(events.filter(id__gt=after).order_by("id").values_list("id", *columns)[:size]):
+        yield rows
         after = rows[-1][0]
 
 
 def point_events(project_id: int, point: str) -> list[Event]:
     """A point's events and the labels that apply everywhere, by arrival and without their display text."""
     stored = StoredEvent.objects.filter(project_id=project_id)
-    events: list[Event] = [
-        decode_body(body)
-        for name in (point, EVERY_POINT)
-        for (body,) in _rows(stored.filter(point=name), "body", page=20_000)
-    ]
-    return sorted(events, key=_ARRIVAL)
+    events: list[Event] = []
+    for name in (point, EVERY_POINT):
+        for rows in _pages(stored.filter(point=name), "body", size=20_000):
+            events += _sharing_names([decode_body(body) for _, body in rows])
+    events.sort(key=_ARRIVAL)
+    return events
+
+
+def _sharing_names(events: list[Event]) -> list[Event]:
+    """Equal names become one string, which halves the memory that a large point takes."""
+    names: dict[Any, Any] = {}
+    shared = names.setdefault
+    for event in events:
+        event.point = shared(event.point, event.point)
+        event.trace = shared(event.trace, event.trace)
+        event.item = shared(event.item, event.item)
+        event.component = shared(event.component, event.component)
+        event.model = shared(event.model, event.model)
+        if event.env or event.requested_model:
+            event.env = shared(event.env, event.env)
+            event.requested_model = shared(event.requested_model, event.requested_model)
+        if type(event) is Verdict:
+            event.verdict = shared(event.verdict, event.verdict)
+    return events
 
 
 def all_events(project_id: int) -> Iterator[Event]:
     stored = StoredEvent.objects.filter(project_id=project_id)
-    return (from_columns(*row) for row in _rows(stored, "body", "text", "attrs", page=200))
+    pages = _pages(stored, "body", "text", "attrs", size=200)
+    return (from_columns(*row[1:]) for rows in pages for row in rows)
 
 
 def trace_events(project_id: int, trace: str) -> list[Event]:

@@ -9,17 +9,15 @@ from django.db import OperationalError, transaction
 from auditor.core.events import EVERY_POINT, Canary, Event, content_digest
 from auditor.core.lineup.calls import recent_calls
 from auditor.core.privacy import DROP, HASH, redact_event
-from auditor.core.spans import Span
 from auditor.readers.records import Accepted, AcceptedSpan, Note, Rejected
 from auditor.store.bulk import batches, insert_new
-from auditor.store.codec import COLUMNS, Columns, encode_calls, from_columns, to_columns
+from auditor.store.codec import COLUMNS, encode_calls, from_columns, to_columns
 from auditor.store.jobs import Job, Kind, enqueue
 from auditor.store.models import Project, StoredEvent
 from auditor.store.privacy import redacted
-from auditor.store.spans import insert_spans
+from auditor.store.spans import SpanBatch
 
 _DEADLOCK = "40P01"
-_DIGEST = list(COLUMNS).index("digest")
 
 
 @dataclass
@@ -35,60 +33,61 @@ def ingest(
 ) -> Receipt:
     """Stores the good records in one transaction, so that a failed call can simply be repeated."""
     receipt = Receipt()
-    batch, spans = [], []
+    accepted, spans = [], []
     for record in redacted(project, records):
         if isinstance(record, Accepted):
-            batch.append((record, to_columns(record.event)))
+            accepted.append(record)
         elif isinstance(record, AcceptedSpan):
             spans.append(record.span)
         elif isinstance(record, Rejected):
             receipt.rejected.append(record)
         else:
             receipt.notes.append(record)
-    firsts: dict[str, tuple[Event, Columns]] = {}
-    for record, row in batch:
-        firsts.setdefault(record.event.id, (record.event, row))
-    new_ids, new_spans = (
-        _commit(project, list(firsts.values()), spans, origin) if batch or spans else (set(), 0)
-    )
+    firsts: dict[str, Event] = {}
+    for _, event in accepted:
+        firsts.setdefault(event.id, event)
+    events = EventBatch(project, list(firsts.values()))
+    new_ids, new_spans = _commit(events, SpanBatch(project, spans), origin) if firsts or spans else (set(), 0)
 
-    digests = {event_id: firsts[event_id][1][_DIGEST] for event_id in new_ids}
-    digests |= _stored_digests(project, [event_id for event_id in firsts if event_id not in new_ids])
-    differing = (
-        record for record, row in batch if digests.get(record.event.id, row[_DIGEST]) != row[_DIGEST]
-    )
-    conflicts = [
-        Rejected.conflict(one) for one in differing if not _differs_only_by_policy(project, one.event)
+    repeats = [
+        one for one in accepted if one.event.id not in new_ids or firsts[one.event.id] is not one.event
     ]
+    conflicts = _conflicts(project, repeats)
     receipt.accepted = len(new_ids) + new_spans
-    receipt.duplicates = len(batch) + len(spans) - receipt.accepted - len(conflicts)
+    receipt.duplicates = len(accepted) + len(spans) - receipt.accepted - len(conflicts)
     receipt.rejected = sorted(receipt.rejected + conflicts, key=lambda rejected: rejected.line)
     return receipt
 
 
+class EventBatch:
+    """Events with distinct ids, encoded beforehand, so that their transaction is short."""
+
+    def __init__(self, project: Project, events: list[Event]) -> None:
+        self._project, self._events = project, events
+        self._rows = list(map(to_columns, events))
+        self._jobs = _jobs(project, events)
+
+    def insert(self, origin: int | None) -> set[str]:
+        """Returns the ids that were new. Call it in a transaction."""
+        shared = {"project_id": self._project.id, "origin": origin}
+        new_ids, jobs = set(insert_new("store_event", shared, COLUMNS, self._rows)), self._jobs
+        if len(new_ids) < len(self._events):
+            jobs = _jobs(self._project, [event for event in self._events if event.id in new_ids])
+        enqueue(jobs, jobs)
+        return new_ids
+
+
 def _commit(
-    project: Project,
-    batch: list[tuple[Event, Columns]],
-    spans: list[Span],
-    origin: int | None,
-    retries: int = 3,
+    events: EventBatch, spans: SpanBatch, origin: int | None, retries: int = 3
 ) -> tuple[set[str], int]:
     try:
         with transaction.atomic():
-            return insert_events(project, batch, origin), insert_spans(project, spans, origin)
+            return events.insert(origin), spans.insert(origin)
     except OperationalError as error:
         # Two senders gave the same ids in different orders. The other one has won by now.
         if retries and getattr(error.__cause__, "sqlstate", None) == _DEADLOCK:
-            return _commit(project, batch, spans, origin, retries - 1)
+            return _commit(events, spans, origin, retries - 1)
         raise
-
-
-def insert_events(project: Project, batch: list[tuple[Event, Columns]], origin: int | None) -> set[str]:
-    """Returns the ids that were new. Call it in a transaction."""
-    new_ids = set(insert_new("store_event", project.id, origin, COLUMNS, [row for _, row in batch]))
-    jobs = _jobs(project, [event for event, _ in batch if event.id in new_ids])
-    enqueue(jobs, jobs)
-    return new_ids
 
 
 def _jobs(project: Project, events: list[Event]) -> dict[Job, str]:
@@ -104,12 +103,18 @@ def _jobs(project: Project, events: list[Event]) -> dict[Job, str]:
     return jobs
 
 
-def _stored_digests(project: Project, ids: list[str]) -> dict[str, bytes]:
+def _conflicts(project: Project, repeats: list[Accepted]) -> list[Rejected]:
+    """Of events whose id is stored, those that say something else."""
     digests: dict[str, bytes] = {}
-    for batch in batches(ids):
-        stored = StoredEvent.objects.filter(project=project, event_id__in=batch)
+    for ids in batches({record.event.id for record in repeats}):
+        stored = StoredEvent.objects.filter(project=project, event_id__in=ids)
         digests |= {event_id: bytes(digest) for event_id, digest in stored.values_list("event_id", "digest")}
-    return digests
+    return [
+        Rejected.conflict(record)
+        for record in repeats
+        if digests.get(record.event.id) not in (None, content_digest(record.event))
+        and not _differs_only_by_policy(project, record.event)
+    ]
 
 
 def _differs_only_by_policy(project: Project, event: Event) -> bool:

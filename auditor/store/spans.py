@@ -38,17 +38,28 @@ def derive_everything_later(project_id: int) -> None:
         derive_later(project_id, ToDerive(everything_after=""))
 
 
-def insert_spans(project: Project, spans: list[Span], origin: int | None) -> int:
-    """Returns how many were new. Call it in a transaction."""
-    firsts: dict[tuple[str, str], Span] = {}
-    for span in spans:
-        firsts.setdefault((span.home, f"{span.trace}-{span.id}"), span)
-    rows = [(*key, span.is_log, span.response_id, _encode(span).decode()) for key, span in firsts.items()]
-    homes = insert_new("store_span", project.id, origin, _COLUMNS, rows)
-    if homes:
-        responses = [span.response_id for span in spans if not span.home and span.response_id]
-        derive_later(project.id, ToDerive([home for home in dict.fromkeys(homes) if home], responses))
-    return len(homes)
+class SpanBatch:
+    """Spans, encoded beforehand, so that their transaction is short."""
+
+    def __init__(self, project: Project, spans: list[Span]) -> None:
+        self._project = project
+        firsts: dict[tuple[str, str], Span] = {}
+        for span in spans:
+            firsts.setdefault((span.home, f"{span.trace}-{span.id}"), span)
+        self._rows = [
+            (*key, span.is_log, span.response_id, _encode(span).decode()) for key, span in firsts.items()
+        ]
+        self._responses = [span.response_id for span in spans if not span.home and span.response_id]
+
+    def insert(self, origin: int | None) -> int:
+        """Returns how many were new. Call it in a transaction."""
+        homes = insert_new(
+            "store_span", {"project_id": self._project.id, "origin": origin}, _COLUMNS, self._rows
+        )
+        if homes:
+            named = [home for home in dict.fromkeys(homes) if home]
+            derive_later(self._project.id, ToDerive(named, self._responses))
+        return len(homes)
 
 
 def homes_of_responses(project_id: int, responses: Iterable[str]) -> list[str]:

@@ -1,67 +1,105 @@
-"""The list of traces: saved by the analysis, filtered and paged by the browser."""
+"""Finds, pages and searches the list of traces."""
 
-import hashlib
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import NamedTuple
 
 import msgspec
-from django.db import connection, transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet, Value
+from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet, Sum, Value
 from django.db.models.functions import StrIndex
 from django.db.models.lookups import GreaterThan
 
-from auditor.core.stories import SEVERAL_ITEMS, Story, both_wrong_tag
+from auditor.core.clock import EARLIEST, LATEST
+from auditor.core.stories import SEVERAL_ITEMS, both_wrong_tag
 from auditor.readers.fields import FIELDS
-from auditor.store.bulk import batches
-from auditor.store.models import StoredEvent, Trace
+from auditor.store.models import StoredEvent, TagSet, Trace
+from auditor.store.stories import SEPARATOR
 
-SEPARATOR = "\x1f"
-# More than this would not make a usable menu.
-MOST_VALUES = 200
-# Short transactions leave room for ingest on SQLite, which has one writer at a time.
-_ROWS_A_TRANSACTION = 2000
-_INSERT = """
-    INSERT INTO store_trace (project_id, point, name, at, tags, story, digest)
-    VALUES (%s, %s, %s, %s, %s, %s, %s)
-"""
-_UPDATE = "UPDATE store_trace SET at = %s, tags = %s, story = %s, digest = %s WHERE id = %s"
+# So many traces are quick to sort. When more match, walking back in time soon fills a page.
+FEW = 2000
+NEWER, OLDER = "newer", "older"
+
+# A trace's time and row id.
+Cursor = tuple[int, int]
 
 
-def save_traces(
-    project_id: int, point: str, stories: Iterable[Story], still_ours: Callable[[], None]
-) -> dict[str, list[str]]:
-    """Writes only the rows that changed, and returns the values of each facet.
+class Page(NamedTuple):
+    traces: list[Trace]
+    # Where the next page starts, if there may be one.
+    older: Cursor | None = None
+    # Where a search stopped, if it did before the page was full.
+    searched_to: Cursor | None = None
 
-    `still_ours` raises when another worker has taken over.
-    """
-    seen: set[str] = set()
-    rows = Trace.objects.filter(project_id=project_id, point=point).values_list("name", "id", "digest")
-    stored = {name: (row_id, digest) for name, row_id, digest in rows.iterator()}
-    for batch in batches(stories, _ROWS_A_TRANSACTION):
-        new, changed = [], []
-        for story in batch:
-            seen |= story.tags
-            tags = SEPARATOR.join(("", *sorted(story.tags), ""))
-            summary = msgspec.json.encode(story.summary).decode()
-            content = f"{story.at}{tags}{summary}".encode()
-            digest = int.from_bytes(hashlib.blake2b(content, digest_size=8).digest(), signed=True)
-            row_id, old_digest = stored.pop(story.trace, (None, None))
-            if row_id is None:
-                new.append((project_id, point, story.trace, story.at, tags, summary, digest))
-            elif digest != old_digest:
-                changed.append((story.at, tags, summary, digest, row_id))
-        if new or changed:
-            with transaction.atomic(), connection.cursor() as cursor:
-                still_ours()
-                cursor.executemany(_INSERT, new)
-                cursor.executemany(_UPDATE, changed)
-    for ids in batches(row_id for row_id, _ in stored.values()):
-        Trace.objects.filter(id__in=ids).delete()
-    facets = defaultdict(list)
-    for facet, _, value in (tag.partition(":") for tag in sorted(seen)):
-        facets[facet].append(value)
-    return {facet: values[:MOST_VALUES] for facet, values in facets.items() if "wrong" not in facet}
+
+@dataclass(frozen=True)
+class Selection:
+    """Keeps its bounds on time apart: given several, SQLite seeks by any one and scans up to the others."""
+
+    project_id: int
+    rows: QuerySet[Trace]
+    start: int = EARLIEST
+    end: int = LATEST
+
+    def within(self, start: int | None, end: int | None) -> "Selection":
+        return replace(
+            self,
+            start=self.start if start is None else max(start, self.start),
+            end=self.end if end is None else min(end, self.end),
+        )
+
+    def _where(self, condition: Q) -> "Selection":
+        return replace(self, rows=self.rows.filter(condition))
+
+    def before(self, cursor: Cursor | None) -> "Selection":
+        return (
+            self._where(Q(at__lt=cursor[0]) | Q(id__lt=cursor[1])).within(None, cursor[0]) if cursor else self
+        )
+
+    def down_to(self, cursor: Cursor | None) -> "Selection":
+        return (
+            self._where(Q(at__gt=cursor[0]) | Q(id__gte=cursor[1])).within(cursor[0], None)
+            if cursor
+            else self
+        )
+
+    def mentioning(self, words: str) -> "Selection":
+        """Looks in the name, and in everything that the trace's events say."""
+        spelled = msgspec.json.encode(words).decode()[1:-1]
+        says = Q(text__icontains=words) | Q(attrs__icontains=spelled)
+        # A body is JSON, so the name of a field would match every event that has it.
+        if not any(words.casefold() in field for field in FIELDS):
+            says |= Q(body__icontains=spelled)
+        events = StoredEvent.objects.filter(says, project_id=self.project_id, trace=OuterRef("name"))
+        return self._where(Q(name__icontains=words) | Exists(events))
+
+    def newest_first(self) -> QuerySet[Trace]:
+        return self.rows.filter(at__range=(self.start, self.end)).order_by("-at", "-id")
+
+    def page(self, size: int) -> Page:
+        rows = list(self.newest_first()[: size + 1])
+        return Page(rows[:size], (rows[size - 1].at, rows[size - 1].id) if len(rows) > size else None)
+
+    def pages(self) -> Iterator[list[Trace]]:
+        page = self.page(500)
+        yield page.traces
+        while page.older:
+            page = self.before(page.older).page(500)
+            yield page.traces
+
+    def search(self, words: str, size: int, most: int) -> Page:
+        """Reads only the newest `most` traces. Text has no index, since ingest would have to write it."""
+        last = self.newest_first().values_list("at", "id")[most - 1 : most].first()
+        page = self.down_to(last).mentioning(words).page(size)
+        if len(page.traces) == size:
+            return page._replace(older=page.older or last)
+        return page._replace(searched_to=last)
+
+    def neighbour(self, of: Trace, side: str) -> Trace | None:
+        others = self._where(~Q(name=of.name))
+        if side == OLDER:
+            return others.before((of.at, of.id)).newest_first().first()
+        return others.down_to((of.at, of.id)).newest_first().last()
 
 
 def _has(tag: str) -> Q:
@@ -69,43 +107,18 @@ def _has(tag: str) -> Q:
     return Q(GreaterThan(StrIndex("tags", Value(f"{SEPARATOR}{tag}{SEPARATOR}")), 0))
 
 
-def tagged(traces: QuerySet[Trace], tags: Iterable[str]) -> QuerySet[Trace]:
-    return traces.filter(*map(_has, tags))
-
-
-def missed_together(traces: QuerySet[Trace], judges: Iterable[str]) -> QuerySet[Trace]:
-    """Of traces in which each of these judges erred, those in which they erred on the same item."""
-    return traces.filter(*(~_has(SEVERAL_ITEMS) | _has(both_wrong_tag(*pair)) for pair in pairwise(judges)))
-
-
-def newest_first(traces: QuerySet[Trace], before: tuple[int, int] | None = None) -> QuerySet[Trace]:
-    if before:
-        at, row_id = before
-        # The first bound is implied by the second, but only it lets the database seek in the index.
-        traces = traces.filter(Q(at__lt=at) | Q(id__lt=row_id), at__lte=at)
-    return traces.order_by("-at", "-id")
-
-
-def pages_of(traces: QuerySet[Trace]) -> Iterator[list[Trace]]:
-    before = None
-    while page := list(newest_first(traces, before).defer("tags")[:500]):
-        yield page
-        before = page[-1].at, page[-1].id
-
-
-def neighbours(traces: QuerySet[Trace], of: Trace) -> tuple[Trace | None, Trace | None]:
-    """The trace above it in the list, and the one below."""
-    others = traces.exclude(name=of.name)
-    above = others.filter(Q(at__gt=of.at) | Q(id__gt=of.id), at__gte=of.at).order_by("at", "id")
-    return above.first(), newest_first(others, (of.at, of.id)).first()
-
-
-def mentioning(traces: QuerySet[Trace], project_id: int, words: str) -> QuerySet[Trace]:
-    """Looks in the name, and in everything that the trace's events say."""
-    spelled = msgspec.json.encode(words).decode()[1:-1]
-    says = Q(text__icontains=words) | Q(attrs__icontains=spelled)
-    # A body is JSON, so the name of a field would match every event that has it.
-    if not any(words.casefold() in field for field in FIELDS):
-        says |= Q(body__icontains=spelled)
-    events = StoredEvent.objects.filter(says, project_id=project_id, trace=OuterRef("name"))
-    return traces.filter(Q(name__icontains=words) | Exists(events))
+def select_traces(project_id: int, point: str, tags: Iterable[str], missed_by: Iterable[str]) -> Selection:
+    """Those with every tag. The judges of `missed_by` must have erred on the same item."""
+    every = Trace.objects.filter(project_id=project_id)
+    wanted = [Q(point=point)] if point else []
+    wanted += map(_has, tags)
+    wanted += [~_has(SEVERAL_ITEMS) | _has(both_wrong_tag(*pair)) for pair in pairwise(missed_by)]
+    if not wanted:
+        return Selection(project_id, every)
+    sets = TagSet.objects.filter(*wanted, project_id=project_id)
+    extent = sets.aggregate(count=Sum("count", default=0), newest=Max("newest"))
+    # SQLite keeps no statistics, so each form leaves it only the index that suits.
+    if extent["count"] <= FEW:
+        return Selection(project_id, Trace.objects.filter(tag_set__in=sets))
+    rows = every.alias(unindexed=F("tag_set_id") + 0).filter(unindexed__in=sets.values("id"))
+    return Selection(project_id, rows, end=extent["newest"])

@@ -3,15 +3,13 @@
 import re
 from collections import defaultdict
 
-from django.db.models import QuerySet
 from django.http import QueryDict
 
-from auditor.core.clock import EARLIEST, LATEST
 from auditor.core.estimates import Block
 from auditor.core.rules.registry import RULES
 from auditor.core.stories import VIEWS, tag
-from auditor.store.models import Lane, Project, Trace
-from auditor.store.traces import mentioning, missed_together, tagged
+from auditor.store.models import Lane, Project
+from auditor.store.traces import Cursor, Selection, select_traces
 from auditor.web.forms import RangeForm
 
 MOST_FILTERS = 20
@@ -25,7 +23,9 @@ MENUS = {
 }
 _FACETS = (*MENUS, "view", "wrong")
 
-Cursor = tuple[int, int]
+
+def write_cursor(cursor: Cursor) -> str:
+    return f"{cursor[0]}_{cursor[1]}"
 
 
 def read_cursor(text: str) -> Cursor | None:
@@ -57,13 +57,14 @@ class TraceFilters:
                 query.appendlist(name, value)
         return query.urlencode()
 
-    def traces(self) -> QuerySet[Trace]:
-        found = tagged(Trace.objects.filter(project=self._project), (tag(*pair) for pair in self.chosen))
-        found = missed_together(found, (value for facet, value in self.chosen if facet == "wrong"))
-        start, end = self.days.bounds()
-        found = found.filter(at__range=(start or EARLIEST, end or LATEST))
-        found = found.filter(point=self.point) if self.point else found
-        return mentioning(found, self._project.id, self.words) if self.words else found
+    def candidates(self) -> Selection:
+        """The traces that pass every filter but the search."""
+        missed_by = (value for facet, value in self.chosen if facet == "wrong")
+        found = select_traces(self._project.id, self.point, (tag(*pair) for pair in self.chosen), missed_by)
+        return found.within(*self.days.bounds())
+
+    def traces(self) -> Selection:
+        return self.candidates().mentioning(self.words) if self.words else self.candidates()
 
     def controls(self) -> Block:
         """Menus offer only what occurs, at the chosen point or else at any."""

@@ -1,8 +1,13 @@
+import html
 import json
+import re
 
 import pytest
 
+from auditor.store import traces as stored_traces
+from auditor.store.models import TagSet
 from auditor.web.diffs import diff_words
+from auditor.web.views import traces as traces_view
 from tests.support.inputs import event, found, shared_pair
 from tests.support.stored import send
 
@@ -107,3 +112,64 @@ def test_a_diff_marks_the_changed_words_even_deep_in_a_long_text():
     ]
     runs = diff_words("word " * 500_000 + "old end", "word " * 500_000 + "new end")
     assert (runs[1:3], len(runs[0][1]) < 400) == ([("removed", " old"), ("added", " new")], True)
+
+
+def every_page(client, query):
+    """Follows a search as it goes on, and then Older, as the browser would."""
+    address, listed = f"/p/acme/traces/?{query}", []
+    while True:
+        page = client.get(address)
+        if further := re.search(r'data-searching hx-get="([^"]+)"', page.text):
+            address = html.unescape(further[1])
+            continue
+        listed.append([trace.name for trace in page.context["traces"]])
+        if not (older := re.search(r'href="([^"]+)">Older', page.text)):
+            return listed
+        address = f"/p/acme/traces/{html.unescape(older[1])}"
+
+
+@pytest.fixture
+def numbered(project, member, monkeypatch):
+    """Forty traces, in pairs of one time. Every third says "needle", and every second has failed."""
+    monkeypatch.setattr(traces_view, "PAGE", 4)
+    said = [("needle" if number % 3 == 0 else "hay", ("fail", "pass")[number % 2]) for number in range(40)]
+    send(
+        project,
+        [
+            event("verdict", trace=f"t{number}", time=1_700_000_000 + number // 2, text=text, verdict=verdict)
+            for number, (text, verdict) in enumerate(said)
+        ],
+    )
+    return member(project)
+
+
+@pytest.mark.parametrize("few", [0, 1000])
+@pytest.mark.parametrize("stretch", [1, 5, 12, 1000])
+def test_a_search_in_stretches_lists_each_match_once_on_full_pages(numbered, monkeypatch, few, stretch):
+    monkeypatch.setattr(stored_traces, "FEW", few)
+    monkeypatch.setattr(traces_view, "SEARCHED_FIRST", stretch)
+    monkeypatch.setattr(traces_view, "SEARCHED_LATER", stretch)
+    for query, step in ("q=needle", 3), ("q=needle&verdict=fail", 6), ("verdict=fail", 2):
+        pages = every_page(numbered, query)
+        assert [name for page in pages for name in page] == [f"t{n}" for n in range(0, 40, step)][::-1]
+        assert {len(page) for page in pages[:-1]} == {4}
+
+
+def test_next_and_previous_find_the_neighbouring_matches_of_a_search(numbered):
+    page = numbered.get("/p/acme/trace/?id=t3&list=q%3Dneedle").context
+    assert [numbered.get(page[side], follow=True).context["name"] for side in ("newer", "older")] == [
+        "t6",
+        "t0",
+    ]
+    last = numbered.get("/p/acme/trace/?id=t0&step=older&list=q%3Dneedle", follow=True)
+    assert (last.context["name"], "No older trace matches" in last.text) == ("t0", True)
+
+
+def test_a_trace_that_changes_moves_between_filters_and_leaves_no_tag_set_behind(project, member):
+    client = member(project)
+    send(project, [event("verdict", verdict="fail")])
+    send(project, [event("verdict", verdict="pass")])
+    assert (names(client, "verdict=pass"), list(TagSet.objects.values_list("count", flat=True))) == (
+        ["r1"],
+        [1],
+    )

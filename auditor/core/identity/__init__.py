@@ -4,8 +4,8 @@ Hosts, snapshots, quantisations and fine-tunes of one line are one model. Sizes,
 are not. A wrong join is worse than no answer, so a doubtful name keeps at most its family.
 """
 
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from auditor.core.identity.grammar import parse
 from auditor.core.identity.hosts import unwrap
@@ -16,8 +16,7 @@ __all__ = ["Identity", "identify"]
 MAX_NAME_LENGTH = 512
 
 
-@dataclass(frozen=True)
-class Identity:
+class Identity(NamedTuple):
     name: str
     model: str | None
     family: str | None

@@ -3,10 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
+from auditor import limits
 from auditor.core.events import EXTRACTOR, JUDGE, NO_MODEL, REPAIRER, WATCHDOG
-from auditor.core.vocabulary import Vocabulary
+from auditor.core.vocabulary import FAIL, Vocabulary
 from auditor.readers.otlp import conventions as says
 from auditor.readers.otlp.conventions import AGENT, MODEL, TOOL, first_name, name_of
 from auditor.readers.otlp.evaluations import CODE, HUMAN, Evaluation, feedback_target
@@ -16,7 +18,7 @@ from auditor.readers.otlp.steps import VERDICT_FIELDS, Node, Step, Tree
 _KINDS = {JUDGE: "verdict", REPAIRER: "repair", WATCHDOG: "watchdog"}
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Act:
     node: Node
     step: Step | None
@@ -30,7 +32,8 @@ class Act:
 
     @property
     def kind(self) -> str:
-        return (name_of(self.stated.get("kind")) or self.fields["kind"]).lower()
+        stated = name_of(self.stated["kind"]) if "kind" in self.stated else None
+        return stated.lower() if stated else str(self.fields["kind"])
 
 
 def acts_of(tree: Tree) -> list[Act]:
@@ -158,5 +161,10 @@ def _with_scores(act: Act, evaluations: list[Evaluation]) -> Act:
 def is_failure(label: str | None, score: float | None, tree: Tree, point: str) -> bool:
     declared = tree.config.point(point)
     if label:
-        return Vocabulary([label], declared.passing, declared.threshold).read(label) == "fail"
+        return _means_fail(label[: limits.MAX_NAME_CHARS], tuple(declared.passing), declared.threshold)
     return score is not None and declared.threshold is not None and score < declared.threshold
+
+
+@lru_cache(maxsize=1024)
+def _means_fail(label: str, passing: tuple[str, ...], threshold: float | None) -> bool:
+    return Vocabulary([label], passing, threshold).read(label) == FAIL

@@ -1,7 +1,10 @@
 """What the GenAI and OpenInference conventions say about one span."""
 
 import json
+from contextlib import suppress
 from typing import Any
+
+import msgspec
 
 from auditor import limits
 from auditor.core.spans import Span
@@ -33,8 +36,22 @@ _SHAPES = {
 }
 
 
+class _Part(msgspec.Struct, gc=False):
+    type: str
+    content: str
+
+
+class _Message(msgspec.Struct, gc=False):
+    parts: list[_Part]
+
+
+_decode_messages = msgspec.json.Decoder(list[_Message]).decode
+
+
 def name_of(value: Any) -> str | None:
     """A name from anything that an attribute may hold, cut to the limit."""
+    if type(value) is str and value.isprintable():
+        return value.strip()[: limits.MAX_NAME_CHARS] or None
     if value is None or isinstance(value, dict | list):
         return None
     return (values.word(value) or "")[: limits.MAX_NAME_CHARS] or None
@@ -89,7 +106,14 @@ def output_text(attributes: dict[str, Any]) -> Any:
     for key in _OUTPUT:
         if attributes.get(key):
             return attributes[key]
-    messages = parsed(attributes.get("gen_ai.output.messages"))
+    given = attributes.get("gen_ai.output.messages")
+    if isinstance(given, str):
+        # The usual form, read without building the rest of it.
+        with suppress(ValueError, RecursionError):
+            parts = [part for message in _decode_messages(given) for part in message.parts]
+            if text := "\n".join([part.content for part in parts if part.type == "text"]):
+                return text
+    messages = parsed(given)
     if not isinstance(messages, list):
         return messages or attributes.get("output.value")
     texts = [
@@ -107,5 +131,5 @@ def own_fields(attributes: dict[str, Any]) -> dict[str, Any]:
     return {
         key[len(OWN) :]: value
         for key, value in attributes.items()
-        if key.startswith(OWN) and value not in (None, "")
+        if OWN in key and key.startswith(OWN) and value not in (None, "")
     }

@@ -1,7 +1,7 @@
 """Derives a trace's events from its spans. The order in which the spans arrived changes nothing."""
 
 import hashlib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -71,8 +71,8 @@ class _Derivation:
 
     def run(self) -> Derived:
         derived = Derived([], set(), set(), self.tree.problems)
-        ties: Counter[int] = Counter()
-        places: Counter[str] = Counter()
+        ties: dict[int, int] = defaultdict(int)
+        places: dict[str, int] = defaultdict(int)
         for act in _one_repair_a_round(acts_of(self.tree)):
             revision = self._revision(act)
             event = self._event(act, revision, ties[act.order[0]])
@@ -85,7 +85,7 @@ class _Derivation:
             event.id = f"otel-{self.home}-{_digest(content)[:24]}"
             self._remember(act, event)
             derived.events.append(event)
-            derived.used.update(node.span.id for node in act.sources)
+            derived.used.update([node.span.id for node in act.sources])
             if step := act.step:
                 derived.roles.add(SeenRole(step.node.point, step.component, step.role, step.source))
             elif isinstance(event, Verdict):
@@ -95,17 +95,19 @@ class _Derivation:
             for step in self.tree.steps
             if step.is_named and step.source not in ("name", "evaluation") and not step.node.evaluations
         )
-        return derived._replace(problems=list(dict.fromkeys(derived.problems)))
+        derived.problems[:] = dict.fromkeys(derived.problems)
+        return derived
 
     def _revision(self, act: Act) -> _Revision | None:
         own = _Revision(item_of(act.node.span.trace, act.node.span.id), 0)
-        if act.kind == "output":
+        kind = act.kind
+        if kind == "output":
             return own
-        if act.kind == "repair":
+        if kind == "repair":
             item = self.failed.popitem()[0] if self.failed and "item" not in act.stated else self.in_question
             item = first_name(act.stated, "item") or item or own.item
             return _Revision(item, self.attempts.get(item, 0) + 1)
-        if act.kind not in ("verdict", "label"):
+        if kind not in ("verdict", "label"):
             return None
         if act.absent:
             return _Revision(act.absent, 0)
@@ -152,7 +154,7 @@ class _Derivation:
                 self.tree.problems.append(f"auditor.{name} is ignored: a derived event gets its own.")
         event = self._parse(fields, stated)
         if event:
-            event.received = max(node.span.received for node in act.sources)
+            event.received = max([node.span.received for node in act.sources])
             # Set afterwards, since the parser would take a very early time for seconds.
             event.time = act.order[0] if event.time is None else event.time
         return event

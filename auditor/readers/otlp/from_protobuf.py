@@ -17,7 +17,6 @@ from auditor import limits
 from auditor.core.spans import Span, SpanEvent
 from auditor.readers.otlp import records
 from auditor.readers.records import UnreadableError
-from auditor.readers.text import storable
 from auditor.readers.values import too_deep
 
 _LOGS, _TRACES = "opentelemetry.proto.logs.v1.", "opentelemetry.proto.trace.v1."
@@ -103,11 +102,15 @@ def _log(data: bytes, resource: dict[str, Any], received: int) -> Span | None:
 
 
 def _text(data: bytes) -> str:
-    return storable(data.decode(errors="replace"))
+    return data.decode("utf-8", "replace").replace("\x00", "\ufffd")
 
 
 def _attributes(pairs: Iterable[Any], level: int = 1) -> dict[str, Any]:
-    return {_text(pair.key): _value(pair.value, level) for pair in pairs}
+    # Most values are text, and asking for it is quicker than asking for the kind.
+    return {
+        _text(pair.key): _text(text) if (text := (value := pair.value).string_value) else _value(value, level)
+        for pair in pairs
+    }
 
 
 def _value(value: Any, level: int) -> Any:

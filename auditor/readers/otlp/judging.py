@@ -28,6 +28,8 @@ def item_of(trace: str, span: str) -> str:
 
 
 def judgements(tree: Tree) -> list[Judgement]:
+    if not any(node.evaluations for node in tree.nodes.values()):
+        return []
     responses = {
         node.span.response_id: node
         for node in tree.nodes.values()

@@ -596,6 +596,30 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="TagSet",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("point", models.TextField()),
+                ("tags", models.TextField()),
+                ("count", models.BigIntegerField(default=0)),
+                ("newest", models.BigIntegerField(default=0)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="store.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Trace",
             fields=[
                 (
@@ -607,7 +631,6 @@ class Migration(migrations.Migration):
                 ("point", models.TextField()),
                 ("name", models.TextField()),
                 ("at", models.BigIntegerField()),
-                ("tags", models.TextField()),
                 ("story", auditor.store.fields.OrderedJsonField()),
                 ("digest", models.BigIntegerField()),
                 (
@@ -618,6 +641,16 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="+",
                         to="store.project",
+                    ),
+                ),
+                (
+                    "tag_set",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="store.tagset",
                     ),
                 ),
             ],
@@ -837,11 +870,15 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=("project", "home", "key"), name="one_span_an_id"),
         ),
         migrations.AddIndex(
-            model_name="trace",
-            index=models.Index(fields=["project", "at", "id"], name="traces_by_time"),
+            model_name="tagset",
+            index=models.Index(fields=["project", "point"], name="tag_sets_of_point"),
         ),
         migrations.AddIndex(
             model_name="trace",
-            index=models.Index(fields=["project", "point", "at", "id"], name="traces_of_point"),
+            index=models.Index(fields=["project", "at", "id", "tag_set"], name="traces_by_time"),
+        ),
+        migrations.AddIndex(
+            model_name="trace",
+            index=models.Index(fields=["tag_set"], name="traces_of_tag_set"),
         ),
     ]

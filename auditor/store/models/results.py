@@ -100,6 +100,24 @@ class FindingStep(models.Model):
         return self.action
 
 
+class TagSet(models.Model):
+    """What some traces can be filtered by. Few sets serve many traces, so a filter looks here first."""
+
+    project = models.ForeignKey(Project, models.CASCADE, db_index=False, related_name="+")
+    point = models.TextField()
+    # Each tag between two separators.
+    tags = models.TextField()
+    # How many traces have it, and the time of the newest.
+    count = models.BigIntegerField(default=0)
+    newest = models.BigIntegerField(default=0)
+
+    class Meta:
+        indexes = [models.Index(fields=["project", "point"], name="tag_sets_of_point")]
+
+    def __str__(self) -> str:
+        return self.tags
+
+
 class Trace(models.Model):
     """One trace at one point, summed up for the list."""
 
@@ -109,15 +127,17 @@ class Trace(models.Model):
     point = models.TextField()
     name = models.TextField()
     at = models.BigIntegerField()
-    # What it can be filtered by, each tag between two separators.
-    tags = models.TextField()
+    tag_set = models.ForeignKey(
+        TagSet, models.DO_NOTHING, db_index=False, db_constraint=False, related_name="+"
+    )
     story = OrderedJsonField()
+    # Of its time, tags and story.
     digest = models.BigIntegerField()
 
     class Meta:
         indexes = [
-            models.Index(fields=["project", "at", "id"], name="traces_by_time"),
-            models.Index(fields=["project", "point", "at", "id"], name="traces_of_point"),
+            models.Index(fields=["project", "at", "id", "tag_set"], name="traces_by_time"),
+            models.Index(fields=["tag_set"], name="traces_of_tag_set"),
         ]
 
     def __str__(self) -> str:

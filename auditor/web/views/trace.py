@@ -16,7 +16,7 @@ from auditor.store.models import Finding, Lane, Trace
 from auditor.store.removal import purge_trace
 from auditor.store.results import now
 from auditor.store.spans import home_of, spans_by_home
-from auditor.store.traces import neighbours
+from auditor.store.traces import NEWER, OLDER
 from auditor.web.access import ADMIN, ProjectRequest, project_page
 from auditor.web.links import page_url
 from auditor.web.span_tree import span_rows
@@ -28,24 +28,45 @@ EVENTS_A_PAGE = 200
 RAW_CHARS = 50_000
 
 
-def _place_in_list(request: ProjectRequest, name: str, events: list[Event]) -> Block:
-    """Links to its neighbours among the traces that the list was showing."""
-    query = QueryDict(request.GET.get("list", "").replace("%00", ""))
-    filters = TraceFilters(request.project, query)
-    selection = filters.query()
+def _list_filters(request: ProjectRequest) -> TraceFilters:
+    return TraceFilters(request.project, QueryDict(request.GET.get("list", "").replace("%00", "")))
+
+
+def _row(request: ProjectRequest, name: str, events: list[Event]) -> Trace | None:
     # Its row's time is that of its last event at the row's point, which lets the index find it.
     ends = {
         event.point: event.at
         for event in sorted(events, key=lambda event: event.at)
         if event.kind != Label.kind
     }
-    own = (
+    return (
         Trace.objects.filter(project=request.project, at__in=ends.values(), name=name).order_by("-at").first()
     )
-    around = neighbours(filters.traces(), own) if own else (None, None)
+
+
+def _place_in_list(request: ProjectRequest, name: str, events: list[Event]) -> Block:
+    """Links to its neighbours among the traces that the list was showing."""
+    filters, own = _list_filters(request), _row(request, name, events)
+    selection = filters.query()
     kept = {"list": selection} if selection else {}
-    newer, older = (one and page_url(request.project, "trace", id=one.name, **kept) for one in around)
-    return {"selection": selection, "newer": newer, "older": older}
+    place: Block = {"selection": selection, NEWER: None, OLDER: None}
+    candidates = filters.candidates()
+    for side in NEWER, OLDER:
+        if own and (found := candidates.neighbour(own, side)):
+            # The next match of a search can be far away, so it is looked for only on request.
+            target = {"id": name, "step": side} if filters.words else {"id": found.name}
+            place[side] = page_url(request.project, "trace", **target, **kept)
+    return place
+
+
+def _step(request: ProjectRequest, name: str, events: list[Event], side: str) -> HttpResponse:
+    filters, own = _list_filters(request), _row(request, name, events)
+    found = own and filters.traces().neighbour(own, side)
+    if not found:
+        messages.info(request, f"No {side} trace matches the search.")
+    return redirect(
+        page_url(request.project, "trace", id=found.name if found else name, list=filters.query())
+    )
 
 
 @project_page()
@@ -56,6 +77,8 @@ def trace(request: ProjectRequest) -> HttpResponse:
     spans = [span for own in spans_by_home(project.id, homes).values() for span in own if not span.is_log]
     if not events and not spans:
         raise Http404
+    if (side := request.GET.get("step")) in (NEWER, OLDER):
+        return _step(request, name, events, side)
     points = {event.point for event in events}
     queues = project.results.filter(point__in=points, lane=Lane.ANALYSIS).values_list("point", "queues")
     choices = {point: queue[ITEMS]["choices"] for point, queue in queues if ITEMS in queue}

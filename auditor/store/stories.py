@@ -1,0 +1,106 @@
+"""Saves the list of traces that an analysis has told, writing only the rows that changed."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+
+import msgspec
+from django.db import connection, transaction
+
+from auditor.core.stories import PLOTS_KEPT, Plot, Story
+from auditor.store.bulk import batches, insert_new
+from auditor.store.models import TagSet, Trace
+
+SEPARATOR = "\x1f"
+# More than this would not make a usable menu.
+MOST_VALUES = 200
+# Short transactions leave room for ingest on SQLite, which has one writer at a time.
+_ROWS_A_TRANSACTION = 2000
+_COLUMNS = {
+    "name": "text",
+    "point": "text",
+    "at": "bigint",
+    "tag_set_id": "bigint",
+    "story": "text",
+    "digest": "bigint",
+}
+_UPDATE = "UPDATE store_trace SET at = %s, tag_set_id = %s, story = %s, digest = %s WHERE id = %s"
+
+
+def _encoded(plot: Plot) -> tuple[str, str, int]:
+    """Its tags, its summary, and a digest of both."""
+    tags = SEPARATOR.join(("", *sorted(plot.tags), ""))
+    summary = msgspec.json.encode(plot.summary).decode()
+    digest = hashlib.blake2b(f"{tags}{summary}".encode(), digest_size=8).digest()
+    return tags, summary, int.from_bytes(digest, signed=True)
+
+
+class _TagSets:
+    """A point's sets, with a fresh count of the traces that have each."""
+
+    def __init__(self, project_id: int, point: str) -> None:
+        self._own = {"project_id": project_id, "point": point}
+        self.stored = TagSet.objects.filter(**self._own)
+        self.ids = dict(self.stored.values_list("tags", "id"))
+        self._extents: dict[str, tuple[int, int]] = {}
+
+    def count(self, tags: str, at: int) -> None:
+        count, newest = self._extents.get(tags, (0, at))
+        self._extents[tags] = count + 1, at if at > newest else newest
+
+    def create_missing(self, needed: set[str]) -> None:
+        new = TagSet.objects.bulk_create(TagSet(**self._own, tags=tags) for tags in needed - self.ids.keys())
+        self.ids |= {one.tags: one.id for one in new}
+
+    def save_counts(self, still_ours: Callable[[], None]) -> None:
+        fresh = {self.ids[tags]: extent for tags, extent in self._extents.items()}
+        before = {row[0]: row[1:] for row in self.stored.values_list("id", "count", "newest")}
+        for ids in batches(one for one in before if fresh.get(one) != before[one]):
+            with transaction.atomic(), connection.cursor() as cursor:
+                still_ours()
+                changed = [(*fresh[one], one) for one in ids if one in fresh]
+                cursor.executemany("UPDATE store_tagset SET count = %s, newest = %s WHERE id = %s", changed)
+                self.stored.filter(id__in=[one for one in ids if one not in fresh]).delete()
+
+    def facets(self) -> dict[str, list[str]]:
+        facets = defaultdict(list)
+        for tag in sorted({tag for tags in self._extents for tag in tags.split(SEPARATOR)}):
+            facet, colon, value = tag.partition(":")
+            if colon and "wrong" not in facet:
+                facets[facet].append(value)
+        return {facet: values[:MOST_VALUES] for facet, values in facets.items()}
+
+
+def save_stories(
+    project_id: int, point: str, stories: Iterable[Story], still_ours: Callable[[], None]
+) -> dict[str, list[str]]:
+    """Returns the values of each facet. `still_ours` raises when another worker has taken over."""
+    sets, encoded = _TagSets(project_id, point), lru_cache(maxsize=PLOTS_KEPT)(_encoded)
+    rows = Trace.objects.filter(tag_set__in=sets.stored).values_list("name", "id", "digest")
+    stored = {name: (row_id, digest) for name, row_id, digest in rows.iterator()}
+    for batch in batches(stories, _ROWS_A_TRANSACTION):
+        new, changed = [], []
+        for trace, at, plot in batch:
+            tags, summary, digest = encoded(plot)
+            sets.count(tags, at)
+            row_id, old_digest = stored.pop(trace, (None, None))
+            if row_id is None:
+                new.append((trace, at, tags, summary, digest ^ at))
+            elif digest ^ at != old_digest:
+                changed.append((row_id, at, tags, summary, digest ^ at))
+        if new or changed:
+            with transaction.atomic(), connection.cursor() as cursor:
+                still_ours()
+                sets.create_missing({row[2] for row in new} | {row[2] for row in changed})
+                inserted = [(name, point, at, sets.ids[tags], *rest) for name, at, tags, *rest in new]
+                insert_new("store_trace", {"project_id": project_id}, _COLUMNS, inserted)
+                cursor.executemany(
+                    _UPDATE, [(at, sets.ids[tags], *rest, row) for row, at, tags, *rest in changed]
+                )
+    for ids in batches(row_id for row_id, _ in stored.values()):
+        with transaction.atomic():
+            still_ours()
+            Trace.objects.filter(id__in=ids).delete()
+    sets.save_counts(still_ours)
+    return sets.facets()

@@ -1,0 +1,39 @@
+"""Measures every speed and memory target, and prints Markdown tables. `make bench` sets up and runs it."""
+
+import argparse
+from collections.abc import Iterable
+from pathlib import Path
+
+from benchmarks import ingest, peer, scale
+from benchmarks.results import HEADER, Result
+from benchmarks.running import DATABASES
+
+PARTS = ("peer", "ingest", "scale")
+
+
+def _table(title: str, results: Iterable[Result]) -> None:
+    print(f"\n### {title}\n\n{HEADER}", flush=True)
+    for result in results:
+        print(result.row(), flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+    parser.add_argument("--only", choices=PARTS, action="append", help="default: every part")
+    parser.add_argument("--database", choices=DATABASES, action="append", help="default: both")
+    parser.add_argument("--events", type=int, default=1_000_000, help="the size of the large project")
+    parser.add_argument("--mlflow", type=Path, default=Path(".venv/mlflow/bin/mlflow"), help="its program")
+    options = parser.parse_args()
+    parts = options.only or PARTS
+    if "peer" in parts:
+        if not options.mlflow.exists():
+            parser.error(f"there is no {options.mlflow}; `make bench` installs it")
+        _table("Beside MLflow", peer.measure(options.mlflow.absolute()))
+    for database in options.database or DATABASES:
+        if "ingest" in parts:
+            _table(f"Ingest on {database}", ingest.measure(database))
+        if "scale" in parts:
+            _table(f"{options.events:,} events on {database}", scale.measure(database, options.events))
+
+
+main()

@@ -1,0 +1,75 @@
+"""Starts `auditor serve` on loopback, sends to it, and reads what its processes use."""
+
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+
+import psutil
+import requests
+
+from tests.support.server import Api, Server
+
+SENDERS = 3
+MIB = 2**20
+DATABASES = {"SQLite": "embedded", "PostgreSQL": "postgresql"}
+JSON_LINES = {"Content-Type": "application/x-ndjson"}
+
+
+@contextmanager
+def auditor(database: str = "SQLite", **variables: str) -> Iterator[Server]:
+    with tempfile.TemporaryDirectory() as folder, Server(folder, DATABASES[database], **variables) as server:
+        yield server.start()
+
+
+def seconds_until(condition: Callable[[], object], every: float = 0.05, patience: float = 1800) -> float:
+    start = time.perf_counter()
+    while time.perf_counter() - start < patience:
+        with suppress(requests.ConnectionError):
+            if condition():
+                return time.perf_counter() - start
+        time.sleep(every)
+    raise TimeoutError
+
+
+def settle(api: Api) -> float:
+    """The seconds until no work is outstanding."""
+    return seconds_until(lambda: api.get("/api/v1/status").json().get("pending") is False, every=0.25)
+
+
+def send(url: str, headers: dict[str, str], bodies: Iterable[bytes], senders: int = SENDERS) -> float:
+    """The seconds until every body is acknowledged."""
+    own = threading.local()
+
+    def post(body: bytes) -> None:
+        if not hasattr(own, "session"):
+            own.session = requests.Session()
+            own.session.trust_env = False
+        while (answer := own.session.post(url, body, headers=headers, timeout=600)).status_code == 503:
+            time.sleep(1)
+        answer.raise_for_status()
+
+    start = time.perf_counter()
+    with ThreadPoolExecutor(senders) as pool:
+        list(pool.map(post, bodies))
+    return time.perf_counter() - start
+
+
+def send_events(api: Api, bodies: Iterable[bytes], senders: int = SENDERS) -> float:
+    return send(f"{api.url}/api/v1/events", {**api.headers, **JSON_LINES}, bodies, senders)
+
+
+def family(pid: int) -> list[psutil.Process]:
+    parent = psutil.Process(pid)
+    return [parent, *parent.children(recursive=True)]
+
+
+def cpu_seconds(pid: int) -> float:
+    return sum(times.user + times.system for times in (one.cpu_times() for one in family(pid)))
+
+
+def resident_mib(pid: int) -> float:
+    """Shared pages count in each process, which is the harder measure for the side with more processes."""
+    return sum(one.memory_info().rss for one in family(pid)) / MIB
