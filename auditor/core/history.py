@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from auditor.core.config import Config
-from auditor.core.events import Event, Label, Verdict
+from auditor.core.events import End, Event, Label, Verdict
 from auditor.core.identity import Identity
 from auditor.core.ordering import in_order, number_attempts
 from auditor.core.resolution import Resolver
@@ -16,6 +16,7 @@ E = TypeVar("E", bound=Event)
 ItemKey = tuple[str, int]
 
 STUCK, HEALTHY = RUN_STATES = ("stuck", "healthy")
+_LABELLING = (Label, Verdict)
 
 
 class Truth(NamedTuple):
@@ -76,6 +77,20 @@ class History:
         return dict(traces)
 
     @cached_property
+    def runs_without_end(self) -> dict[str, list[Event]]:
+        """A table of verdicts without times is not a series of runs: the order of its rows means nothing."""
+        ended = {end.trace for end in self.of(End)}
+        return {
+            trace: events
+            for trace, events in self.traces.items()
+            if trace not in ended
+            and (
+                events[0].time is not None
+                or any(one.time is not None or type(one) is not Verdict for one in events)
+            )
+        }
+
+    @cached_property
     def run_truths(self) -> dict[str, Truth]:
         """The latest label of each trace as stuck or healthy."""
         latest = {label.trace: label for label in self.of(Label) if _word(label.truth) in RUN_STATES}
@@ -121,7 +136,7 @@ class History:
         """The latest label of each judged item and attempt, in the point's vocabulary."""
         truths: dict[ItemKey, Truth] = {}
         for event in self.events:
-            if not isinstance(event, Label | Verdict) or event.truth is None or self._is_about_run(event):
+            if not isinstance(event, _LABELLING) or event.truth is None or self._is_about_run(event):
                 continue
             value = self.vocabulary.read(event.truth)
             if value is not None and event.item in self.last_attempts:

@@ -1,7 +1,5 @@
 """When traces count as ended, and when a point has been quiet for too long."""
 
-from collections.abc import Sequence
-
 from auditor.core.clock import CLOCK_SKEW
 from auditor.core.events import End, Event, Label, Verdict
 from auditor.core.history import History
@@ -27,24 +25,22 @@ def overdue_at(history: History) -> int | None:
 
 def next_silence(history: History) -> int | None:
     """When the point falls overdue, or silence ends the last judged run that has no `end`."""
-    running = (events[-1].at + SILENCE for events in history.traces.values() if _may_end_quietly(events))
-    moments = overdue_at(history), max(running, default=None) if history.of(Verdict) else None
+    runs = history.runs_without_end.values() if history.of(Verdict) else ()
+    moments = overdue_at(history), max((events[-1].at + SILENCE for events in runs), default=None)
     return min((moment for moment in moments if moment and moment > history.now), default=None)
+
+
+def has_runs(history: History) -> bool:
+    return bool(history.of(End) or history.runs_without_end)
 
 
 def ended_traces(history: History) -> list[list[Event]]:
     """In the order in which they ended."""
-    stated = {end.trace for end in history.of(End)}
+    stated, unstated = {end.trace for end in history.of(End)}, history.runs_without_end
     ended = [
         events
         for trace, events in history.traces.items()
         if trace in stated
-        or (_may_end_quietly(events) and (history.all_ended or history.now >= events[-1].at + SILENCE))
+        or (trace in unstated and (history.all_ended or history.now >= events[-1].at + SILENCE))
     ]
     return sorted(ended, key=lambda own: (own[-1].at, "" if own[-1].time is None else own[-1].trace))
-
-
-def _may_end_quietly(events: Sequence[Event]) -> bool:
-    """A table of verdicts without times is not a series of runs: the order of its rows means nothing."""
-    is_run = any(event.time is not None or not isinstance(event, Verdict) for event in events)
-    return is_run and not any(isinstance(event, End) for event in events)

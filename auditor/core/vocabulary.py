@@ -66,7 +66,7 @@ class Vocabulary:
         if verdict.error is not None:
             return None
         if verdict.verdict is not None:
-            return self.read(verdict.verdict)
+            return self._meanings.get(verdict.verdict) or self.read(verdict.verdict)
         if verdict.score is not None and self._threshold is not None:
             return PASS if verdict.score >= self._threshold else FAIL
         return None

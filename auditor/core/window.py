@@ -15,7 +15,9 @@ def has_odd_time(event: Event, now: int) -> bool:
 def between(history: History, start: int, end: int) -> History:
     """Keeps each trace whole, so that no loop is cut in two, and keeps every label, whenever it was made."""
     kept = {
-        trace for trace, events in history.traces.items() if any(start <= event.at <= end for event in events)
+        trace
+        for trace, events in history.traces.items()
+        if start <= events[-1].at <= end or any(start <= event.at <= end for event in events)
     }
     if len(kept) == len(history.traces):
         return history
@@ -26,8 +28,8 @@ def between(history: History, start: int, end: int) -> History:
 def recent(history: History, length: int) -> tuple[History, Block | None]:
     """The window up to the latest event that is not in the future, and what it leaves out, if anything."""
     horizon = history.now + CLOCK_SKEW
-    times = (event.at for event in history.events if not isinstance(event, Label))
-    end = max((time for time in times if time <= horizon), default=history.now)
+    times = (time for event in history.events if (time := event.at) <= horizon and type(event) is not Label)
+    end = max(times, default=history.now)
     window = between(history, end - length, end)
     if window is history:
         return history, None

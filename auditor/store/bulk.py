@@ -1,4 +1,4 @@
-"""Inserts many rows without an ORM object for each, and leaves alone those that are there."""
+"""Writes and walks many rows without an ORM object for each."""
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -6,6 +6,7 @@ from itertools import chain, islice
 from typing import Any, TypeVar
 
 from django.db import connection
+from django.db.models import F, Model, QuerySet
 
 T = TypeVar("T")
 Rows = Sequence[Sequence[Any]]
@@ -21,12 +22,27 @@ def batches(items: Iterable[T], size: int = PARAMETERS) -> Iterator[list[T]]:
         yield batch
 
 
+def by_id(table: type[Model], project_id: int) -> QuerySet[Any]:
+    """A project's rows in order of id. SQLite would use an index on the project, and sort all of them."""
+    rows = table._default_manager.alias(unindexed=F("project_id") + 0)
+    return rows.filter(unindexed=project_id).order_by("id")
+
+
+def pages_by_id(rows: QuerySet[Any], *columns: str, size: int = PARAMETERS) -> Iterator[list[Any]]:
+    """Each row starts with its id. Paged by it, so that no cursor stays open while the caller works."""
+    after = 0
+    while page := list(rows.filter(id__gt=after).order_by("id").values_list("id", *columns)[:size]):
+        yield page
+        after = page[-1][0]
+
+
 def insert_new(
     table: str, shared: Mapping[str, int | None], types: Mapping[str, str], rows: Rows
 ) -> list[str]:
-    """Returns the first column of each new row. Call it in a transaction.
+    """Leaves alone rows that are there, and returns the first column of each new one.
 
-    `shared` holds the columns that are alike in every row, and `types` gives PostgreSQL's for the others.
+    Call it in a transaction. `shared` holds the columns that are alike in every row, and
+    `types` gives PostgreSQL's for the others.
     """
     if not rows:
         return []

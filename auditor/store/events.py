@@ -5,23 +5,14 @@ from operator import attrgetter
 from typing import Any
 
 import msgspec
-from django.db.models import QuerySet
 
 from auditor.core.events import EVERY_POINT, Canary, Event, Label, Verdict
 from auditor.core.ordering import in_order
-from auditor.store.bulk import batches
+from auditor.store.bulk import batches, by_id, pages_by_id
 from auditor.store.codec import decode_body, from_columns
 from auditor.store.models import StoredEvent
 
 _ARRIVAL = attrgetter("received")
-
-
-def _pages(events: QuerySet[StoredEvent], *columns: str, size: int) -> Iterator[list[Any]]:
-    """Each row starts with its id. Paged by it, so that no cursor stays open while the caller works."""
-    after = 0
-    while rows := list(events.filter(id__gt=after).order_by("id").values_list("id", *columns)[:size]):
-        yield rows
-        after = rows[-1][0]
 
 
 def point_events(project_id: int, point: str) -> list[Event]:
@@ -29,7 +20,7 @@ def point_events(project_id: int, point: str) -> list[Event]:
     stored = StoredEvent.objects.filter(project_id=project_id)
     events: list[Event] = []
     for name in (point, EVERY_POINT):
-        for rows in _pages(stored.filter(point=name), "body", size=20_000):
+        for rows in pages_by_id(stored.filter(point=name), "body", size=20_000):
             events += _sharing_names([decode_body(body) for _, body in rows])
     events.sort(key=_ARRIVAL)
     return events
@@ -54,8 +45,7 @@ def _sharing_names(events: list[Event]) -> list[Event]:
 
 
 def all_events(project_id: int) -> Iterator[Event]:
-    stored = StoredEvent.objects.filter(project_id=project_id)
-    pages = _pages(stored, "body", "text", "attrs", size=200)
+    pages = pages_by_id(by_id(StoredEvent, project_id), "body", "text", "attrs", size=200)
     return (from_columns(*row[1:]) for rows in pages for row in rows)
 
 
@@ -67,6 +57,10 @@ def trace_events(project_id: int, trace: str) -> list[Event]:
 
 def count_events(project_id: int) -> int:
     return StoredEvent.objects.filter(project_id=project_id).count()
+
+
+def has_trace(project_id: int, trace: str) -> bool:
+    return StoredEvent.objects.filter(project_id=project_id, trace=trace).exists()
 
 
 def find_event(project_id: int, event_id: str) -> Event | None:

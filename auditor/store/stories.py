@@ -4,6 +4,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import lru_cache
+from typing import Any
 
 import msgspec
 from django.db import connection, transaction
@@ -80,7 +81,8 @@ def save_stories(
     rows = Trace.objects.filter(tag_set__in=sets.stored).values_list("name", "id", "digest")
     stored = {name: (row_id, digest) for name, row_id, digest in rows.iterator()}
     for batch in batches(stories, _ROWS_A_TRANSACTION):
-        new, changed = [], []
+        new: list[tuple[Any, ...]] = []
+        changed: list[tuple[Any, ...]] = []
         for trace, at, plot in batch:
             tags, summary, digest = encoded(plot)
             sets.count(tags, at)

@@ -71,7 +71,7 @@ class Selection:
         if not any(words.casefold() in field for field in FIELDS):
             says |= Q(body__icontains=spelled)
         events = StoredEvent.objects.filter(says, project_id=self.project_id, trace=OuterRef("name"))
-        return self._where(Q(name__icontains=words) | Exists(events))
+        return self._where(Q(name__icontains=words) | Q(Exists(events)))
 
     def newest_first(self) -> QuerySet[Trace]:
         return self.rows.filter(at__range=(self.start, self.end)).order_by("-at", "-id")

@@ -4,7 +4,7 @@ from auditor.core.clock import DAY, to_rfc3339
 from auditor.store.ingest import ingest
 from auditor.store.models import Pending, Trace
 from auditor.store.results import now, result_document
-from tests.support.inputs import CONFIGS, event, found, records, shared_pair
+from tests.support.inputs import CONFIGS, doubts, event, found, records, shared_pair
 from tests.support.stored import configure, run_jobs, send
 
 
@@ -105,3 +105,7 @@ def test_a_waiver_expires_with_no_further_event(project, travel):
     travel(days=2)
     run_jobs()
     assert not result_document(project)["findings"][0]["waived"]
+
+
+def test_a_judges_silence_is_listed_as_not_assessed_while_every_run_is_still_going(project):
+    assert doubts(send(project, shared_pair()), "checker-silent") == ["needs 50 ended traces; has 0"]

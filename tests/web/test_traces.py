@@ -173,3 +173,11 @@ def test_a_trace_that_changes_moves_between_filters_and_leaves_no_tag_set_behind
         ["r1"],
         [1],
     )
+
+
+def test_searching_for_a_traces_name_offers_it_before_the_search_gets_there(numbered, monkeypatch):
+    monkeypatch.setattr(traces_view, "SEARCHED_FIRST", 1)
+    assert ["Open it" in numbered.get(f"/p/acme/traces/?q={name}").text for name in ("t0", "t")] == [
+        True,
+        False,
+    ]

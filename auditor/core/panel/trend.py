@@ -5,11 +5,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from auditor.core.clock import HOUR, to_rfc3339
+from auditor.core.clock import EARLIEST, HOUR, to_rfc3339
 from auditor.core.estimates import Block
 from auditor.core.history import ItemKey
 from auditor.core.panel.periods import Period
-from auditor.core.panel.pivot import item_key
 from auditor.core.panel.table import Table
 from auditor.core.stats.accuracy import among
 from auditor.core.stats.effective_votes import MIN_ITEMS, panel_worth
@@ -50,11 +49,11 @@ def trend(periods: Sequence[Period], tables: Sequence[Table]) -> list[Block]:
 
 def _labelled_times(period: Period, table: Table) -> Codes:
     """An item dates from its last verdict."""
-    last: dict[ItemKey, int] = {}
-    for verdict in period.verdicts:
-        key = item_key(verdict)
-        last[key] = max(verdict.at, last.get(key, verdict.at))
-    return np.array([last[table.keys[row]] for row in table.labelled], dtype=np.int64)
+    last: dict[ItemKey, int] = {table.keys[row]: EARLIEST for row in table.labelled.tolist()}
+    for verdict in period.verdicts if last else ():
+        if (key := (verdict.item, verdict.attempt or 0)) in last and verdict.at > last[key]:
+            last[key] = verdict.at
+    return np.array(list(last.values()), dtype=np.int64)
 
 
 def _stretches(times: Codes, least: int) -> Iterator[Codes]:

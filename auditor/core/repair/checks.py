@@ -9,7 +9,7 @@ from auditor.core.events import Verdict
 from auditor.core.vocabulary import FAIL, PASS, Vocabulary
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Check:
     """Each judge's latest usable verdict on one attempt.
 

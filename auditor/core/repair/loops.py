@@ -17,7 +17,7 @@ SILENCE = 30 * MINUTE
 MIN_LOOPS = 20
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Loop:
     trace: str
     item: str

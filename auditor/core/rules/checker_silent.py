@@ -6,7 +6,7 @@ from auditor.core.events import JUDGE, Verdict
 from auditor.core.lineup.seats import SOURCES
 from auditor.core.prose import counted, listed
 from auditor.core.rules.base import EXAMPLES, HIGH, CannotTell, Hit, Outcomes, Rule, Thresholds
-from auditor.core.silence import ended_traces, last_heard, overdue_at
+from auditor.core.silence import ended_traces, has_runs, last_heard, overdue_at
 
 LAST_TRACES = 50
 # Fewer traces than this do not show that a judge is a regular.
@@ -41,7 +41,7 @@ def _quiet_point(analysis: Analysis) -> Outcomes:
 def _absent_judges(analysis: Analysis) -> Outcomes:
     traces = ended_traces(analysis.history)
     if len(traces) < LAST_TRACES:
-        if traces:
+        if has_runs(analysis.history):
             yield CannotTell(f"needs {LAST_TRACES} ended traces; has {len(traces)}", sorted(analysis.judges))
         return
     places: dict[str, list[int]] = defaultdict(list)
@@ -85,7 +85,7 @@ RULE = Rule(
     example="A release turns off the judge's feature flag, and every run now ends in success.",
     remedy="Find what skips the judge or drops its events.",
     applies=lambda analysis: (
-        analysis.declared.expect_every or (analysis.judges and ended_traces(analysis.history))
+        analysis.declared.expect_every or (analysis.judges and has_runs(analysis.history))
     ),
     check=check,
 )

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from auditor.core.estimates import Block, unknown
 from auditor.core.events import Verdict
-from auditor.core.panel.pivot import item_key
+from auditor.core.panel.pivot import by_judge, item_key
 from auditor.core.rules.base import EXAMPLES
 from auditor.core.scrutiny.votes import Vote, Votes
 from auditor.core.stats.cascade import cascade
@@ -35,9 +35,11 @@ def repeat_blocks(votes: Votes) -> Block:
 
 
 def _any_repeat(verdicts: list[Verdict]) -> bool:
-    inputs = [(one.component, one.input_hash) for one in verdicts if one.input_hash]
-    items = {(one.component, one.item, one.attempt) for one in verdicts}
-    return len(items) < len(verdicts) or len(set(inputs)) < len(inputs)
+    for own in by_judge(verdicts).values():
+        inputs = [one.input_hash for one in own if one.input_hash]
+        if len({(one.item, one.attempt) for one in own}) < len(own) or len(set(inputs)) < len(inputs):
+            return True
+    return False
 
 
 def _grouped(votes: Iterable[Vote], key: Callable[[Verdict], K]) -> dict[K, list[Vote]]:

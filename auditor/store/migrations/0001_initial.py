@@ -853,6 +853,14 @@ class Migration(migrations.Migration):
             model_name="storedevent",
             index=models.Index(condition=models.Q(("kind", "canary")), fields=["project"], name="canaries"),
         ),
+        migrations.AddIndex(
+            model_name="storedevent",
+            index=models.Index(
+                condition=models.Q(("kind", "watchdog")),
+                fields=["project", "point", "at"],
+                name="watchdog_record",
+            ),
+        ),
         migrations.AddConstraint(
             model_name="storedevent",
             constraint=models.UniqueConstraint(fields=("project", "event_id"), name="one_event_an_id"),

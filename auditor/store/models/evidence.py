@@ -32,6 +32,9 @@ class StoredEvent(models.Model):
             models.Index(fields=["project", "point", "id"], name="events_of_point"),
             models.Index(fields=["project", "trace"], name="events_of_trace"),
             models.Index(fields=["project"], condition=models.Q(kind="canary"), name="canaries"),
+            models.Index(
+                fields=["project", "point", "at"], condition=models.Q(kind="watchdog"), name="watchdog_record"
+            ),
         ]
 
     def __str__(self) -> str:

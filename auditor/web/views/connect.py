@@ -1,11 +1,9 @@
 """Snippets that send to this project, and word that something arrived."""
 
-from typing import Any
-
-from django.db.models import Max
 from django.http import HttpResponse
 from django.shortcuts import render
 
+from auditor.store.bulk import by_id
 from auditor.store.credentials import create_key
 from auditor.store.models import ApiKey, Project, StoredEvent, StoredSpan
 from auditor.web.access import ADMIN, ProjectRequest, project_page
@@ -13,9 +11,9 @@ from auditor.web.access import ADMIN, ProjectRequest, project_page
 _TABLES: dict[str, type[StoredEvent | StoredSpan]] = {"event": StoredEvent, "span": StoredSpan}
 
 
-def _newest(project: Project) -> dict[str, Any]:
+def _newest(project: Project) -> dict[str, int]:
     return {
-        name: table.objects.filter(project=project).aggregate(id=Max("id", default=0))["id"]
+        name: by_id(table, project.id).values_list("id", flat=True).last() or 0
         for name, table in _TABLES.items()
     }
 
@@ -41,7 +39,6 @@ def arrival(request: ProjectRequest) -> HttpResponse:
     asked = {name: request.GET.get(name, "") for name in _TABLES}
     seen = {name: int(text[:18]) if text.isdecimal() else 0 for name, text in asked.items()}
     has_arrived = any(
-        table.objects.filter(project=request.project, id__gt=seen[name]).exists()
-        for name, table in _TABLES.items()
+        by_id(table, request.project.id).filter(id__gt=seen[name]).exists() for name, table in _TABLES.items()
     )
     return render(request, "connect/arrival.html", {"seen": seen, "has_arrived": has_arrived})

@@ -9,7 +9,7 @@ from django.utils.http import content_disposition_header
 from auditor.core.clock import to_rfc3339
 from auditor.readers.export import to_fields
 from auditor.reports import spreadsheet
-from auditor.store.events import labels_of, trace_events
+from auditor.store.events import has_trace, labels_of, trace_events
 from auditor.store.traces import Cursor, Page
 from auditor.web.access import ProjectRequest, project_page
 from auditor.web.trace_filters import TraceFilters, read_cursor, write_cursor
@@ -44,6 +44,7 @@ def traces(request: ProjectRequest) -> HttpResponse:
             "cursor": write_cursor(page.searched_to),
             "found": "-".join(str(trace.id) for trace in page.traces),
         },
+        "is_trace_name": filters.words and has_trace(request.project.id, filters.words),
         "filters": filters,
         "selection": filters.query(),
         # A long search would start again with each new event, and never end.

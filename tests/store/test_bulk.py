@@ -1,0 +1,30 @@
+import pytest
+from django.db import connection, transaction
+
+from auditor.store.bulk import by_id, insert_new, pages_by_id
+from auditor.store.models import StoredSpan
+
+COLUMNS = {"key": "text", "home": "text", "is_log": "boolean", "body": "text"}
+
+
+def insert(project_id, numbers):
+    rows = [(f"k{number}", "h", False, "{}") for number in numbers]
+    with transaction.atomic():
+        return insert_new("store_span", {"project_id": project_id, "origin": None}, COLUMNS, rows)
+
+
+@pytest.mark.parametrize("count", [0, 1, 49, 50, 251, 613])
+def test_only_the_new_rows_are_named_whatever_the_size_of_the_batch(project, count):
+    assert insert(project.id, range(0, count, 2)) == [f"k{number}" for number in range(0, count, 2)]
+    assert set(insert(project.id, range(count))) == {f"k{number}" for number in range(1, count, 2)}
+    assert (insert(project.id, range(count)), StoredSpan.objects.count()) == ([], count)
+
+
+def test_a_projects_rows_are_walked_in_order_and_without_sorting_them_all(project):
+    for owner, numbers in (project.id, range(9, 4, -1)), (project.id + 1, range(5)), (project.id, range(2)):
+        insert(owner, numbers)
+    rows = by_id(StoredSpan, project.id)
+    pages = [[key for _, key in page] for page in pages_by_id(rows, "key", size=4)]
+    assert pages == [["k9", "k8", "k7", "k6"], ["k5", "k0", "k1"]]
+    if connection.vendor == "sqlite":
+        assert "B-TREE" not in rows.filter(id__gt=1)[:4].explain()
