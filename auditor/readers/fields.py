@@ -10,12 +10,26 @@ RECEIVED = "auditor_received"
 # A label's way to say "every point" even when the reader was given a default point.
 ANY_POINT = "*"
 
-_NAMES = (
-    *("id", "env", "point", "trace", "item", "model", "requested_model", "model_key", "parent"),
-    *("experiment", "arm", "case", "prompt_hash", "input_hash", "task", "author_model", "by"),
-    *("tool", "args_hash", "result_hash", "supervised_model", "grouped_by"),
+# Kept as sent, since the sender looks them up again.
+_IDS = (
+    "id",
+    "trace",
+    "item",
+    "parent",
+    "case",
+    "task",
+    "prompt_hash",
+    "input_hash",
+    "args_hash",
+    "result_hash",
 )
-CHECKS: dict[str, Check] = dict.fromkeys(_NAMES, values.name) | {
+_NAMES = (
+    *("env", "point", "component", "model", "requested_model", "model_key", "experiment", "arm"),
+    *("author_model", "by", "tool", "supervised_model", "grouped_by"),
+)
+CHECKS: dict[str, Check] = {
+    **dict.fromkeys(_IDS, values.name),
+    **dict.fromkeys(_NAMES, values.composed(values.name)),
     RECEIVED: values.time,
     "time": values.time,
     # The bounds are those of the database's columns. Attempts leave room to count on from the last.
@@ -24,7 +38,6 @@ CHECKS: dict[str, Check] = dict.fromkeys(_NAMES, values.name) | {
     "duration_ms": values.number,
     "text": values.text,
     "attrs": values.attrs,
-    "component": values.composed(values.name),
     "verdict": values.composed(values.word),
     "truth": values.composed(values.word),
     "score": values.score,

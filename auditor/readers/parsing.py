@@ -9,7 +9,7 @@ import msgspec
 from auditor import limits
 from auditor.core.events import DEFAULT_POINT, EVERY_POINT, KINDS, Event, Label, Verdict
 from auditor.readers import values
-from auditor.readers.fields import ANY_POINT, CHECKS_BY_KIND, FIELDS, RECEIVED, near_miss
+from auditor.readers.fields import ANY_POINT, CHECKS, CHECKS_BY_KIND, FIELDS, RECEIVED, near_miss
 from auditor.readers.records import Accepted, Note, Rejected, Row, UnreadableError
 from auditor.readers.text import shorten, storable
 
@@ -43,7 +43,7 @@ def parse_rows(
 ) -> Iterator[Accepted | Rejected | Note]:
     """Events arrive a microsecond apart from `received`, unless an export says when they first arrived."""
     try:
-        point, fallback_point = values.name(point), values.name(fallback_point) or DEFAULT_POINT
+        point, fallback_point = CHECKS["point"](point), CHECKS["point"](fallback_point) or DEFAULT_POINT
     except ValueError as error:
         raise UnreadableError(f"the default point is {error}") from None
     checked = set(FIELDS)

@@ -240,7 +240,7 @@ def _source(value: Any) -> Source:
 
 defects = _list_of(_defect)
 evidence = _list_of(_source)
-paths = _list_of(word)
+paths = _list_of(composed(word))
 _names = _list_of(name)
 
 

@@ -1,4 +1,5 @@
 import math
+import unicodedata
 
 import pytest
 
@@ -9,6 +10,7 @@ from auditor.readers.ids import file_ids, fresh_ids, idempotent_ids
 from auditor.readers.parsing import FieldError, parse_event, parse_rows
 from auditor.readers.records import Note, Row
 from tests.readers.reading import events, rejections
+from tests.support.inputs import audited, event, found
 
 
 def parse(*given, new_id=None, **options):
@@ -164,3 +166,16 @@ def test_identical_lines_of_a_file_keep_distinct_ids_when_it_grows_or_moves():
 def test_only_the_same_key_and_body_give_the_same_ids():
     assert ids(idempotent_ids("k"), "a") == ids(idempotent_ids("k"), "a")
     assert ids(idempotent_ids("k"), "b") != ids(idempotent_ids("k"), "a") != ids(idempotent_ids("l"), "a")
+
+
+@pytest.mark.parametrize(("declared", "sent"), [("NFD", "NFC"), ("NFC", "NFD"), ("NFD", "NFD")])
+def test_an_accent_is_the_same_however_a_name_encodes_it(declared, sent):
+    point, judge, key = (unicodedata.normalize(sent, name) for name in ("café", "examinér", "clé"))
+    config = "{models: {clé: gpt-4o}, points: {café: {components: {examinér: {role: judge, keys: [clé]}}}}}"
+    events = [
+        event("verdict", judge, point=point, model_key=key),
+        event("repair", "fixer", "gpt-4o", point="café"),
+    ]
+    document = audited(events, unicodedata.normalize(declared, config))
+    assert list(document["points"]) == ["café"]
+    assert found(document, "shared-model")[0]["components"] == ["examinér", "fixer"]

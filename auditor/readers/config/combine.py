@@ -1,5 +1,6 @@
 """Joins configuration files into one configuration, and checks what only the whole can show."""
 
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
@@ -34,7 +35,8 @@ def read_part(file: ConfigFile) -> Part:
     if len(file.text.encode(errors="replace")) > limits.MAX_CONFIG_BYTES:
         limit = f"{limits.MAX_CONFIG_BYTES:,} bytes (AUDITOR_MAX_CONFIG_BYTES)"
         raise TooLargeError(f"the configuration is over {limit}", file=file.name)
-    text = tidy(file.text)
+    # Composed, as names in events are.
+    text = unicodedata.normalize("NFC", tidy(file.text))
     tree = parse_tree(text, file.name)
     found = _format_of(tree.root)
     config = _READERS[found](tree.root)
