@@ -33,6 +33,11 @@ SESSION_COOKIE_NAME = "auditor_session"
 
 # How long a request waits for a busy database before it answers 503.
 DATABASE_TIMEOUT_S = env.int("AUDITOR_DATABASE_TIMEOUT_S", default=8)
+_PRAGMAS = (
+    *("journal_mode=WAL", "synchronous=FULL"),
+    # Random ids touch an index page a row. With the defaults, each batch spilled the cache and made a checkpoint.
+    *("cache_size=-12000", "wal_autocheckpoint=10000", "journal_size_limit=67108864"),
+)
 
 
 def _database() -> dict[str, Any]:
@@ -47,7 +52,7 @@ def _database() -> dict[str, Any]:
         options = {
             "transaction_mode": "IMMEDIATE",
             "timeout": DATABASE_TIMEOUT_S,
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+            "init_command": "; ".join(f"PRAGMA {pragma}" for pragma in _PRAGMAS),
         }
         return database | {"OPTIONS": options, "CONN_MAX_AGE": None}
     pool = {"min_size": 1, "max_size": 12, "timeout": DATABASE_TIMEOUT_S}

@@ -16,7 +16,7 @@ from auditor.store.spans import DERIVED, ToDerive, derive_later, home_of, homes_
 logger = logging.getLogger(__name__)
 
 # One run takes this many traces and hands on the rest, so that it never holds up the quick queue.
-TRACES_A_RUN = 400
+TRACES_A_RUN = 800
 
 
 def _share(project: Project, claim: Claim) -> tuple[list[str], ToDerive]:
@@ -57,4 +57,4 @@ def derive_traces(project: Project, claim: Claim) -> None:
         new.insert(DERIVED)
         note_roles(project, {role for one in derived for role in one.roles})
         if rest != ToDerive():
-            derive_later(project.id, rest)
+            derive_later(project.id, rest, at_once=True)

@@ -47,7 +47,7 @@ QUEUE_OF: dict[str, str] = dict.fromkeys(Kind, SLOW) | {
 }
 # A job waits for a quiet moment, but never longer than the second figure.
 DEBOUNCE = {
-    Kind.DERIVE: (timedelta(seconds=0.4), timedelta(seconds=2)),
+    Kind.DERIVE: (timedelta(seconds=0.4), timedelta(seconds=1)),
     Kind.ANALYSIS: (timedelta(seconds=0.6), timedelta(seconds=10)),
     # Long enough for the findings of one deployment to share a message.
     Kind.DELIVERY: (timedelta(seconds=1.5), timedelta(seconds=5)),
@@ -74,8 +74,11 @@ class LeaseLostError(Exception):
     """Another worker has taken the job over, so this one's result must not be saved."""
 
 
-def enqueue(jobs: Iterable[Job], payloads: dict[Job, str] | None = None) -> None:
-    now = timezone.now()
+def enqueue(
+    jobs: Iterable[Job], payloads: dict[Job, str] | None = None, since: datetime | None = None
+) -> None:
+    """`since` is for work that has already waited, and need not wait for a quiet moment again."""
+    now = since or timezone.now()
     Pending.objects.bulk_create(
         Pending(**job._asdict(), due_at=now, payload=(payloads or {}).get(job, "")) for job in jobs
     )

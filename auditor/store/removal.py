@@ -4,7 +4,7 @@ from django.db import connection, transaction
 from django.db.models import QuerySet
 
 from auditor.core.events import EVERY_POINT, Canary
-from auditor.store.bulk import PARAMETERS
+from auditor.store.bulk import by_id, pages_by_id
 from auditor.store.jobs import Job, Kind, enqueue
 from auditor.store.models import Project, Purge, StoredEvent, StoredSpan, Trace
 from auditor.store.spans import DERIVED, ToDerive, derive_later, home_of, spans_by_home
@@ -15,10 +15,8 @@ REMOVED = "removed"
 
 def delete_events(project: Project, events: QuerySet[StoredEvent]) -> int:
     """In short transactions, so that ingest can go on between them."""
-    deleted = after = 0
-    while rows := list(
-        events.filter(id__gt=after).order_by("id").values_list("id", "point", "kind")[:PARAMETERS]
-    ):
+    deleted = 0
+    for rows in pages_by_id(events, "point", "kind"):
         points = {point for _, point, _ in rows}
         jobs = {
             Job(project.id, kind, point): REMOVED
@@ -30,13 +28,12 @@ def delete_events(project: Project, events: QuerySet[StoredEvent]) -> int:
         with transaction.atomic():
             deleted += StoredEvent.objects.filter(id__in=[row[0] for row in rows]).delete()[0]
             enqueue(jobs, jobs)
-        after = rows[-1][0]
     return deleted
 
 
 def _delete_spans(project: Project, spans: QuerySet[StoredSpan]) -> int:
     deleted = 0
-    while rows := list(spans.values_list("id", "home", "response_id")[:PARAMETERS]):
+    for rows in pages_by_id(spans, "home", "response_id"):
         homes = sorted({home for _, home, _ in rows if home})
         responses = [response for _, home, response in rows if response and not home]
         with transaction.atomic():
@@ -47,10 +44,8 @@ def _delete_spans(project: Project, spans: QuerySet[StoredSpan]) -> int:
 
 def remove_origin(project: Project, origin: int) -> int:
     """Everything that one import brought."""
-    own = {"project": project, "origin": origin}
-    return delete_events(project, StoredEvent.objects.filter(**own)) + _delete_spans(
-        project, StoredSpan.objects.filter(**own)
-    )
+    events, spans = (by_id(table, project.id).filter(origin=origin) for table in (StoredEvent, StoredSpan))
+    return delete_events(project, events) + _delete_spans(project, spans)
 
 
 def purge_trace(project: Project, trace: str, author: str) -> Purge:

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 
 import msgspec
+from django.utils import timezone
 
 from auditor.core.spans import Span
 from auditor.store.bulk import batches, insert_new
-from auditor.store.jobs import Job, Kind, enqueue
+from auditor.store.jobs import DEBOUNCE, Job, Kind, enqueue
 from auditor.store.models import Project, StoredSpan
 
 # The origin of an event that is derived from spans.
@@ -28,9 +29,10 @@ class ToDerive(msgspec.Struct, omit_defaults=True):
     everything_after: str | None = None
 
 
-def derive_later(project_id: int, work: ToDerive) -> None:
+def derive_later(project_id: int, work: ToDerive, *, at_once: bool = False) -> None:
     job = Job(project_id, Kind.DERIVE)
-    enqueue([job], {job: _encode(work).decode()})
+    since = timezone.now() - DEBOUNCE[Kind.DERIVE][1] if at_once else None
+    enqueue([job], {job: _encode(work).decode()}, since)
 
 
 def derive_everything_later(project_id: int) -> None:

@@ -7,9 +7,11 @@ from contextlib import contextmanager, suppress
 
 from django.db import Error, connection
 from django.utils.module_loading import import_string
+from kombu.exceptions import OperationalError as BrokerError
 
 from auditor.store.jobs import LEASE, QUEUE_OF, Claim, Job, Kind, LeaseLostError, claim, jobs_to_wake
 from auditor.store.models import Project
+from auditor.store.queues import QUICK
 from auditor.tasks.app import app
 
 logger = logging.getLogger(__name__)
@@ -54,6 +56,10 @@ def run_job(project_id: int, kind: str, subject: str) -> None:
         threading.Thread(target=_run_alongside, args=[job], daemon=True).start()
     else:
         _claim_and_run(job)
+        if QUEUE_OF[kind] == QUICK:
+            # What it has handed on need not wait for the scheduler, which remains the safety net.
+            with suppress(Error, BrokerError, OSError):
+                sweep()
 
 
 def _run_alongside(job: Job) -> None:

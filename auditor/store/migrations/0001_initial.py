@@ -244,6 +244,27 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Heartbeat",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("role", models.CharField(max_length=16)),
+                ("host", models.TextField()),
+                ("pid", models.PositiveIntegerField()),
+                ("started_at", models.DateTimeField()),
+                ("seen_at", models.DateTimeField()),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("role", "host", "pid"), name="one_heartbeat_a_process")
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="ImportChunk",
             fields=[
                 (
@@ -387,6 +408,42 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
+            name="Change",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "topic",
+                    models.CharField(
+                        choices=[
+                            ("keys", "API keys"),
+                            ("waivers", "Waivers"),
+                            ("channels", "Channels"),
+                            ("configuration", "Configuration"),
+                            ("members", "Members"),
+                            ("settings", "Settings"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("summary", models.TextField()),
+                ("author", models.TextField()),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="changes",
+                        to="store.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="ApiKey",
             fields=[
                 (
@@ -511,6 +568,29 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Retention",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("days", models.PositiveIntegerField()),
+                ("place", auditor.store.fields.OrderedJsonField(null=True)),
+                ("traces", models.PositiveBigIntegerField(default=0)),
+                ("events", models.PositiveBigIntegerField(default=0)),
+                ("spans", models.PositiveBigIntegerField(default=0)),
+                ("passed_at", models.DateTimeField(null=True)),
+                (
+                    "project",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="store.project"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="SignInLink",
             fields=[
                 (
@@ -526,6 +606,27 @@ class Migration(migrations.Migration):
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="SsoIdentity",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("issuer", models.TextField()),
+                ("subject", models.TextField()),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="sso_identities",
                         to=settings.AUTH_USER_MODEL,
                     ),
                 ),
@@ -840,6 +941,14 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="reportfile",
             constraint=models.UniqueConstraint(fields=("report", "format"), name="one_file_a_format"),
+        ),
+        migrations.AddConstraint(
+            model_name="ssoidentity",
+            constraint=models.UniqueConstraint(fields=("issuer", "subject"), name="one_account_an_identity"),
+        ),
+        migrations.AddConstraint(
+            model_name="ssoidentity",
+            constraint=models.UniqueConstraint(fields=("issuer", "user"), name="one_identity_an_account"),
         ),
         migrations.AddIndex(
             model_name="storedevent",
