@@ -5,7 +5,8 @@ import stat
 import pytest
 
 from tests.support.inputs import found, shared_pair
-from tests.support.server import Server, is_alive
+from tests.support.processes import is_alive
+from tests.support.server import Server
 from tests.support.services import wait_for
 
 

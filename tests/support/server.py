@@ -10,6 +10,7 @@ from pathlib import Path
 import requests
 
 from tests.support import services
+from tests.support.processes import descendants
 from tests.support.services import free_port, wait_for
 
 AUDITOR = [sys.executable, "-m", "auditor"]
@@ -36,10 +37,21 @@ class Api(requests.Session):
     def request(self, method, path, **options):
         return super().request(method, f"{self.url}{path}", **{"timeout": 60, **options})
 
+    def read(self, path):
+        """A GET, repeated for as long as the server asks for that."""
+
+        def answers():
+            response = self.get(path)
+            return [] if response.status_code == 503 else [response]
+
+        [response] = wait_for(answers, f"an answer at {path}")
+        response.raise_for_status()
+        return response
+
     def audit(self):
         """The result document, once it covers everything sent."""
-        wait_for(lambda: not self.get("/api/v1/status").json()["pending"], "the analysis")
-        return self.get("/api/v1/audit").json()
+        wait_for(lambda: not self.read("/api/v1/status").json()["pending"], "the analysis")
+        return self.read("/api/v1/audit").json()
 
 
 class Server:
@@ -93,15 +105,7 @@ class Server:
 
     def processes(self):
         """The command line of each live process that the server started, by id."""
-        listing = subprocess.run(
-            ["ps", "-Aww", "-o", "pid=,ppid=,args="], capture_output=True, text=True
-        ).stdout
-        rows = [line.split(None, 2) for line in listing.splitlines()]
-        found = {self.process.pid: ""}
-        for _ in range(3):
-            found |= {int(pid): args for pid, parent, args in rows if int(parent) in found}
-        del found[self.process.pid]
-        return found
+        return descendants(self.process.pid)
 
     def kill(self, word):
         """`kill -9` of the server's own processes whose command line holds the word."""
@@ -110,8 +114,3 @@ class Server:
         for pid in victims:
             os.kill(pid, signal.SIGKILL)
         return victims
-
-
-def is_alive(pid):
-    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout
-    return bool(state.strip()) and not state.strip().startswith("Z")

@@ -16,6 +16,8 @@ import psycopg
 import pytest
 import redis
 
+from tests.support.processes import is_alive, kill_tree
+
 SECOND_PASS = os.environ.get("AUDITOR_TEST_ON") == "postgresql"
 
 
@@ -84,10 +86,19 @@ class Postgres:
         self.process.send_signal(signal.SIGINT)
         self.process.wait()
 
+    def kill(self):
+        backends = kill_tree(self.process)
+        # It will not start again while one of them has its shared memory.
+        wait_for(lambda: not any(map(is_alive, backends)), "PostgreSQL to end")
+
+    def execute(self, *statements):
+        with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
+            for statement in statements:
+                connection.execute(statement)
+
     def new_database(self):
         name = f"auditor_{uuid.uuid4().hex}"
-        with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+        self.execute(f"CREATE DATABASE {name}")
         return self.url(name)
 
 
@@ -95,12 +106,13 @@ class Redis:
     def __init__(self):
         self._program, self._port = need(shutil.which("redis-server"), "Redis"), free_port()
         self.url = f"redis://127.0.0.1:{self._port}/0"
+        self.client = redis.Redis.from_url(self.url)
         self.start()
 
     def start(self):
         command = [self._program, "--bind", "127.0.0.1", "--port", str(self._port), "--save", ""]
         self.process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-        wait_for(redis.Redis.from_url(self.url).ping, "Redis", ignoring=redis.ConnectionError)
+        wait_for(self.client.ping, "Redis", ignoring=redis.ConnectionError)
 
     def stop(self):
         self.process.kill()
