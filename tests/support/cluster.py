@@ -41,7 +41,10 @@ class Cluster:
         self.urls = []
         for name in "web-1", "web-2":
             port = free_port()
-            self._commands[name] = [*self._commands[name], "--host", "127.0.0.1", "--port", str(port)]
+            self._commands[name] = [
+                *self._commands[name],
+                *f"--host 127.0.0.1 --port {port} --workers 1".split(),
+            ]
             self.urls.append(f"http://127.0.0.1:{port}")
 
     def __enter__(self):

@@ -1,10 +1,14 @@
 """A real `auditor serve`, driven from outside as a user would."""
 
+import atexit
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
+import tempfile
+from functools import cache
 from pathlib import Path
 
 import requests
@@ -16,9 +20,20 @@ from tests.support.services import free_port, wait_for
 AUDITOR = [sys.executable, "-m", "auditor"]
 
 
+@cache
+def _bytecode_folder():
+    folder = tempfile.mkdtemp(prefix="auditor-bytecode-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return folder
+
+
 def clean_environment(**variables):
     dropped = ("DATABASE_URL", "DJANGO_SETTINGS_MODULE")
-    return {name: value for name, value in os.environ.items() if name not in dropped} | variables
+    env = {name: value for name, value in os.environ.items() if name not in dropped}
+    # Without bytecode each process compiles every library again, which is most of its start-up.
+    if env.pop("PYTHONDONTWRITEBYTECODE", None):
+        env.setdefault("PYTHONPYCACHEPREFIX", _bytecode_folder())
+    return env | variables
 
 
 def run_auditor(*arguments, program=AUDITOR, env=None, **options):
