@@ -10,15 +10,17 @@ from auditor.readers.text import decode
 from auditor.store.configs import store_config
 
 router = Router(tags=["configuration"])
+_BODY = schemas.content(
+    "A configuration: ours, which the schema describes, or LiteLLM's or promptfoo's.",
+    dict.fromkeys(("application/yaml", "application/json"), schemas.reference("Configuration")),
+)
 
 
 @router.put(
     "/config",
     auth=MAY_INGEST,
-    response={200: schemas.StoredConfig, 400: schemas.Failure, 413: schemas.Failure},
-    openapi_extra=schemas.request_body(
-        "A configuration: ours, LiteLLM's or promptfoo's.", "application/yaml", "application/json"
-    ),
+    response=schemas.StoredConfig,
+    openapi_extra={"requestBody": {"required": True, **_BODY}},
 )
 def put_config(request: KeyedRequest, name: NameParameter | None = None) -> schemas.StoredConfig:
     """Stores a new version. Findings cite its lines under `name`. On an error, nothing changes."""

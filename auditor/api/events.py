@@ -29,14 +29,20 @@ class AnyText(StringConverter):
 register_converter(AnyText, "anytext")
 router = Router(tags=["events"])
 
+_EVENT = schemas.reference("Event")
+_LINES = {"application/x-ndjson": {"type": "string", "description": "One `Event` on each line."}}
+_SENT = schemas.content(
+    "JSON Lines, a JSON array or one event; plain or gzip.",
+    {"application/json": {"anyOf": [{"type": "array", "items": _EVENT, "minItems": 1}, _EVENT]}, **_LINES},
+)
+_RETRY_KEY = {"in": "header", "name": "Idempotency-Key", "schema": {"type": "string"}}
+
 
 @router.post(
     "/events",
     auth=MAY_INGEST,
-    response={200: schemas.Receipt, 400: schemas.Receipt | schemas.Failure, 413: schemas.Failure},
-    openapi_extra=schemas.request_body(
-        "JSON Lines or a JSON array.", "application/x-ndjson", "application/json"
-    ),
+    response={200: schemas.Receipt, 400: schemas.EmptyReceipt | schemas.Failure},
+    openapi_extra={"requestBody": {"required": True, **_SENT}, "parameters": [_RETRY_KEY]},
 )
 def send_events(request: KeyedRequest, point: NameParameter | None = None) -> HttpResponse:
     """Answers after the events are committed. An `Idempotency-Key` header makes a retry safe without ids."""
@@ -55,7 +61,7 @@ def send_events(request: KeyedRequest, point: NameParameter | None = None) -> Ht
     return JsonResponse({"detail": "The body holds no usable event.", **answer}, status=400)
 
 
-@router.get("/events", auth=MAY_READ)
+@router.get("/events", auth=MAY_READ, openapi_extra={"responses": {200: schemas.content("OK", _LINES)}})
 def export_events(request: KeyedRequest) -> StreamingHttpResponse:
     """Every stored event as JSON Lines, in a form that `auditor load` reads back."""
 

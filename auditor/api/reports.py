@@ -17,6 +17,8 @@ from auditor.store.models import Report
 
 router = Router(tags=["reports"], auth=MAY_READ)
 PAGE = 100
+FormatName = Annotated[str, Field(json_schema_extra={"enum": list(FORMATS)})]
+_FILE = schemas.content("The file.", {one.media_type.partition(";")[0]: {} for one in FORMATS.values()})
 
 
 class Order(BaseModel):
@@ -83,7 +85,7 @@ def _find(request: KeyedRequest, number: int) -> Report:
 
 @router.post(
     "/reports",
-    response={202: Entry, 400: schemas.Failure},
+    response={202: Entry},
     openapi_extra={"requestBody": {"content": {"application/json": {"schema": Order.model_json_schema()}}}},
 )
 def post_report(request: KeyedRequest) -> HttpResponse:
@@ -118,8 +120,12 @@ def get_report(request: KeyedRequest, number: int) -> dict[str, object]:
     return _entry(_find(request, number))
 
 
-@router.get("/reports/{int:number}/{format}")
-def download_report(request: KeyedRequest, number: int, format: str) -> HttpResponse:
+@router.get(
+    "/reports/{int:number}/{format}",
+    response={200: None, 404: schemas.Failure, 409: schemas.Failure},
+    openapi_extra={"responses": {200: _FILE}},
+)
+def download_report(request: KeyedRequest, number: int, format: FormatName) -> HttpResponse:
     """The same bytes every time. 409 until the report is ready."""
     report = _find(request, number)
     if report.state != Report.State.READY:

@@ -23,7 +23,7 @@ def get_status(request: KeyedRequest) -> schemas.Status:
     )
 
 
-@router.get("/audit")
+@router.get("/audit", response=schemas.ResultDocument)
 def get_audit(request: KeyedRequest) -> HttpResponse:
     """The latest result document."""
     return HttpResponse(to_json(result_document(request.auth.project)), content_type="application/json")

@@ -1,6 +1,7 @@
-"""The shapes of answers, for the OpenAPI document."""
+"""The shapes of bodies, for the OpenAPI document."""
 
-from typing import Any
+from datetime import datetime
+from typing import Any, Literal
 
 from ninja import Schema
 
@@ -23,6 +24,10 @@ class Receipt(Schema):
     warnings: list[Problem]
 
 
+class EmptyReceipt(Receipt):
+    detail: str
+
+
 class StoredConfig(Schema):
     version: int
     changed: bool
@@ -38,6 +43,22 @@ class TraceEvents(Schema):
     events: list[dict[str, Any]]
 
 
-def request_body(description: str, *media_types: str) -> dict[str, Any]:
-    content = {media_type: {"schema": {"type": "string"}} for media_type in media_types}
-    return {"requestBody": {"required": True, "description": description, "content": content}}
+class ResultDocument(Schema):
+    """Keys may be added, and are never renamed."""
+
+    format: Literal[1]
+    as_of: datetime
+    findings: list[dict[str, Any]]
+    not_assessed: list[dict[str, Any]]
+    warnings: list[str]
+    points: dict[str, dict[str, Any]]
+    experiments: dict[str, dict[str, Any]]
+
+
+def reference(name: str) -> dict[str, Any]:
+    return {"$ref": f"#/components/schemas/{name}"}
+
+
+def content(description: str, shapes: dict[str, dict[str, Any]]) -> dict[str, Any]:
+    """A body that the route reads or writes itself. `shapes` has a JSON Schema for each media type."""
+    return {"description": description, "content": {media: {"schema": one} for media, one in shapes.items()}}

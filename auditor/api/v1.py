@@ -2,14 +2,14 @@
 
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
-from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, ValidationError
 
 from auditor import __version__
 from auditor.api import config, events, reports, results
+from auditor.api.openapi import DocumentedApi
 from auditor.readers.records import TooLargeError, UnreadableError
 
-api = NinjaAPI(title="Byzantine Auditor", version=__version__, urls_namespace="api", docs_url=None)
+api = DocumentedApi(title="Byzantine Auditor", version=__version__, urls_namespace="api", docs_url=None)
 for module in (events, config, results, reports):
     api.add_router("", module.router)
 
