@@ -55,7 +55,8 @@ def _database() -> dict[str, Any]:
             "init_command": "; ".join(f"PRAGMA {pragma}" for pragma in _PRAGMAS),
         }
         return database | {"OPTIONS": options, "CONN_MAX_AGE": None}
-    pool = {"min_size": 1, "max_size": 12, "timeout": DATABASE_TIMEOUT_S}
+    # The pool's pauses between tries double until it gives up, so by default an outage would outlast itself.
+    pool = {"min_size": 1, "max_size": 12, "timeout": DATABASE_TIMEOUT_S, "reconnect_timeout": 5}
     options = {"pool": pool, "connect_timeout": DATABASE_TIMEOUT_S, **database.get("OPTIONS", {})}
     return database | {"OPTIONS": options, "CONN_HEALTH_CHECKS": True}
 
