@@ -1,5 +1,6 @@
 """OTLP over HTTP. Its answers are protobuf or JSON as the request was, so it stands outside the JSON API."""
 
+import logging
 from typing import Literal
 
 from django.db import Error
@@ -13,6 +14,8 @@ from auditor.api.otlp_answers import JSON, PROTOBUF, export_answer, status_answe
 from auditor.readers.records import TooLargeError, UnreadableError
 from auditor.store.ingest import ingest
 from auditor.store.results import now
+
+logger = logging.getLogger(__name__)
 
 
 def _failure(status: int, message: str, is_json: bool, **headers: str) -> HttpResponse:
@@ -33,7 +36,8 @@ def export(request: HttpRequest, signal: Literal["traces", "logs"]) -> HttpRespo
         return _failure(error.status_code, str(error), is_json)
     except UnreadableError as error:
         return _failure(413 if isinstance(error, TooLargeError) else 400, str(error), is_json)
-    except Error:
+    except Error as error:
+        logger.warning("The database is busy or away: %s", error)
         # Exporters retry a 503, and drop the batch on a 500.
         return _failure(503, "The database is busy or away. Try again.", is_json, Retry_After="2")
 

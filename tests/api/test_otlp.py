@@ -103,7 +103,7 @@ def test_an_empty_request_succeeds_in_its_own_encoding(api, media_type, answer):
     assert (response.status_code, response["Content-Type"], response.content) == (200, media_type, answer)
 
 
-def test_failures_are_statuses_and_only_a_busy_database_asks_for_a_retry(api, client, monkeypatch):
+def test_failures_are_statuses_and_only_a_busy_database_asks_for_a_retry(api, client, monkeypatch, caplog):
     body = batch((b"a" * 16, b"s" * 8))
     cut = api.post("/v1/traces", gzip.compress(body)[:-9], PROTOBUF, headers={"Content-Encoding": "gzip"})
     assert (cut.status_code, "truncated" in Status.FromString(cut.content).message) == (400, True)
@@ -112,11 +112,12 @@ def test_failures_are_statuses_and_only_a_busy_database_asks_for_a_retry(api, cl
     assert client.post("/v1/traces", body, PROTOBUF).status_code == 401
 
     def locked(*_):
-        raise OperationalError
+        raise OperationalError("database is locked")
 
     monkeypatch.setattr(span_store, "derive_later", locked)
     busy = api.post("/v1/traces", body, PROTOBUF)
     assert (busy.status_code, busy["Retry-After"], StoredSpan.objects.count()) == (503, "2", 0)
+    assert "database is locked" in caplog.text
 
 
 def test_correcting_a_role_derives_the_past_again(api, project, member, monkeypatch):
