@@ -10,6 +10,8 @@ Schema = dict[str, Any]
 _NAME: Schema = {"type": "string", "maxLength": limits.MAX_NAME_CHARS}
 _TEXT: Schema = {"type": "string"}
 _NUMBER: Schema = {"type": "number"}
+_BOOLEAN: Schema = {"type": "boolean"}
+_ANY: Schema = {"description": "Any JSON value."}
 _WORD: Schema = {"type": ["string", "number", "boolean"]}
 _TIME: Schema = {
     "description": "RFC 3339, or Unix time in s, ms or ns.",
@@ -27,9 +29,9 @@ _SHAPES: dict[str, Schema] = {
     **dict.fromkeys(("text", "error"), _TEXT),
     **dict.fromkeys(("verdict", "truth"), _WORD),
     **dict.fromkeys(("score", "duration_ms"), _NUMBER),
-    **dict.fromkeys(("withdrawn", "under_lease", "expected", "found"), {"type": "boolean"}),
+    **dict.fromkeys(("withdrawn", "under_lease", "expected", "found"), _BOOLEAN),
     **dict.fromkeys(("defects", "addressed"), _list({"type": ["string", "object"]})),
-    **dict.fromkeys(("args", "result"), {"description": "Any JSON value."}),
+    **dict.fromkeys(("args", "result"), _ANY),
     "seq": {"type": "integer", "format": "int64"},
     "attempt": {"type": "integer", "minimum": 0, "maximum": 1_000_000},
     "attrs": {"type": "object"},

@@ -4,8 +4,6 @@ import os
 
 import pytest
 import schemathesis
-from django.core.signals import request_finished, request_started
-from django.db import close_old_connections
 from hypothesis import HealthCheck, given, seed, settings
 from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
@@ -29,6 +27,8 @@ CHECKS = [
 PATHS = ninja.get_openapi_schema()["paths"]
 # Generated values would hardly ever name something that exists.
 STORED = {"trace": "r1", "number": 1, "format": "json"}
+# Generated bodies must get past the parser, or the run would test only that.
+COUNTED = {("post", "/api/v1/events"): "events", ("post", "/v1/traces"): "spans"}
 
 
 def narrow(schema):
@@ -46,14 +46,10 @@ def narrow(schema):
 def key(project):
     send(project, shared_pair())
     stored_report(project)
-    # As Django's own test client does, or the end of a request would close the test's transaction.
-    for signal in request_started, request_finished:
-        signal.disconnect(close_old_connections)
-    yield {"Authorization": f"Bearer {create_key(project)}"}
-    for signal in request_started, request_finished:
-        signal.connect(close_old_connections)
+    return {"Authorization": f"Bearer {create_key(project)}"}
 
 
+@pytest.mark.django_db(transaction=True)
 @pytest.mark.parametrize(("method", "path"), [(method, path) for path in PATHS for method in PATHS[path]])
 def test_every_answer_is_documented_and_none_is_a_server_error(key, api, method, path):
     document = api.get("/api/v1/openapi.json").json()
@@ -74,9 +70,12 @@ def test_every_answer_is_documented_and_none_is_a_server_error(key, api, method,
     def check(case):
         statuses.add(case.call_and_validate(headers=key, checks=CHECKS).status_code)
 
+    before = api.get("/api/v1/status").json()
     check()
     assert min(statuses) < 300
+    if counted := COUNTED.get((method, path)):
+        assert api.get("/api/v1/status").json()[counted] > before[counted]
     # What was accepted must not break the work that it causes, or the routes that read it back.
-    run_jobs()
+    run_jobs(most=50 * EXAMPLES)
     assert api.get("/api/v1/audit").status_code == 200
     assert b'"r1"' in b"".join(api.get("/api/v1/events").streaming_content)

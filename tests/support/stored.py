@@ -14,8 +14,8 @@ from auditor.tasks.jobs import HANDLERS
 from tests.support.inputs import records
 
 
-def run_jobs():
-    for _ in range(200):
+def run_jobs(most=200):
+    for _ in range(most):
         due = Pending.objects.filter(due_at__lte=timezone.now()).order_by("id").first()
         if due is None:
             return
