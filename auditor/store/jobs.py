@@ -48,6 +48,7 @@ QUEUE_OF: dict[str, str] = dict.fromkeys(Kind, SLOW) | {
 # A job waits for a quiet moment, but never longer than the second figure.
 DEBOUNCE = {
     Kind.DERIVE: (timedelta(seconds=0.4), timedelta(seconds=1)),
+    Kind.LINEUP: (timedelta(seconds=0.15), timedelta(seconds=1)),
     Kind.ANALYSIS: (timedelta(seconds=0.6), timedelta(seconds=10)),
     # Long enough for the findings of one deployment to share a message.
     Kind.DELIVERY: (timedelta(seconds=1.5), timedelta(seconds=5)),

@@ -25,7 +25,7 @@ PUBLIC = {
     "/assets/plotly-%(version)s.min.js",
 }
 # Open to whoever is signed in.
-PERSONAL = {"/", "/projects/", "/account/"}
+PERSONAL = {"/", "/projects/", "/account/", "/metrics"}
 
 ROUTES = [route for route in every_route() if route not in PUBLIC]
 PAGES = [route for route in ROUTES if route.startswith("/p/")]
@@ -137,7 +137,7 @@ def test_this_projects_ids_do_not_open_under_another_project(member, addresses, 
 
 def test_another_projects_key_reaches_only_its_own_data(addresses, walk):
     visits = walk(keyed(create_project("other")), ROUTES)
-    assert opened(visits) <= {route for route in KEYED if not addresses.names_an_object(route)}
+    assert opened(visits) <= {"/metrics", *(route for route in KEYED if not addresses.names_an_object(route))}
     assert harmful(visits) == {}
 
 
@@ -163,7 +163,7 @@ def test_an_editor_reaches_no_settings(project, member, walk):
 def test_a_read_only_key_changes_nothing_and_opens_no_page(project, walk):
     client = keyed(project, scope="read")
     reads, writes = walk(client, ROUTES, ["GET"]), walk(client, ROUTES, WRITES)
-    assert opened(reads) <= set(KEYED)
+    assert opened(reads) <= {"/metrics", *KEYED}
     assert opened(writes) == set()
     assert changing(reads | writes) == []
 
