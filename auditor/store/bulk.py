@@ -47,8 +47,9 @@ def insert_new(
     if not rows:
         return []
     insert = f"INSERT INTO {table} ({', '.join([*shared, *types])})"
-    alike = ", ".join("NULL" if value is None else f"{value:d}" for value in shared.values())
+    alike = "".join("NULL, " if value is None else f"{value:d}, " for value in shared.values())
     first = next(iter(types))
+    connection.ensure_connection()
     # The driver's own cursors, since Django's would quote every value into PostgreSQL's statement.
     with connection.wrap_database_errors:
         if connection.vendor == "postgresql":
@@ -56,12 +57,12 @@ def insert_new(
 
             arrays = ", ".join(f"%b::{kind}[]" for kind in types.values())
             statement = (
-                f"{insert} SELECT {alike}, * FROM unnest({arrays}) ON CONFLICT DO NOTHING RETURNING {first}"
+                f"{insert} SELECT {alike}* FROM unnest({arrays}) ON CONFLICT DO NOTHING RETURNING {first}"
             )
             with Cursor(connection.connection) as cursor:
                 cursor.execute(statement, list(map(list, zip(*rows, strict=True))))
                 return [row[0] for row in (rows if cursor.rowcount == len(rows) else cursor.fetchall())]
-        count = _insert_sqlite(insert, f"({alike}{', ?' * len(types)})", rows)
+        count = _insert_sqlite(insert, f"({alike}{', '.join('?' * len(types))})", rows)
         if count < len(rows):
             # This transaction is the only writer, so the newest rows are its own.
             newest = f"SELECT {first} FROM {table} ORDER BY id DESC LIMIT ?"

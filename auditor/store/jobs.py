@@ -9,11 +9,11 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import NamedTuple
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import F, Max, Min, Q, QuerySet
 from django.utils import timezone
 
-from auditor.store.bulk import batches
+from auditor.store.bulk import batches, insert_new
 from auditor.store.models import Lease, Pending
 from auditor.store.queues import ALERTS, QUICK, SLOW
 
@@ -55,6 +55,13 @@ DEBOUNCE = {
 }
 # The kinds whose results are the audit.
 AUDITING = (Kind.IMPORT, Kind.DERIVE, Kind.PROJECT, Kind.LINEUP, Kind.ANALYSIS)
+_PENDING = {
+    "subject": "text",
+    "kind": "text",
+    "project_id": "bigint",
+    "due_at": "timestamptz",
+    "payload": "text",
+}
 
 
 class Job(NamedTuple):
@@ -79,10 +86,11 @@ def enqueue(
     jobs: Iterable[Job], payloads: dict[Job, str] | None = None, since: datetime | None = None
 ) -> None:
     """`since` is for work that has already waited, and need not wait for a quiet moment again."""
-    now = since or timezone.now()
-    Pending.objects.bulk_create(
-        Pending(**job._asdict(), due_at=now, payload=(payloads or {}).get(job, "")) for job in jobs
-    )
+    due_at = connection.ops.adapt_datetimefield_value(since or timezone.now())
+    rows = [
+        (job.subject, str(job.kind), job.project_id, due_at, (payloads or {}).get(job, "")) for job in jobs
+    ]
+    insert_new("store_pending", {}, _PENDING, rows)
 
 
 def set_timer(job: Job, due_at: datetime | None) -> None:
