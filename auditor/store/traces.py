@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import msgspec
-from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet, Sum, Value
+from django.db.models import Case, Exists, Max, OuterRef, Q, QuerySet, Sum, Value, When
 from django.db.models.functions import StrIndex
 from django.db.models.lookups import GreaterThan
 
@@ -17,7 +17,7 @@ from auditor.store.models import StoredEvent, TagSet, Trace
 from auditor.store.stories import SEPARATOR
 
 # So many traces are quick to sort. When more match, walking back in time soon fills a page.
-FEW = 2000
+FEW = 1000
 NEWER, OLDER = "newer", "older"
 
 # A trace's time and row id.
@@ -117,8 +117,8 @@ def select_traces(project_id: int, point: str, tags: Iterable[str], missed_by: I
         return Selection(project_id, every)
     sets = TagSet.objects.filter(*wanted, project_id=project_id)
     extent = sets.aggregate(count=Sum("count", default=0), newest=Max("newest"))
-    # SQLite keeps no statistics, so each form leaves it only the index that suits.
+    # Neither database can estimate how many match, so each form leaves it only the index that suits.
     if extent["count"] <= FEW:
         return Selection(project_id, Trace.objects.filter(tag_set__in=sets))
-    rows = every.alias(unindexed=F("tag_set_id") + 0).filter(unindexed__in=sets.values("id"))
+    rows = every.filter(Case(When(tag_set__in=sets, then=True), default=False))
     return Selection(project_id, rows, end=extent["newest"])
