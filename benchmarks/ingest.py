@@ -43,5 +43,5 @@ def measure(database: str) -> Iterator[Result]:
         (_over_http(database, SENDERS), _over_http(database, 1), _direct(database)) for _ in range(ROUNDS)
     ]
     several, one, direct = map(median, zip(*rounds, strict=True))
-    yield Result(f"Ingest by {SENDERS} senders, against direct inserts", several, direct, "events/s", 0.6)
-    yield Result("Ingest by one sender, against direct inserts", one, direct, "events/s", 0.6)
+    yield Result(f"Ingest by {SENDERS} senders", several, direct, "events/s", 0.6)
+    yield Result("Ingest by one sender", one, direct, "events/s", 0.6)

@@ -2,11 +2,13 @@
 
 import re
 import time
-from statistics import quantiles
+from collections.abc import Iterator
+from statistics import median, quantiles
 
 import requests
 
-from tests.support.server import Api, Server
+from benchmarks.results import Result
+from tests.support.server import Server
 
 REQUESTS = 60
 ABSENT = "q=xylophone"
@@ -20,8 +22,8 @@ _FURTHER = re.compile(r'data-searching[^>]*hx-get="([^"]+)"')
 
 
 class Browser:
-    def __init__(self, server: Server, api: Api, slug: str) -> None:
-        self._api, self._origin, self._base = api, server.url, f"/p/{slug}/"
+    def __init__(self, server: Server, slug: str) -> None:
+        self._origin, self._base = server.url, f"/p/{slug}/"
         self._session = requests.Session()
         self._session.trust_env = False
         self._session.get(server.new_link()).raise_for_status()
@@ -31,25 +33,10 @@ class Browser:
         assert answer.status_code == 200, (path, answer.status_code)
         return answer.text
 
-    def _p95_ms(self, page: str) -> float:
-        times = []
-        for _ in range(REQUESTS + 1):
-            start = time.perf_counter()
-            self._get(self._base + page)
-            times.append(1000 * (time.perf_counter() - start))
-        return quantiles(times[1:], n=20)[-1]
-
-    def p95_ms(self) -> dict[str, dict[str, float]]:
-        """By kind of page, then by address."""
-        finding = self._api.audit()["findings"][0]["id"]
-        tabs = ("review&tab=panel", "forge&tab=repair", "forge&tab=models", "agent&tab=watchdog")
-        kinds = {
-            "Overview": [""],
-            "Point": [f"point/?name={tab}" for tab in tabs],
-            "Trace list": [f"traces/?{query}" for query in (*_FILTERS, f"finding={finding}")],
-            "Trace": [f"trace/?id=trace-{4:026d}", f"trace/?id=trace-{6:026d}&list=view%3Dlooping"],
-        }
-        return {kind: {page: self._p95_ms(page) for page in pages} for kind, pages in kinds.items()}
+    def load_ms(self, page: str) -> float:
+        start = time.perf_counter()
+        self._get(self._base + page)
+        return 1000 * (time.perf_counter() - start)
 
     def whole_search_ms(self) -> float:
         """The page goes on searching older traces by itself. This follows it to the end."""
@@ -57,3 +44,41 @@ class Browser:
         while further := _FURTHER.search(text):
             text = self._get(further[1].replace("&amp;", "&"))
         return 1000 * (time.perf_counter() - start)
+
+
+def _addresses(finding: str) -> dict[str, dict[str, str]]:
+    """By kind of page, then by what to call it."""
+    tabs = {"panel": "review", "repair": "forge", "models": "forge", "watchdog": "agent"}
+    filters = {f"`{query}`" if query else "unfiltered": query for query in _FILTERS}
+    filters["a finding"] = f"finding={finding}"
+    return {
+        "Overview": {"": ""},
+        "Point": {f"{tab} tab": f"point/?name={name}&tab={tab}" for tab, name in tabs.items()},
+        "Trace list": {name: f"traces/?{query}" for name, query in filters.items()},
+        "Trace": {
+            "alone": f"trace/?id=trace-{4:026d}",
+            "from a filtered list": f"trace/?id=trace-{6:026d}&list=view%3Dlooping",
+        },
+    }
+
+
+def _p95_ms(page: str, *browsers: Browser) -> list[float]:
+    """In turns, so that a slow moment of the machine hits both sides. The first turn only warms up."""
+    turns = [[browser.load_ms(page) for browser in browsers] for _ in range(REQUESTS + 1)]
+    return [quantiles(times, n=20)[-1] for times in zip(*turns[1:], strict=True)]
+
+
+def measure(large: Browser, small: Browser, finding: str) -> Iterator[Result]:
+    for kind, pages in _addresses(finding).items():
+        results = [
+            Result(
+                f"{kind}, worst of {len(pages)} ({name})" if name else kind,
+                *_p95_ms(page, large, small),
+                "p95 ms",
+                at_most=2,
+            )
+            for name, page in pages.items()
+        ]
+        yield max(results, key=lambda result: result.ratio)
+    searches = (median(one.whole_search_ms() for _ in range(3)) for one in (large, small))
+    yield Result("Searching to the end for an absent word", *searches, "ms", at_most=2)

@@ -5,12 +5,12 @@ import json
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from statistics import median
 
-from benchmarks import workload
+from benchmarks import pages, workload
 from benchmarks.ingest import directly, warm_up
-from benchmarks.pages import Browser
 from benchmarks.results import Result
 from benchmarks.running import MIB, auditor, family, seconds_until, send_events, settle
 from tests.support.inputs import shared_pair
@@ -95,49 +95,43 @@ def _growing(database: str, source: Iterator[workload.Fields]) -> Iterator[Growi
 
 def _analysis(what: str, project: Growing) -> Iterator[Result]:
     seconds, peak = project.full_analysis()
-    reading = directly(project.server, "read", _NAME)
-    yield Result(f"Full analysis {what}, against reading the rows", seconds, reading, "s", at_most=4)
-    yield Result(f"Peak memory {what}, against 1 GB", peak, GIGABYTE_MIB, "MiB", at_most=1)
+    reading = median(directly(project.server, "read", _NAME) for _ in range(3))
+    yield Result(f"Full analysis {what}", seconds, reading, "s", at_most=4)
+    yield Result(f"Peak memory {what}", peak, GIGABYTE_MIB, "MiB", at_most=1)
 
 
-def _pages(small: Browser, large: Browser) -> Iterator[Result]:
-    before, after = small.p95_ms(), large.p95_ms()
-    for kind, pages in after.items():
-        worst = max(pages, key=lambda page: pages[page] / before[kind][page])
-        name = f"{kind}, worst of {len(pages)} (`{worst.partition('?')[2][:30]}`)" if len(pages) > 1 else kind
-        yield Result(f"{name}, against 10,000 events", pages[worst], before[kind][worst], "p95 ms", at_most=2)
-    searches = large.whole_search_ms(), small.whole_search_ms()
-    yield Result("Searching to the end for a word that is absent", *searches, "ms", at_most=2)
+def _from_empty(database: str, source: Iterator[workload.Fields], count: int) -> tuple[float, float]:
+    with _growing(database, source) as project:
+        return project.add(count)
 
 
-def measure(database: str, events: int) -> Iterator[Result]:
+def _three_points(database: str, events: int) -> Iterator[Result]:
     tenth = events // 10
     with _growing(database, workload.events()) as project:
-        empty_rate, tenth_s = project.add(tenth)
-
-    with _growing(database, workload.events()) as project:
         _, whole_s = project.add(events)
-        yield Result(
-            "Sending and analysing, against a tenth of the events", whole_s, tenth_s, "s", at_most=12
-        )
+        _, tenth_s = _from_empty(database, workload.events(), tenth)
+        yield Result("Ten times the events, sent and analysed", whole_s, tenth_s, "s", at_most=12)
         yield from _analysis("of three points", project)
         with _growing(database, workload.events()) as small:
             small.add(SMALL)
-            yield from _pages(*(Browser(one.server, one.api, _NAME) for one in (small, project)))
-        yield Result(
-            "Analysed again after one event",
-            project.points_analysed_after_one_event(),
-            1,
-            "points",
-            at_most=1,
-        )
-        yield Result(
-            "Event to webhook during a full analysis, against idle", *project.alert_delays(), "s", at_most=2
-        )
-        yield Result("Ingest when full, against empty", project.add(tenth)[0], empty_rate, "events/s", 0.7)
+            browsers = (pages.Browser(one.server, _NAME) for one in (project, small))
+            yield from pages.measure(*browsers, project.api.audit()["findings"][0]["id"])
+        again = project.points_analysed_after_one_event()
+        yield Result("Analysed again after one event", again, 1, "points", at_most=1)
+        yield Result("Event to webhook during a full analysis", *project.alert_delays(), "s", at_most=2)
+        empty_rate, _ = _from_empty(database, workload.events(), tenth)
+        yield Result("Ingest when full, time-ordered ids", project.add(tenth)[0], empty_rate, "events/s", 0.7)
 
-    with _growing(database, workload.events(workload.ONE_PANEL, hashed=True)) as project:
-        empty_rate, _ = project.add(tenth)
-        project.add(events - tenth)
+
+def _one_point(database: str, events: int) -> Iterator[Result]:
+    hashed = partial(workload.events, workload.ONE_PANEL, hashed=True)
+    with _growing(database, hashed()) as project:
+        project.add(events)
         yield from _analysis("of one point", project)
-        yield Result("The same ingest with hashed ids", project.add(tenth)[0], empty_rate, "events/s")
+        empty_rate, _ = _from_empty(database, hashed(), events // 10)
+        yield Result("Ingest when full, hashed ids", project.add(events // 10)[0], empty_rate, "events/s")
+
+
+def measure(database: str, events: int) -> Iterator[Result]:
+    yield from _three_points(database, events)
+    yield from _one_point(database, events)
