@@ -181,3 +181,26 @@ def test_searching_for_a_traces_name_offers_it_before_the_search_gets_there(numb
         True,
         False,
     ]
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [("", "ababc"), ("point=draft", "abc"), ("verdict=fail", "abc"), ("q=needle", "ababc")],
+)
+def test_next_follows_the_list_when_traces_pass_several_points(project, member, query, expected):
+    rows = [("a", "review"), ("b", "review"), ("a", "draft"), ("b", "draft"), ("c", "draft")]
+    verdicts = {"review": "pass", "draft": "fail"}
+    send(
+        project,
+        [
+            event("verdict", trace=trace, point=point, verdict=verdicts[point], text="needle", time=1.7e9 - n)
+            for n, (trace, point) in enumerate(rows)
+        ],
+    )
+    client, walked = member(project), ""
+    first = re.search(r'data-step href="([^"]+)"', client.get(f"/p/acme/traces/?{query}").text)
+    address = html.unescape(first[1])
+    while address and len(walked) < 9:
+        page = client.get(address, follow=True).context
+        walked, address = walked + page["name"], page["older"]
+    assert walked == expected

@@ -32,41 +32,50 @@ def _list_filters(request: ProjectRequest) -> TraceFilters:
     return TraceFilters(request.project, QueryDict(request.GET.get("list", "").replace("%00", "")))
 
 
-def _row(request: ProjectRequest, name: str, events: list[Event]) -> Trace | None:
+def _row(request: ProjectRequest, filters: TraceFilters, name: str, events: list[Event]) -> Trace | None:
+    """The list has a row for each point of a trace. The address says which one led here."""
     # Its row's time is that of its last event at the row's point, which lets the index find it.
     ends = {
         event.point: event.at
         for event in sorted(events, key=lambda event: event.at)
         if event.kind != Label.kind
     }
-    return (
-        Trace.objects.filter(project=request.project, at__in=ends.values(), name=name).order_by("-at").first()
-    )
+    rows = Trace.objects.filter(project=request.project, at__in=ends.values(), name=name)
+    point = request.GET.get("point", filters.point)
+    return max(rows, key=lambda row: (row.point == point, row.at, row.id), default=None)
+
+
+def _row_url(request: ProjectRequest, filters: TraceFilters, row: Trace, **more: str) -> str:
+    query = {"point": "" if filters.point else row.point, **more, "list": filters.query()}
+    return page_url(request.project, "trace", id=row.name, **{key: one for key, one in query.items() if one})
 
 
 def _place_in_list(request: ProjectRequest, name: str, events: list[Event]) -> Block:
     """Links to its neighbours among the traces that the list was showing."""
-    filters, own = _list_filters(request), _row(request, name, events)
-    selection = filters.query()
-    kept = {"list": selection} if selection else {}
-    place: Block = {"selection": selection, NEWER: None, OLDER: None}
+    filters = _list_filters(request)
+    own = _row(request, filters, name, events)
+    place: Block = {"selection": filters.query(), NEWER: None, OLDER: None}
     candidates = filters.candidates()
     for side in NEWER, OLDER:
         if own and (found := candidates.neighbour(own, side)):
             # The next match of a search can be far away, so it is looked for only on request.
-            target = {"id": name, "step": side} if filters.words else {"id": found.name}
-            place[side] = page_url(request.project, "trace", **target, **kept)
+            place[side] = (
+                _row_url(request, filters, own, step=side)
+                if filters.words
+                else _row_url(request, filters, found)
+            )
     return place
 
 
 def _step(request: ProjectRequest, name: str, events: list[Event], side: str) -> HttpResponse:
-    filters, own = _list_filters(request), _row(request, name, events)
+    filters = _list_filters(request)
+    own = _row(request, filters, name, events)
     found = own and filters.traces().neighbour(own, side)
     if not found:
         messages.info(request, f"No {side} trace matches the search.")
-    return redirect(
-        page_url(request.project, "trace", id=found.name if found else name, list=filters.query())
-    )
+    if row := found or own:
+        return redirect(_row_url(request, filters, row))
+    return redirect(page_url(request.project, "trace", id=name, list=filters.query()))
 
 
 @project_page()
