@@ -6,11 +6,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import msgspec
-from django.db.models import Case, Exists, Max, OuterRef, Q, QuerySet, Sum, Value, When
-from django.db.models.functions import StrIndex
+from django.db.models import Case, Exists, F, Max, OuterRef, Q, QuerySet, Sum, TextField, Value, When
+from django.db.models.functions import Replace, StrIndex
 from django.db.models.lookups import GreaterThan
 
 from auditor.core.clock import EARLIEST, LATEST
+from auditor.core.events import KINDS
 from auditor.core.stories import SEVERAL_ITEMS, both_wrong_tag
 from auditor.readers.fields import FIELDS
 from auditor.store.models import StoredEvent, TagSet, Trace
@@ -18,6 +19,8 @@ from auditor.store.stories import SEPARATOR
 
 # So many traces are quick to sort. When more match, walking back in time soon fills a page.
 FEW = 1000
+# SQLite bounds the depth of an expression. Only a letter or two, which match anyway, are in more names.
+_MOST_NAMES = 8
 NEWER, OLDER = "newer", "older"
 
 # A trace's time and row id.
@@ -30,6 +33,16 @@ class Page(NamedTuple):
     older: Cursor | None = None
     # Where a search stopped, if it did before the page was full.
     searched_to: Cursor | None = None
+
+
+def _body_without_names(words: str) -> F | Replace:
+    """A body is JSON, so the name of a field or a kind would match every event that has it."""
+    names = [f'"kind":"{kind}"' for kind in KINDS if words.casefold() in kind]
+    names += [f'"{field}":' for field in sorted(FIELDS) if words.casefold() in field]
+    body: F | Replace = F("body")
+    for name in names[:_MOST_NAMES]:
+        body = Replace(body, Value(name), output_field=TextField())
+    return body
 
 
 @dataclass(frozen=True)
@@ -66,11 +79,9 @@ class Selection:
     def mentioning(self, words: str) -> "Selection":
         """Looks in the name, and in everything that the trace's events say."""
         spelled = msgspec.json.encode(words).decode()[1:-1]
-        says = Q(text__icontains=words) | Q(attrs__icontains=spelled)
-        # A body is JSON, so the name of a field would match every event that has it.
-        if not any(words.casefold() in field for field in FIELDS):
-            says |= Q(body__icontains=spelled)
-        events = StoredEvent.objects.filter(says, project_id=self.project_id, trace=OuterRef("name"))
+        says = Q(text__icontains=words) | Q(attrs__icontains=spelled) | Q(values__icontains=spelled)
+        stored = StoredEvent.objects.alias(values=_body_without_names(words))
+        events = stored.filter(says, project_id=self.project_id, trace=OuterRef("name"))
         return self._where(Q(name__icontains=words) | Q(Exists(events)))
 
     def newest_first(self) -> QuerySet[Trace]:

@@ -44,6 +44,7 @@ def names(client, query):
         ("q=“POLICY”", ["=vote"]),
         ("q=fetch_page", ["spin"]),
         ("q=verdict", []),
+        ("q=e&point=poll", ["=vote"]),
         ("view=disagreed", ["=vote"]),
         ("view=looping", ["spin"]),
         ("role=generator&model=gpt-5", ["spin"]),
@@ -204,3 +205,17 @@ def test_next_follows_the_list_when_traces_pass_several_points(project, member, 
         page = client.get(address, follow=True).context
         walked, address = walked + page["name"], page["older"]
     assert walked == expected
+
+
+@pytest.mark.parametrize("words", ["error", "Score", "tool", "verdict"])
+def test_a_search_finds_a_defect_that_says_the_name_of_a_field(project, member, words):
+    said = 'TypeError: the tool gave no {"score": 1} and no verdict'
+    send(
+        project,
+        [
+            event("verdict", trace="says", verdict="fail", defects=[said]),
+            event("verdict", trace="has", verdict="fail", score=0.1, error="too slow"),
+            event("tool", trace="has", tool="fetch"),
+        ],
+    )
+    assert names(member(project), f"q={words}") == ["says"]
