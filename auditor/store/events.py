@@ -70,9 +70,10 @@ def find_event(project_id: int, event_id: str) -> Event | None:
 
 def labels_of(project_id: int, events: list[Event]) -> list[Event]:
     """Labels that named only an item of these events, and so are stored under that item as their trace."""
-    items = sorted({event.item for event in events} - {event.trace for event in events})[:900]
-    stored = StoredEvent.objects.filter(project_id=project_id, trace__in=items, kind=Label.kind)
-    return sorted(map(decode_body, stored.values_list("body", flat=True)), key=_ARRIVAL)
+    items = sorted({event.item for event in events} - {event.trace for event in events})
+    bodies = StoredEvent.objects.filter(project_id=project_id, kind=Label.kind).values_list("body", flat=True)
+    labels = (decode_body(body) for batch in batches(items) for body in bodies.filter(trace__in=batch))
+    return sorted(labels, key=_ARRIVAL)
 
 
 def project_canaries(project_id: int) -> list[Canary]:

@@ -219,3 +219,11 @@ def test_a_search_finds_a_defect_that_says_the_name_of_a_field(project, member, 
         ],
     )
     assert names(member(project), f"q={words}") == ["says"]
+
+
+def test_an_export_keeps_every_label_of_a_trace_with_many_items(project, member):
+    items = [f"i{number}" for number in range(1000)]
+    labels = [{"kind": "label", "point": "forge", "item": item, "truth": "pass"} for item in items]
+    send(project, [*(event("verdict", item=item, verdict="pass") for item in items), *labels])
+    lines = b"".join(member(project).get("/p/acme/traces/export/").streaming_content).splitlines()
+    assert [json.loads(line)["kind"] for line in lines].count("label") == 1000
