@@ -104,6 +104,11 @@ def _beats(history: History, events: list[Event]) -> tuple[_Beat, ...]:
     return tuple(beats)
 
 
+def times(count: int, label: str) -> str:
+    """An answer that is a number is quoted, since 5 × 2 would read as a product."""
+    return f"{count} × “{label}”" if label.lstrip("+-")[:1].isdigit() else f"{count} × {label}"
+
+
 def _steps(beats: Iterable[_Beat]) -> list[Step]:
     """A run of votes or of tool calls is one step."""
     steps: list[Step] = []
@@ -112,10 +117,12 @@ def _steps(beats: Iterable[_Beat]) -> list[Step]:
         if kind is Tool:
             steps.append((f"{counts.total()} tool call{'s' * (counts.total() > 1)}", "plain"))
         elif kind is Verdict and len(counts) > 1:
-            votes = ", ".join(f"{n} × {label[:20]}" for (label, _), n in sorted(counts.items())[:4])
+            votes = ", ".join(times(n, label[:20]) for (label, _), n in sorted(counts.items())[:4])
             steps.append((votes + ", …" * (len(counts) > 4), "warn"))
         else:
-            steps += [(f"{n} × " * (n > 1) + label[:40], tone) for (label, tone), n in counts.items()]
+            steps += [
+                (times(n, label[:40]) if n > 1 else label[:40], tone) for (label, tone), n in counts.items()
+            ]
     if len(steps) > MOST_STEPS:
         steps[4:-4] = [(f"{len(steps) - 8} more", "plain")]
     return steps

@@ -5,15 +5,15 @@ from itertools import groupby
 
 from auditor.core.estimates import Block
 from auditor.core.events import Verdict
+from auditor.core.plain import shorten
+from auditor.core.stories import Step, times
 
 
 class Group(list[Block]):
     @property
-    def tally(self) -> list[tuple[str, str, int]]:
-        return [
-            (*step, count)
-            for step, count in Counter((row["label"], row["tone"]) for row in self).most_common(6)
-        ]
+    def tally(self) -> list[Step]:
+        counts = Counter((row["label"], row["tone"]) for row in self)
+        return [(times(count, shorten(label, 30)), tone) for (label, tone), count in counts.most_common(6)]
 
     @property
     def tone(self) -> str:

@@ -227,3 +227,23 @@ def test_an_export_keeps_every_label_of_a_trace_with_many_items(project, member)
     send(project, [*(event("verdict", item=item, verdict="pass") for item in items), *labels])
     lines = b"".join(member(project).get("/p/acme/traces/export/").streaming_content).splitlines()
     assert [json.loads(line)["kind"] for line in lines].count("label") == 1000
+
+
+def test_votes_for_numbers_do_not_read_as_products(project, member):
+    says = {"split": ["1", "2", "2"], "agreed": ["2", "2", "2"], "plain": ["pass", "pass", "fail"]}
+    send(
+        project,
+        [
+            event("verdict", f"judge{n}", trace=trace, point=trace, verdict=say)
+            for trace, votes in says.items()
+            for n, say in enumerate(votes)
+        ],
+    )
+    client = member(project)
+    assert ">2 × “2”<" in client.get("/p/acme/trace/?id=split").text
+    listed = client.get("/p/acme/traces/").context["traces"]
+    assert {trace.name: trace.story["steps"][0][0] for trace in listed} == {
+        "split": "1 × “1”, 2 × “2”",
+        "agreed": "3 × “2”",
+        "plain": "1 × fail, 2 × pass",
+    }
