@@ -7,7 +7,7 @@ from typing import Any
 from auditor.core.estimates import Block
 from auditor.core.plain import printable, shorten
 from auditor.reports.chapters import appendices, changes, findings, summary
-from auditor.reports.layout import Chapter, Section
+from auditor.reports.layout import Chapter, Chart, Section, Text
 from auditor.reports.phrases import minute_text, span_text
 from auditor.reports.sections import experiments
 from auditor.reports.sections.topics import topics_of
@@ -38,7 +38,7 @@ def outline(report: Block) -> Outline:
         findings.standing(report),
         findings.resolved(report),
         changes.chapter(report),
-        *(Chapter(one.title, [replace(section, method="") for section in one.sections]) for one in points),
+        *(Chapter(one.title, list(map(_for_print, one.sections))) for one in points),
         appendices.waivers(report),
         appendices.not_assessed(report),
         appendices.methods(report, methods),
@@ -54,6 +54,12 @@ def outline(report: Block) -> Outline:
         record=appendices.record(report),
         chapters=[chapter for chapter in chapters if chapter.sections],
     )
+
+
+def _for_print(section: Section) -> Section:
+    """In print every chart has its title above it, so a text that only says the same is left out."""
+    titles = [Text(part.title) for part in section.parts if isinstance(part, Chart)]
+    return replace(section, method="", parts=[part for part in section.parts if part not in titles])
 
 
 def _point(name: str, point: Block) -> Chapter:

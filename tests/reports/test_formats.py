@@ -118,3 +118,9 @@ def test_waivers_are_listed_whether_in_force_expired_or_unused():
 def test_wide_characters_count_double_when_a_name_is_shortened():
     assert shorten("審" * 11, 22) == "審" * 11
     assert text_width(shorten("審" * 12, 22)) <= 22
+
+
+def test_a_chart_has_its_title_once():
+    failing = [vote | {"truth": False, "verdict": not vote["verdict"]} for vote in votes(range(60, 120))]
+    text = " ".join(pdf_pages(render(report_of([*votes(range(60)), *failing]), "pdf")))
+    assert text.count("Error correlation where the truth is") == 2
