@@ -19,4 +19,4 @@ def note_change(project_id: int, topic: Topic, author: str, summary: str) -> Non
 
 def waiver_terms(rule: str, point: str | None, reason: str, until: int | None) -> str:
     through = f" through {to_rfc3339(until)[:10]}" if until else ""
-    return f"{rule} at {point or 'every point'}{through}: “{reason}”"
+    return f"{rule} at {point or 'every point'}{through}: “{' '.join(reason.split())}”"

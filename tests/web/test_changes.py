@@ -74,15 +74,21 @@ def test_waivers_are_recorded_from_the_page_and_from_the_configuration(project, 
     finding = project.findings.get()
     url = f"/p/acme/findings/{finding.key}/"
     admin.post(
-        url, {"action": "waive", "reason": "Known", "until": "2099-01-31", "seen": actions.reviewed(finding)}
+        url,
+        {
+            "action": "waive",
+            "reason": "Known.\r\nSafe.",
+            "until": "2099-01-31",
+            "seen": actions.reviewed(finding),
+        },
     )
     admin.post(url, {"action": "unwaive"})
     for text in WAIVING, WAIVING, "{}":
         api.put("/api/v1/config", text, content_type="application/yaml")
     key, terms = f"key {project.keys.get()}", "shared-model at every point: “Tests decide.”"
     assert record(project, Topic.WAIVERS) == [
-        (ADMIN, "Waived shared-model at forge through 2099-01-31: “Known”"),
-        (ADMIN, "Ended the waiver of shared-model at forge through 2099-01-31: “Known”"),
+        (ADMIN, "Waived shared-model at forge through 2099-01-31: “Known. Safe.”"),
+        (ADMIN, "Ended the waiver of shared-model at forge through 2099-01-31: “Known. Safe.”"),
         (key, f"In version 1 of the configuration, waived {terms}"),
         (key, f"In version 2 of the configuration, ended the waiver of {terms}"),
     ]
