@@ -59,3 +59,27 @@ def test_every_page_passes_axe_in_light_and_dark_and_fits_a_phone(demo, page):
         faults += [f"{url.removeprefix(demo.url)} {fault}" for fault in faults_of(page, axe)]
     assert not faults, "\n".join(faults)
     assert {"trace", "ID", "label", "edit", "members"} <= {kind[0].split("/")[-2] for kind in seen}
+
+
+# What is cut off by the box that it scrolls in, or breaks in the middle of its one word.
+CUT_OFF = """() => [
+  ...[...document.querySelectorAll("main :is(.scroll, .tabs)")].filter((one) => one.scrollWidth > one.clientWidth),
+  ...[...document.querySelectorAll(".findings .badge")].filter((one) => one.offsetHeight > 30),
+].map((one) => one.innerText.slice(0, 40))"""
+
+
+def test_nothing_is_cut_off_on_the_pages_of_someone_on_call(demo, page):
+    project = f"{demo.url}/p/demo-simulated"
+    page.goto(demo.new_link())
+    page.goto(f"{project}/settings/alerts/new/?kind=webhook")
+    page.locator("[name=name]").fill("On call")
+    page.locator("[name=target]").fill(f"{demo.url}/a-receiver-that-is-missing")
+    page.locator("[name=target]").press("Enter")
+    page.get_by_role("link", name="Done").click()
+    page.get_by_role("button", name="Send a test").click()
+    expect(page.get_by_role("heading", name="Deliveries")).to_be_visible()
+    for width in 1280, 390:
+        page.set_viewport_size({"width": width, "height": 800})
+        for path in "findings", "status", "settings/alerts", "settings/changes":
+            page.goto(f"{project}/{path}/")
+            assert page.evaluate(CUT_OFF) == [], (width, path)
