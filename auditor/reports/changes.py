@@ -36,7 +36,8 @@ def _findings(previous: Block, report: Block) -> Iterator[Block]:
     for finding in report["findings"]:
         old = earlier.pop(finding["id"], None)
         if old is None:
-            yield entry(finding, "reopened" if finding["id"] in known_resolved else "new")
+            change = "reopened" if finding["id"] in known_resolved else "new"
+            yield entry(finding, f"{change} and waived" if finding["waived"] else change)
             continue
         if old["severity"] != finding["severity"]:
             yield entry(finding, f"was {old['severity']}")

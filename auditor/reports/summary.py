@@ -7,6 +7,7 @@ from auditor.core.prose import counted, listed
 from auditor.core.rules.base import SEVERITIES
 
 SIMULATED = "Simulated data: no model was called, and the figures say nothing about the models named."
+EMPTY_RANGE = "No event lies in the range, so nothing was measured."
 
 
 def live_findings(document: Block) -> list[Block]:
@@ -14,6 +15,12 @@ def live_findings(document: Block) -> list[Block]:
 
 
 def verdict_sentence(document: Block) -> str:
+    sentence = _findings_sentence(document)
+    # Alone, "no open findings" would read as a pass.
+    return f"{EMPTY_RANGE} {sentence}" if EMPTY_RANGE in document["warnings"] else sentence
+
+
+def _findings_sentence(document: Block) -> str:
     live, points = live_findings(document), counted(len(document["points"]), "decision point")
     if not document["points"]:
         return "There is nothing to audit: no events and no decision points."

@@ -70,10 +70,12 @@ def _worst(live: list[Block]) -> Iterator[Section]:
 
 
 def _measured(report: Block) -> Iterator[Section]:
-    """The opening sentence of each topic that has a headline figure."""
+    """The opening sentence of each topic that has a headline figure, from the worst point down."""
+    names = dict.fromkeys([*(finding["point"] for finding in live_findings(report)), *report["points"]])
+    points = {name: report["points"][name] for name in names if name in report["points"]}
     facts = [
         Fact(shorten(name, NAME_WIDTH), shorten(section.lead, 200))
-        for name, point in report["points"].items()
+        for name, point in points.items()
         for topic in topics_of(point)
         if list(topic.headline(point[topic.id]))
         for section in islice(topic.sections(point[topic.id]), 1)

@@ -18,6 +18,7 @@ from auditor.core.window import between, recent
 from auditor.reports.snapshot import event_span, make_report
 from auditor.reports.stored.scope import Scope, known_points
 from auditor.reports.stored.states import Ledger
+from auditor.reports.summary import EMPTY_RANGE
 from auditor.store.configs import config_of, latest_version
 from auditor.store.events import find_event, point_events, project_canaries
 from auditor.store.models import Project
@@ -87,7 +88,7 @@ def gather(
     standing = (one for one in findings if one["state"] != "resolved")
     document = with_invalidations(project, build_document(parts, standing, config, auditor.now))
     if scope.range and not times:
-        document["warnings"].append("No event lies in the range, so nothing was measured.")
+        document["warnings"].append(EMPTY_RANGE)
     return make_report(
         document,
         project.name,

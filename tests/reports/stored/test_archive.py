@@ -61,6 +61,24 @@ def test_a_range_measures_only_its_events_and_includes_its_last_day(project):
         [],
         ["No event lies in the range, so nothing was measured."],
     )
+    assert project.reports.first().status.startswith("No event lies in the range")
+
+
+def test_a_finding_that_arrives_waived_is_not_listed_as_merely_new(project):
+    stored_report(project)
+    configure(
+        project, "waivers: [{rule: shared-model, point: forge, reason: Tests decide., until: 2099-01-01}]"
+    )
+    send(project, shared_pair())
+    assert [one["change"] for one in stored_report(project)["changes"]["findings"]] == ["new and waived"]
+
+
+def test_the_summary_gives_the_figures_of_points_with_findings_first(project):
+    healthy = [one for point in "abc" for one in votes(range(40), judges=1, point=point)]
+    send(project, healthy + votes(range(200), point="z-correlated"))
+    stored_report(project)
+    summary = pdf_pages(file_of(project.reports.get(), "pdf"))[0]
+    assert "What was measured z-correlated" in summary
 
 
 @pytest.mark.parametrize("worker_ran", [True, False])
