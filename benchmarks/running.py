@@ -24,7 +24,7 @@ def auditor(database: str = "SQLite", **variables: str) -> Iterator[Server]:
         yield server.start()
 
 
-def seconds_until(condition: Callable[[], object], every: float = 0.05, patience: float = 1800) -> float:
+def seconds_until(condition: Callable[[], object], every: float = 0.1, patience: float = 1800) -> float:
     start = time.perf_counter()
     while time.perf_counter() - start < patience:
         with suppress(requests.ConnectionError):

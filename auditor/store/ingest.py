@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from django.db import OperationalError, transaction
+from django.db import OperationalError, connection, transaction
 
 from auditor.core.events import EVERY_POINT, Canary, Event, content_digest
 from auditor.core.lineup.calls import recent_calls
@@ -18,6 +18,7 @@ from auditor.store.privacy import redacted
 from auditor.store.spans import SpanBatch
 
 _DEADLOCK = "40P01"
+_PROJECT_LOCKS = 0x4241 << 48
 
 
 @dataclass
@@ -46,8 +47,8 @@ def ingest(
     firsts: dict[str, Event] = {}
     for _, event in accepted:
         firsts.setdefault(event.id, event)
-    events = EventBatch(project, list(firsts.values()))
-    new_ids, new_spans = _commit(events, SpanBatch(project, spans), origin) if firsts or spans else (set(), 0)
+    encoded = EventBatch(project, list(firsts.values())), SpanBatch(project, spans)
+    new_ids, new_spans = _commit(project, *encoded, origin) if firsts or spans else (set(), 0)
 
     repeats = [
         one for one in accepted if one.event.id not in new_ids or firsts[one.event.id] is not one.event
@@ -78,15 +79,18 @@ class EventBatch:
 
 
 def _commit(
-    events: EventBatch, spans: SpanBatch, origin: int | None, retries: int = 3
+    project: Project, events: EventBatch, spans: SpanBatch, origin: int | None, *, alone: bool = False
 ) -> tuple[set[str], int]:
     try:
         with transaction.atomic():
+            if connection.vendor == "postgresql":
+                lock = "pg_advisory_xact_lock" if alone else "pg_advisory_xact_lock_shared"
+                connection.cursor().execute(f"SELECT {lock}(%s)", [_PROJECT_LOCKS + project.id])
             return events.insert(origin), spans.insert(origin)
     except OperationalError as error:
-        # Two senders gave the same ids in different orders. The other one has won by now.
-        if retries and getattr(error.__cause__, "sqlstate", None) == _DEADLOCK:
-            return _commit(events, spans, origin, retries - 1)
+        # Two senders gave the same ids in different orders. With the project to itself, that cannot recur.
+        if not alone and getattr(error.__cause__, "sqlstate", None) == _DEADLOCK:
+            return _commit(project, events, spans, origin, alone=True)
         raise
 
 

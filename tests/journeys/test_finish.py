@@ -16,7 +16,7 @@ VIOLATIONS = """async (runOnly) => {
     .map(({ id, nodes }) => `${id} (${nodes.length}): ${nodes[0].html.slice(0, 140)}`);
 }"""
 LINKS = "[...document.querySelectorAll('a[href]:not([download])')].map((link) => link.href.split('#')[0])"
-NOT_PAGES = re.compile(r"/(export|event|span|starter)/|/reports/\d")
+NOT_PAGES = re.compile(r"/(export|event|span|starter)/|/reports/\d|/metrics$")
 
 
 def kind_of(url):

@@ -36,7 +36,7 @@ def test_a_table_is_corrected_imported_and_removed_and_the_snippets_run_as_paste
 
     page.on("dialog", lambda dialog: dialog.accept())
     page.get_by_role("button", name="Remove this import").click()
-    expect(page.get_by_role("status")).to_contain_text("leaves this list")
+    expect(page.locator(".notice.success")).to_contain_text("leaves this list")
     expect(page.locator("#imports")).to_have_count(0)
     assert api.audit()["points"] == {}
 

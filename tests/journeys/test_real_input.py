@@ -1,7 +1,9 @@
 """Public data through a running server and its workers, on each database, and through the command."""
 
 import json
+import shutil
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -14,7 +16,8 @@ def test_the_server_and_the_command_give_the_published_answers(server):
     files = [
         public_data("llmbar/six-models.csv"),
         public_data("aider/events.jsonl"),
-        CONFIGS / "platform.yaml",
+        # By its bare name, since the command cites a file as it was given and the server by its name.
+        Path(shutil.copy(CONFIGS / "platform.yaml", server.folder)).name,
     ]
     api = server.api("real")
     assert "7,104 accepted" in server.run("load", *files, "--project", "real", check=True).stdout

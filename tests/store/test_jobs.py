@@ -83,8 +83,9 @@ def test_work_that_nobody_takes_reads_as_stalled(project, job, travel):
     assert freshness(project).state == "stalled"
 
 
-def test_a_project_with_many_points_does_not_fill_the_queue(project):
+def test_a_project_with_many_points_does_not_fill_the_queue(project, travel):
     other = Job(create_project("other").id, Kind.LINEUP, "forge")
     enqueue([*(Job(project.id, Kind.LINEUP, str(number)) for number in range(600)), other])
+    travel(seconds=1)
     woken = jobs_to_wake()
     assert (len(woken), other in woken, jobs_to_wake()) == (21, True, [])
