@@ -47,7 +47,7 @@ QUEUE_OF: dict[str, str] = dict.fromkeys(Kind, SLOW) | {
 }
 # A job waits for a quiet moment, but never longer than the second figure.
 DEBOUNCE = {
-    Kind.DERIVE: (timedelta(seconds=0.4), timedelta(seconds=1)),
+    Kind.DERIVE: (timedelta(seconds=0.3), timedelta(seconds=0.5)),
     Kind.LINEUP: (timedelta(seconds=0.15), timedelta(seconds=1)),
     Kind.ANALYSIS: (timedelta(seconds=0.6), timedelta(seconds=10)),
     # Long enough for the findings of one deployment to share a message.
@@ -111,11 +111,15 @@ def jobs_to_wake() -> list[Job]:
     skipped = set(busy.values_list(*Job._fields))
     queued = Counter(busy.filter(held_until=None).values_list("project_id", "kind"))
     waiting = Pending.objects.filter(due_at__lte=now).values_list(*Job._fields)
+    rows = list(waiting.annotate(first=Min("due_at"), last=Max("due_at")).order_by("first"))
+    deriving = {project_id for project_id, kind, *_ in rows if kind == Kind.DERIVE}
     jobs = []
-    for *key, first, last in waiting.annotate(first=Min("due_at"), last=Max("due_at")).order_by("first"):
+    for *key, first, last in rows:
         job = Job(*key)
         quiet, longest = DEBOUNCE.get(Kind(job.kind), (timedelta(), timedelta()))
-        is_due = now - last >= quiet or now - first >= longest
+        # Spans that wait are events on their way.
+        expects_more = job.kind == Kind.ANALYSIS and job.project_id in deriving
+        is_due = (now - last >= quiet and not expects_more) or now - first >= longest
         if is_due and job not in skipped and queued[job.project_id, job.kind] < MOST_WOKEN:
             queued[job.project_id, job.kind] += 1
             jobs.append(job)

@@ -14,6 +14,7 @@ from django.utils.html import format_html
 from auditor.alerts.messages import compose
 from auditor.core.clock import parse_time, to_datetime
 from auditor.core.estimates import Block
+from auditor.core.plain import shorten
 from auditor.core.rules.registry import RULES
 from auditor.reports import tags as shared
 from auditor.reports.layout import Chart
@@ -27,6 +28,8 @@ register.filters.update(shared.register.filters)
 register.filter("rule", lambda rule: RULES[rule])
 register.filter("projects", visible_projects)
 register.filter("term", term)
+# For long lists, where `truncatechars` would be a large part of the page's time.
+register.filter("shorten", shorten)
 register.filter("explained", explained)
 
 _PLOTLY_VERSION = version("plotly")

@@ -30,6 +30,14 @@ def test_an_analysis_waits_for_quiet_but_not_for_ever(job, travel):
     assert 1 < waited <= 10
 
 
+def test_an_analysis_waits_for_spans_to_become_events_but_not_for_ever(job, travel):
+    enqueue([Job(job.project_id, Kind.DERIVE)])
+    travel(seconds=2)
+    assert job not in jobs_to_wake()
+    travel(seconds=9)
+    assert job in jobs_to_wake()
+
+
 def test_a_lost_wake_up_is_sent_again(job, travel):
     travel(seconds=1)
     assert (jobs_to_wake(), jobs_to_wake()) == ([job], [])

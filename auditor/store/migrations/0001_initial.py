@@ -996,6 +996,6 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="trace",
-            index=models.Index(fields=["tag_set"], name="traces_of_tag_set"),
+            index=models.Index(fields=["tag_set", "at"], name="traces_of_tag_set"),
         ),
     ]

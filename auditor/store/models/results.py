@@ -137,7 +137,7 @@ class Trace(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["project", "at", "id", "tag_set"], name="traces_by_time"),
-            models.Index(fields=["tag_set"], name="traces_of_tag_set"),
+            models.Index(fields=["tag_set", "at"], name="traces_of_tag_set"),
         ]
 
     def __str__(self) -> str:
