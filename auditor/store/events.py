@@ -27,7 +27,7 @@ def point_events(project_id: int, point: str) -> list[Event]:
 
 
 def _sharing_names(events: list[Event]) -> list[Event]:
-    """Equal names become one string, which halves the memory that a large point takes."""
+    """Equal names become one string, so that a large point takes less memory."""
     names: dict[Any, Any] = {}
     shared = names.setdefault
     for event in events:

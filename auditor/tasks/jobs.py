@@ -36,16 +36,14 @@ def _imported_on_first_use(path: str) -> Handler:
     return lambda project, taken: import_string(path)(project, taken)
 
 
-HANDLERS: dict[str, tuple[str, Handler]] = {
-    kind: (QUEUE_OF[kind], _imported_on_first_use(path)) for kind, path in _PATHS.items()
-}
+HANDLERS: dict[str, Handler] = {kind: _imported_on_first_use(path) for kind, path in _PATHS.items()}
 
 
 @app.task(name="auditor.sweep")  # type: ignore[untyped-decorator]
 def sweep() -> None:
     """Wake every job that is due: new ones, and those whose message or worker was lost."""
     for job in jobs_to_wake():
-        run_job.apply_async(tuple(job), queue=HANDLERS[job.kind][0])
+        run_job.apply_async(tuple(job), queue=QUEUE_OF[job.kind])
 
 
 @app.task(name="auditor.run_job")  # type: ignore[untyped-decorator]
@@ -83,7 +81,7 @@ def _run(taken: Claim) -> None:
     project_id, kind, subject = taken.job
     try:
         with _renewing(taken):
-            HANDLERS[kind][1](Project.objects.get(id=project_id), taken)
+            HANDLERS[kind](Project.objects.get(id=project_id), taken)
     except LeaseLostError:
         logger.warning("Another worker took over the %s of %r.", kind, subject)
     except Exception as error:

@@ -76,7 +76,7 @@ def test_a_timer_is_not_pending_until_it_is_due(project, travel):
 
 def test_a_failed_job_shows_and_is_tried_again(project, job, travel, monkeypatch):
     with monkeypatch.context() as broken:
-        broken.setitem(tasks.HANDLERS, Kind.ANALYSIS, ("slow", lambda *_: 1 / 0))
+        broken.setitem(tasks.HANDLERS, Kind.ANALYSIS, lambda *_: 1 / 0)
         tasks.run_job(*job)
     assert (freshness(project).state, jobs_to_wake()) == ("failed", [])
     travel(seconds=3)

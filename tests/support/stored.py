@@ -19,7 +19,7 @@ def run_jobs(most=200):
         due = Pending.objects.filter(due_at__lte=timezone.now()).order_by("id").first()
         if due is None:
             return
-        HANDLERS[due.kind][1](
+        HANDLERS[due.kind](
             Project.objects.get(id=due.project_id), claim(Job(due.project_id, due.kind, due.subject))
         )
     raise AssertionError("the jobs keep causing more jobs")

@@ -28,7 +28,7 @@ def test_a_page_says_when_no_worker_takes_the_work(waiting, travel):
 
 def test_a_page_names_the_job_that_failed(project, waiting, monkeypatch, travel):
     travel(seconds=20)
-    monkeypatch.setitem(tasks.HANDLERS, Kind.ANALYSIS, ("slow", lambda *_: 1 / 0))
+    monkeypatch.setitem(tasks.HANDLERS, Kind.ANALYSIS, lambda *_: 1 / 0)
     tasks.run_job(*Job(project.id, Kind.ANALYSIS, "forge"))
     assert "The analysis job for forge failed" in waiting.get("/p/acme/").text
 

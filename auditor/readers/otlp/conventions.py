@@ -131,5 +131,5 @@ def own_fields(attributes: dict[str, Any]) -> dict[str, Any]:
     return {
         key[len(OWN) :]: value
         for key, value in attributes.items()
-        if OWN in key and key.startswith(OWN) and value not in (None, "")
+        if key.startswith(OWN) and value not in (None, "")
     }
