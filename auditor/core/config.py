@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from auditor.core.answers import Answer
+
 
 @dataclass(frozen=True)
 class Location:
@@ -47,6 +49,7 @@ class Component:
     timeout_s: float | None = None
     under_lease: bool | None = None
     on_failure: Mapping[str, Name] = field(default_factory=dict)
+    answer: Answer | None = None
     role_guessed: bool = False
     # A clause that says why the file cannot settle the model.
     unresolved_because: str | None = None

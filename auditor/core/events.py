@@ -44,6 +44,8 @@ class Event(msgspec.Struct, kw_only=True, omit_defaults=True, tag_field="kind", 
     duration_ms: float | None = None
     text: str | None = None
     attrs: dict[str, Any] | None = None
+    # The model calls behind an event that is derived from spans, where that is not one with a model or none without.
+    calls: int | None = None
 
     @property
     def at(self) -> int:
@@ -59,6 +61,8 @@ class Output(Event, kw_only=True, tag="output"):
     arm: str | None = None
     case: str | None = None
     prompt_hash: str | None = None
+    # No judge saw it, as with a router's choice, so its model is not the author of judged work.
+    aside: bool | None = None
 
 
 class Verdict(Event, kw_only=True, tag="verdict"):
@@ -75,6 +79,10 @@ class Verdict(Event, kw_only=True, tag="verdict"):
     task: str | None = None
     truth: str | None = None
     author_model: str | None = None
+    # Why a recorded output gave no verdict.
+    unread: str | None = None
+    # How the verdict was taken from the judge's output: declared, inferred or plain.
+    reading: str | None = None
 
 
 class Label(Event, kw_only=True, tag="label"):
@@ -94,6 +102,8 @@ class Repair(Event, kw_only=True, tag="repair"):
     saw: list[str] | None = None
     addressed: list[Defect] | None = None
     changed: list[str] | None = None
+    # Another name for this attempt, which labels may use: its own call, as TRACE-SPAN.
+    alias: str | None = None
 
 
 class Tool(Event, kw_only=True, tag="tool"):

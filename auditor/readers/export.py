@@ -6,7 +6,7 @@ import msgspec
 
 from auditor.core.clock import to_rfc3339
 from auditor.core.events import EVERY_POINT, Event, Label
-from auditor.readers.fields import ANY_POINT, RECEIVED
+from auditor.readers.fields import ANY_POINT, EXPORTED
 
 
 def to_fields(event: Event) -> dict[str, Any]:
@@ -15,6 +15,6 @@ def to_fields(event: Event) -> dict[str, Any]:
         fields["time"] = to_rfc3339(event.time)
     if isinstance(event, Label) and event.point == EVERY_POINT:
         fields["point"] = ANY_POINT
-    if fields.pop("received", None):
-        fields[RECEIVED] = to_rfc3339(event.received)
-    return fields
+    if event.received:
+        fields["received"] = to_rfc3339(event.received)
+    return {EXPORTED.get(name, name): value for name, value in fields.items()}

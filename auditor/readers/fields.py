@@ -7,6 +7,9 @@ from auditor.readers import values
 from auditor.readers.values import Check
 
 RECEIVED = "auditor_received"
+# What the auditor itself adds to an event. An export names these with a prefix, which no sender's field has.
+ADDED = {f"auditor_{name}": name for name in ("received", "calls", "aside", "unread", "reading", "alias")}
+EXPORTED = {name: exported for exported, name in ADDED.items()}
 # A label's way to say "every point" even when the reader was given a default point.
 ANY_POINT = "*"
 
@@ -31,6 +34,9 @@ CHECKS: dict[str, Check] = {
     **dict.fromkeys(_IDS, values.name),
     **dict.fromkeys(_NAMES, values.composed(values.name)),
     RECEIVED: values.time,
+    "auditor_calls": values.whole_number(0, 2**31),
+    "auditor_aside": values.boolean,
+    **dict.fromkeys(("auditor_unread", "auditor_reading", "auditor_alias"), values.name),
     "time": values.time,
     # The bounds are those of the database's columns. Attempts leave room to count on from the last.
     "seq": values.whole_number(-(2**63), 2**63 - 1),
@@ -61,7 +67,7 @@ CHECKS: dict[str, Check] = {
     "outcome": values.one_of("success", "failure", "exhausted", "abandoned", "finished"),
 }
 CHECKS_BY_KIND = {
-    kind: {field: CHECKS[field] for field in (*cls.__struct_fields__, RECEIVED) if field != "received"}
+    kind: {field: CHECKS[field] for field in (EXPORTED.get(name, name) for name in cls.__struct_fields__)}
     for kind, cls in KINDS.items()
 }
 FIELDS = frozenset(("kind", *CHECKS))

@@ -9,7 +9,7 @@ import msgspec
 from auditor import limits
 from auditor.core.events import DEFAULT_POINT, EVERY_POINT, KINDS, Event, Label, Verdict
 from auditor.readers import values
-from auditor.readers.fields import ANY_POINT, CHECKS, CHECKS_BY_KIND, FIELDS, RECEIVED, near_miss
+from auditor.readers.fields import ADDED, ANY_POINT, CHECKS, CHECKS_BY_KIND, FIELDS, near_miss
 from auditor.readers.records import Accepted, Note, Rejected, Row, UnreadableError
 from auditor.readers.text import shorten, storable
 
@@ -111,8 +111,8 @@ def _checked_event(fields: dict[str, Any]) -> Event:
         raise FieldError(shorten(field), str(error)) from None
     if unknown:
         _keep(unknown, known.setdefault("attrs", {}))
-    if RECEIVED in known:
-        known["received"] = known.pop(RECEIVED)
+    if not ADDED.keys().isdisjoint(known):
+        known = {ADDED.get(field, field): value for field, value in known.items()}
     return KINDS[kind](**known)
 
 

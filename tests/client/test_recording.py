@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from auditor.client import Auditor, CanaryFailed, Stats, fields, prompt_hash
-from auditor.readers.fields import CHECKS_BY_KIND, RECEIVED
+from auditor.readers.fields import ADDED, CHECKS_BY_KIND
 from tests.support.server import run_auditor
 
 ARMS = {"off": False, "on": True}
@@ -38,7 +38,7 @@ def test_importing_loads_only_the_standard_library():
 @pytest.mark.parametrize("kind", ["output", "verdict", "label", "repair", "tool", "watchdog", "promotion"])
 def test_each_call_takes_the_fields_that_the_server_reads(kind):
     typed = {*getattr(fields, kind.title()).__annotations__, *getattr(Auditor, kind).__annotations__}
-    assert typed - {"fields", "return"} == set(CHECKS_BY_KIND[kind]) - {"time", "seq", RECEIVED}
+    assert typed - {"fields", "return"} == set(CHECKS_BY_KIND[kind]) - {"time", "seq", *ADDED}
 
 
 def test_attempts_are_numbered_for_each_item(auditor, written):
