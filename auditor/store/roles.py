@@ -2,17 +2,39 @@
 
 import hashlib
 from collections.abc import Iterable
+from itertools import islice
 
+import msgspec
 from django.db import transaction
 
+from auditor.core.answers import Answer, Reading
 from auditor.core.events import canonical_json
 from auditor.core.spans import SeenRole
-from auditor.store.models import ComponentRole, Project
+from auditor.store.models import ComponentRole, Project, StoredSample
 from auditor.store.spans import derive_everything_later
 
 
 def corrected_roles(project: Project) -> dict[tuple[str, str], str]:
     return {(one.point, one.component): one.corrected for one in project.roles.exclude(corrected="")}
+
+
+def corrected_answers(project: Project) -> dict[tuple[str, str], Answer]:
+    rows = project.roles.exclude(corrected_answer="").values_list("point", "component", "corrected_answer")
+    return {(point, component): msgspec.json.decode(text, type=Answer) for point, component, text in rows}
+
+
+def stored_readings(project: Project) -> dict[tuple[str, str], Reading]:
+    rows = project.roles.exclude(reading="").values_list("point", "component", "reading")
+    return {(point, component): msgspec.json.decode(text, type=Reading) for point, component, text in rows}
+
+
+def sampled_homes(project: Project, point: str, component: str, most: int) -> list[str]:
+    """The latest traces in which a step ran, the latest first."""
+    rows = StoredSample.objects.filter(project=project, point=point).order_by("-at", "-home")
+    ran = (
+        home for home, steps in rows.values_list("home", "steps") if component in msgspec.json.decode(steps)
+    )
+    return list(islice(ran, most))
 
 
 def note_roles(project: Project, seen: Iterable[SeenRole]) -> None:
@@ -32,4 +54,12 @@ def note_roles(project: Project, seen: Iterable[SeenRole]) -> None:
 def correct_role(component: ComponentRole, role: str) -> None:
     """An empty role takes the correction back. Either way the past is derived again."""
     ComponentRole.objects.filter(id=component.id).update(corrected=role)
+    derive_everything_later(component.project_id)
+
+
+@transaction.atomic
+def correct_answer(component: ComponentRole, answer: Answer | None) -> None:
+    """None takes the correction back. Either way the past is derived again."""
+    text = "" if answer is None else msgspec.json.encode(answer).decode()
+    ComponentRole.objects.filter(id=component.id).update(corrected_answer=text)
     derive_everything_later(component.project_id)

@@ -6,7 +6,7 @@ from auditor.store.models.imports import Import, ImportChunk
 from auditor.store.models.jobs import Heartbeat, Lease, Pending
 from auditor.store.models.reports import Report, ReportFile, WeeklyMail
 from auditor.store.models.results import Exploration, Finding, FindingStep, Lane, PointResult, TagSet, Trace
-from auditor.store.models.spans import ComponentRole, StoredSpan
+from auditor.store.models.spans import ComponentRole, StoredSample, StoredSpan
 from auditor.store.models.upkeep import Change, Retention
 
 __all__ = [
@@ -38,6 +38,7 @@ __all__ = [
     "SignInLink",
     "SsoIdentity",
     "StoredEvent",
+    "StoredSample",
     "StoredSpan",
     "TagSet",
     "Trace",

@@ -41,9 +41,37 @@ class ComponentRole(models.Model):
     role = models.CharField(max_length=16)
     source = models.CharField(max_length=16)
     corrected = models.CharField(max_length=16, blank=True)
+    # JSON, or empty: what the samples show of it, and the answer that a person picked.
+    reading = models.TextField(blank=True, default="", db_default="")
+    corrected_answer = models.TextField(blank=True, default="", db_default="")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_role_a_component")]
 
     def __str__(self) -> str:
         return self.component
+
+
+class StoredSample(models.Model):
+    """What one trace shows of one point. Only each step's latest are kept."""
+
+    project = models.ForeignKey(Project, models.CASCADE, db_index=False, related_name="+")
+    point = models.TextField()
+    home = models.TextField()
+    at = models.BigIntegerField()
+    # False until the point's readings take it into account.
+    is_learned = models.BooleanField()
+    # JSON: the role and its source for each step, or null for one that took no part.
+    steps = models.TextField()
+    # JSON: what learning needs. Empty where no step made a call.
+    body = models.TextField(blank=True)
+
+    class Meta:
+        db_table = "store_sample"
+        indexes = [
+            models.Index(fields=["project", "point"], name="samples_of_point"),
+            models.Index(fields=["project", "home"], name="samples_of_home"),
+        ]
+
+    def __str__(self) -> str:
+        return self.home
