@@ -9,6 +9,7 @@ from auditor.core.events import JUDGE, REPAIRER, ROLES, WATCHDOG
 from auditor.core.identity import identify
 from auditor.core.rules.base import SEVERITIES
 from auditor.core.rules.registry import RULES
+from auditor.readers.config.answers import read_answer
 from auditor.readers.config.nodes import Node
 
 SECTIONS = ("models", "aliases", "points", "waivers", "rules")
@@ -19,7 +20,11 @@ POINT_KEYS = (
     *("polling_tools", "volatile_fields", "expect_every"),
 )
 COMPONENT_KEYS = ("role", "model", "keys")
-ROLE_KEYS = {REPAIRER: ("sees", "max_attempts"), WATCHDOG: ("timeout_s", "under_lease", "on_failure")}
+ROLE_KEYS = {
+    JUDGE: ("answer",),
+    REPAIRER: ("sees", "max_attempts"),
+    WATCHDOG: ("timeout_s", "under_lease", "on_failure"),
+}
 WAIVER_KEYS = ("rule", "point", "reason", "until", "components", "models", "author")
 GUARDS = ("count", "type", "clock", "test", "human")
 ACTIONS = ("renew", "intervene", "cancel", "escalate")
@@ -82,7 +87,7 @@ def _duration(node: Node) -> int:
 
 
 def _component(node: Node) -> Component:
-    node.strict_entries((*COMPONENT_KEYS, *ROLE_KEYS[REPAIRER], *ROLE_KEYS[WATCHDOG]))
+    node.strict_entries((*COMPONENT_KEYS, *(key for keys in ROLE_KEYS.values() for key in keys)))
     if not node["role"]:
         node.fail(f"{node.name} needs a role: {', '.join(ROLES)}")
     role = node["role"].choice((*ROLES, EXAMINER), "role").replace(EXAMINER, JUDGE)
@@ -107,6 +112,7 @@ def _component(node: Node) -> Component:
             trigger: Name(action.choice(ACTIONS, "action"), action.at)
             for trigger, action in on_failure.items()
         },
+        answer=read_answer(node["answer"]) if node["answer"] else None,
     )
 
 

@@ -4,10 +4,11 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from auditor.core.events import ROLES
+from auditor.core.answers import PART_CHOICES, PART_KINDS
+from auditor.core.events import JUDGE, ROLES
 from auditor.core.rules.base import SEVERITIES, Rule
 from auditor.core.rules.registry import RULES
-from auditor.readers.config import native
+from auditor.readers.config import answers, native
 
 Schema = dict[str, Any]
 
@@ -34,6 +35,10 @@ _DESCRIPTIONS = {
     "expect_every": "How often events should arrive, such as 90s, 15m, 6h or 2d.",
     "role": "The part that it plays. An examiner is a judge.",
     "keys": "The lookup chain. The first key that is bound wins.",
+    "answer": "Where a judge's output holds its verdict. In a list, every condition must hold.",
+    "defects": "The part that lists the defects: a path, or a mapping such as {tag: feedback}.",
+    "fail": "The values that fail.",
+    "at_most": "The highest score that passes, where less is better.",
     "sees": "What a repairer is shown.",
     "max_attempts": "How often a repairer may try.",
     "timeout_s": "How many seconds a watchdog may take.",
@@ -108,6 +113,7 @@ def _component() -> Schema:
         "role": {"enum": [*ROLES, native.EXAMINER]},
         "model": _TEXT,
         "keys": _some(_TEXT),
+        "answer": _answer(),
         "sees": _some(_TEXT),
         "max_attempts": _COUNT,
         "timeout_s": {"type": "number"},
@@ -120,8 +126,37 @@ def _component() -> Schema:
     return {
         **_record((*native.COMPONENT_KEYS, *owners), shapes, required=["role"]),
         "not": {"required": ["model", "keys"]},
-        "dependencies": {key: {"properties": {"role": {"const": role}}} for key, role in owners.items()},
+        "dependencies": {
+            key: {"properties": {"role": {"enum": [role, native.EXAMINER] if role == JUDGE else [role]}}}
+            for key, role in owners.items()
+        },
     }
+
+
+def _answer() -> Schema:
+    parts: dict[str, Schema] = {
+        kind: {"description": meaning, **({"enum": [*PART_CHOICES[kind]]} if kind in PART_CHOICES else _TEXT)}
+        for kind, meaning in PART_KINDS.items()
+    }
+    defects = {**_record(answers.DEFECT_KINDS, parts), "minProperties": 1, "maxProperties": 1}
+    shapes = {
+        **parts,
+        **dict.fromkeys(answers.WORD_KEYS, _pool()),
+        **{key: {"type": "number"} for key in answers.NUMBER_KEYS},
+        "defects": {"anyOf": [_TEXT, defects]},
+    }
+    condition = {
+        **_record(answers.ANSWER_KEYS, shapes),
+        "type": "object",
+        "oneOf": [{"required": [kind]} for kind in PART_KINDS],
+        "not": {
+            "anyOf": [
+                {"required": [word, limit]} for word in answers.WORD_KEYS for limit in answers.NUMBER_KEYS
+            ]
+        },
+    }
+    several = {"type": "array", "items": condition, "minItems": 1, "maxItems": answers.MOST_CONDITIONS}
+    return {"anyOf": [condition, several, {"type": "null"}]}
 
 
 def _waiver() -> Schema:

@@ -1,4 +1,4 @@
-"""Writes configuration text: a first one from what was observed, and an alias into an existing one."""
+"""Writes configuration text: a first one from what was observed, a judge's answer, and an added alias."""
 
 import io
 import json
@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 
 from ruamel.yaml import YAML
 
+from auditor.core.answers import Answer, Condition
 from auditor.core.estimates import Block
 from auditor.core.events import JUDGE, NO_MODEL, REPAIRER, ROLES, WATCHDOG
 
@@ -66,6 +67,40 @@ def starting_config(points: Mapping[str, Block]) -> str:
     if unknown:
         head += ["aliases:", *(f"  # {_quoted(name)}: the model behind it" for name in unknown)]
     return "\n".join(head + lines) + "\n"
+
+
+def _part(part: str) -> str:
+    kind, _, which = part.partition(":")
+    if kind == "pattern" and which.isprintable():
+        # In single quotes a backslash stays as it was typed.
+        return "pattern: '{}'".format(which.replace("'", "''"))
+    return f"{kind}: {_quoted(which)}"
+
+
+def _condition(condition: Condition) -> Iterator[str]:
+    yield _part(condition.part)
+    for key, values in ("pass", condition.passing), ("fail", condition.failing):
+        if values:
+            yield f"{key}: [{', '.join(v if v in ('true', 'false') else _quoted(v) for v in values)}]"
+    for key, limit in ("threshold", condition.threshold), ("at_most", condition.at_most):
+        if limit is not None:
+            yield f"{key}: {str(limit).removesuffix('.0')}"
+
+
+def answer_config(point: str, component: str, answer: Answer) -> str:
+    """A whole configuration, which declares one judge and how its output is read."""
+    blocks = [list(_condition(condition)) for condition in answer.conditions]
+    if answer.defects:
+        kind, _, which = answer.defects.partition(":")
+        blocks[-1].append(
+            "defects: " + (_quoted(which) if kind == "path" else f"{{{_part(answer.defects)}}}")
+        )
+    body = blocks[0]
+    if len(blocks) > 1:
+        body = [("  " if place else "- ") + line for block in blocks for place, line in enumerate(block)]
+    lines = ["points:", f"  {_quoted(point)}:", "    components:", f"      {_quoted(component)}:"]
+    lines += [f"        role: {JUDGE}", "        answer:", *(f"          {line}" for line in body)]
+    return "\n".join(lines) + "\n"
 
 
 def with_alias(text: str, name: str, model: str) -> str:
