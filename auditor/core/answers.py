@@ -10,6 +10,7 @@ from auditor.core.events import GENERATOR
 # A part of an output is named `KIND:WHICH`, such as `path:response.score`.
 PART_KINDS = {
     "path": "A path into the JSON of the output, or into its tool call's arguments, such as response.score.",
+    "tool": "The name of the tool that the model called.",
     "tag": "The text between <TAG> and </TAG>.",
     "after": "What follows the last `LABEL:` in prose.",
     "word": "The first or the last word.",
@@ -21,6 +22,7 @@ PART_KINDS = {
     "evaluation": "The label or the score of the step's evaluation.",
 }
 PART_CHOICES = {
+    "tool": ("name",),
     "word": ("first", "last"),
     "phrase": ("first", "last"),
     "number": ("first", "last", "rating"),
