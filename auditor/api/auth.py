@@ -1,6 +1,6 @@
 from django.http import HttpRequest
 from ninja.errors import HttpError
-from ninja.security import HttpBearer
+from ninja.security import HttpBasicAuth, HttpBearer
 
 from auditor.store.credentials import find_key
 from auditor.store.models import ApiKey
@@ -23,3 +23,20 @@ class ProjectKey(HttpBearer):
 
 
 MAY_INGEST, MAY_READ = ProjectKey("ingest"), ProjectKey("read")
+NO_LANGFUSE_KEY = (
+    "Give a project's API key as Langfuse's secret key. This one is missing, unknown or revoked."
+)
+
+
+class _SecretKey(HttpBasicAuth):
+    """Langfuse's SDKs send a public key as the user, which means nothing here."""
+
+    def authenticate(self, request: HttpRequest, username: str, password: str) -> ApiKey | None:
+        return MAY_INGEST.authenticate(request, password)
+
+
+def sender_key(request: HttpRequest) -> ApiKey | None:
+    """The key of an exporter, as a bearer token or as the password of Basic authentication."""
+    is_basic = request.headers.get("Authorization", "").lower().startswith("basic ")
+    key: ApiKey | None = (_SecretKey() if is_basic else MAY_INGEST)(request)
+    return key

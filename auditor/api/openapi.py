@@ -22,11 +22,13 @@ _RETRY_AFTER = {"description": "Seconds to wait.", "required": True, "schema": {
 class DocumentedApi(NinjaAPI):
     def get_openapi_schema(self, **options: Any) -> OpenAPISchema:
         # Imported here, since a server that is never asked for the document need not load them.
+        from auditor.api.langfuse_schema import SCHEME, langfuse_paths
         from auditor.api.otlp_schema import otlp_paths
         from auditor.readers.config.schema import json_schema
 
         document = super().get_openapi_schema(**options)
-        document["paths"] |= otlp_paths() | {"/healthz": {"get": _health()}}
+        document["paths"] |= otlp_paths() | langfuse_paths() | {"/healthz": {"get": _health()}}
+        document["components"]["securitySchemes"] |= SCHEME
         document["components"]["schemas"] |= {
             "Event": event_schema(),
             "Configuration": {key: value for key, value in json_schema().items() if key != "$schema"},

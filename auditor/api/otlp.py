@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
 from ninja.errors import HttpError
 
-from auditor.api.auth import MAY_INGEST
+from auditor.api.auth import NO_LANGFUSE_KEY, sender_key
 from auditor.api.bodies import read_body
 from auditor.api.otlp_answers import JSON, PROTOBUF, export_answer, status_answer
 from auditor.readers.records import TooLargeError, UnreadableError
@@ -16,6 +16,8 @@ from auditor.store.ingest import ingest
 from auditor.store.results import now
 
 logger = logging.getLogger(__name__)
+
+Signal = Literal["traces", "logs", "metrics"]
 
 
 def _failure(status: int, message: str, is_json: bool, **headers: str) -> HttpResponse:
@@ -26,7 +28,7 @@ def _failure(status: int, message: str, is_json: bool, **headers: str) -> HttpRe
 
 
 @csrf_exempt
-def export(request: HttpRequest, signal: Literal["traces", "logs"]) -> HttpResponse:
+def export(request: HttpRequest, signal: Signal) -> HttpResponse:
     is_json = request.content_type == JSON
     if request.method != "POST":
         return _failure(405, "Use POST.", is_json, Allow="POST")
@@ -42,10 +44,12 @@ def export(request: HttpRequest, signal: Literal["traces", "logs"]) -> HttpRespo
         return _failure(503, "The database is busy or away. Try again.", is_json, Retry_After="2")
 
 
-def _export(request: HttpRequest, signal: Literal["traces", "logs"], is_json: bool) -> HttpResponse:
+def _export(request: HttpRequest, signal: Signal, is_json: bool) -> HttpResponse:
     from auditor.readers.otlp.decode import decode_request
 
-    key = MAY_INGEST(request)
+    key = sender_key(request)
+    if key is None and request.path.startswith("/api/public/"):
+        return _failure(401, NO_LANGFUSE_KEY, is_json, WWW_Authenticate='Basic realm="auditor"')
     if key is None:
         return _failure(
             401,
@@ -56,5 +60,8 @@ def _export(request: HttpRequest, signal: Literal["traces", "logs"], is_json: bo
     if request.content_type not in (JSON, PROTOBUF):
         return _failure(415, f"The Content-Type must be {PROTOBUF} or {JSON}.", is_json)
     body = read_body(request)
-    receipt = ingest(key.project, decode_request(body, signal, is_json, now()) if body else ())
-    return HttpResponse(export_answer(signal, receipt.rejected, is_json), JSON if is_json else PROTOBUF)
+    rejected = []
+    # The standard variables send metrics too, and an exporter logs an error each time that they are refused.
+    if body and signal != "metrics":
+        rejected = ingest(key.project, decode_request(body, signal, is_json, now())).rejected
+    return HttpResponse(export_answer(signal, rejected, is_json), JSON if is_json else PROTOBUF)

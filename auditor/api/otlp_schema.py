@@ -8,10 +8,10 @@ from auditor.readers.otlp.evaluations import NAME
 
 Schema = dict[str, Any]
 
-_TEXT: Schema = {"type": "string"}
-_TRACE_ID: Schema = {**_TEXT, "pattern": "^[0-9a-fA-F]{32}$"}
-_SPAN_ID: Schema = {**_TEXT, "pattern": "^[0-9a-fA-F]{16}$"}
-_NANOSECONDS: Schema = {**_TEXT, "pattern": "^[0-9]{1,19}$"}
+TEXT: Schema = {"type": "string"}
+TRACE_ID: Schema = {**TEXT, "pattern": "^[0-9a-fA-F]{32}$"}
+SPAN_ID: Schema = {**TEXT, "pattern": "^[0-9a-fA-F]{16}$"}
+_NANOSECONDS: Schema = {**TEXT, "pattern": "^[0-9]{1,19}$"}
 _MEANINGFUL_KEYS = [
     *(conventions.OPERATION, conventions.KIND, NAME, "service.name"),
     *(*conventions.AGENT_NAME, *conventions.REQUESTED_MODEL, *conventions.SERVED_MODEL),
@@ -19,40 +19,40 @@ _MEANINGFUL_KEYS = [
 ]
 
 
-def _record(*required: str, **properties: Schema) -> Schema:
+def record(*required: str, **properties: Schema) -> Schema:
     return {"type": "object", "properties": properties, **({"required": list(required)} if required else {})}
 
 
-def _list(member: Schema) -> Schema:
+def list_of(member: Schema) -> Schema:
     return {"type": "array", "items": member}
 
 
-_VALUE = _record(
-    stringValue=_TEXT,
+_VALUE = record(
+    stringValue=TEXT,
     boolValue={"type": "boolean"},
     intValue={"type": ["integer", "string"], "pattern": "^-?[0-9]+$"},
     doubleValue={"type": "number"},
-    arrayValue=_record(values=_list(_record())),
-    kvlistValue=_record(values=_list(_record())),
+    arrayValue=record(values=list_of(record())),
+    kvlistValue=record(values=list_of(record())),
 )
-_ATTRIBUTES = _list(_record("key", "value", key={"anyOf": [{"enum": _MEANINGFUL_KEYS}, _TEXT]}, value=_VALUE))
-_SPAN = _record(
+_ATTRIBUTES = list_of(record("key", "value", key={"anyOf": [{"enum": _MEANINGFUL_KEYS}, TEXT]}, value=_VALUE))
+_SPAN = record(
     *("traceId", "spanId", "startTimeUnixNano"),
-    traceId=_TRACE_ID,
-    spanId=_SPAN_ID,
-    parentSpanId=_SPAN_ID,
-    name=_TEXT,
+    traceId=TRACE_ID,
+    spanId=SPAN_ID,
+    parentSpanId=SPAN_ID,
+    name=TEXT,
     startTimeUnixNano=_NANOSECONDS,
     endTimeUnixNano=_NANOSECONDS,
     attributes=_ATTRIBUTES,
-    status=_record(code={"type": "integer"}, message=_TEXT),
-    events=_list(_record(name=_TEXT, timeUnixNano=_NANOSECONDS, attributes=_ATTRIBUTES)),
-    links=_list(_record(traceId=_TRACE_ID, spanId=_SPAN_ID)),
+    status=record(code={"type": "integer"}, message=TEXT),
+    events=list_of(record(name=TEXT, timeUnixNano=_NANOSECONDS, attributes=_ATTRIBUTES)),
+    links=list_of(record(traceId=TRACE_ID, spanId=SPAN_ID)),
 )
-_LOG = _record(
-    eventName={"anyOf": [{"const": "gen_ai.evaluation.result"}, _TEXT]},
-    traceId=_TRACE_ID,
-    spanId=_SPAN_ID,
+_LOG = record(
+    eventName={"anyOf": [{"const": "gen_ai.evaluation.result"}, TEXT]},
+    traceId=TRACE_ID,
+    spanId=SPAN_ID,
     timeUnixNano=_NANOSECONDS,
     attributes=_ATTRIBUTES,
 )
@@ -65,17 +65,17 @@ def _either(description: str, in_json: Schema) -> Schema:
 
 def _route(signal: str, summary: str, layout: tuple[str, str, str], member: Schema, rejected: str) -> Schema:
     groups, scopes, members = layout
-    scope = _record(members, **{members: _list(member)})
-    group = _record(scopes, resource=_record(attributes=_ATTRIBUTES), **{scopes: _list(scope)})
-    partly = _record(partialSuccess=_record(errorMessage=_TEXT, **{rejected: _TEXT}))
-    status = _record("message", message=_TEXT)
+    scope = record(members, **{members: list_of(member)})
+    group = record(scopes, resource=record(attributes=_ATTRIBUTES), **{scopes: list_of(scope)})
+    partly = record(partialSuccess=record(errorMessage=TEXT, **{rejected: TEXT}))
+    status = record("message", message=TEXT)
     operation = {
         "operationId": f"export_{signal}",
         "summary": summary,
         "description": "OTLP over HTTP, plain or gzip. The answer is in the encoding of the request.",
         "tags": ["OpenTelemetry"],
         "security": [{"ProjectKey": []}],
-        "requestBody": _either("An export request.", _record(groups, **{groups: _list(group)})),
+        "requestBody": _either("An export request.", record(groups, **{groups: list_of(group)})),
         "responses": {
             200: _either("Committed, except for what `partialSuccess` counts.", partly),
             **{code: _either("", status) for code in (400, 401, 403, 413, 415, 503)},
@@ -86,7 +86,11 @@ def _route(signal: str, summary: str, layout: tuple[str, str, str], member: Sche
 
 def otlp_paths() -> Schema:
     spans, logs = ("resourceSpans", "scopeSpans", "spans"), ("resourceLogs", "scopeLogs", "logRecords")
+    metrics = ("resourceMetrics", "scopeMetrics", "metrics")
     return {
+        "/v1/metrics": _route(
+            "metrics", "Send metrics, which are ignored", metrics, record(name=TEXT), "rejectedDataPoints"
+        ),
         "/v1/traces": _route("traces", "Send spans", spans, _SPAN, "rejectedSpans"),
         "/v1/logs": _route("logs", "Send evaluations", logs, _LOG, "rejectedLogRecords"),
     }

@@ -41,4 +41,7 @@ def _bad_parameter(request: HttpRequest, error: ValidationError) -> HttpResponse
 
 @csrf_exempt
 def no_such_route(request: HttpRequest) -> HttpResponse:
-    return _not_found(request, Http404("There is no such route. /api/v1/openapi.json lists them."))
+    detail = "There is no such route. /api/v1/openapi.json lists them."
+    if request.path.startswith("/api/public/"):
+        detail = "This is Byzantine Auditor. It takes Langfuse's spans and scores, and keeps no prompts or datasets."
+    return _not_found(request, Http404(detail))

@@ -35,7 +35,7 @@ Record = Accepted | AcceptedSpan | Rejected | Note | ConfigFile
 
 _UNRECOGNISED = (
     "not a known format: expected events as JSON Lines or a JSON array, a configuration as YAML or JSON, "
-    "an Inspect log, a saved OTLP body, "
+    "an Inspect log, a saved OTLP body, Langfuse's scores, "
     f"or a table with columns such as item, judge and verdict (name others with {FLAG})"
 )
 

@@ -53,7 +53,7 @@ def key(project):
 @pytest.mark.parametrize(("method", "path"), [(method, path) for path in PATHS for method in PATHS[path]])
 def test_every_answer_is_documented_and_none_is_a_server_error(key, api, method, path):
     document = api.get("/api/v1/openapi.json").json()
-    if path.startswith("/v1/"):
+    if path.startswith(("/v1/", "/api/public/otel/")):
         narrow(document["paths"][path][method]["requestBody"])
     schema = schemathesis.openapi.from_dict(document)
     schema.app = application

@@ -170,8 +170,10 @@ def test_a_read_only_key_changes_nothing_and_opens_no_page(project, walk):
 
 def test_an_ingest_only_key_reads_nothing(project, walk):
     client = keyed(project, scope="ingest")
-    assert opened(walk(client, ROUTES, ["GET"])) == set()
-    assert harmful(walk(client, ROUTES, WRITES)) == {}
+    reads = walk(client, ROUTES, ["GET"])
+    # Langfuse's check of the key, which says only that it is good.
+    assert opened(reads) == {"/api/public/projects"}
+    assert harmful(reads | walk(client, ROUTES, WRITES)) == {}
 
 
 def test_a_link_signs_in_once_and_expires(db, travel):

@@ -9,7 +9,7 @@ from tests.support.stored import send
 def test_the_snippets_carry_a_new_ingest_only_key_once(project, member):
     admin = member(project)
     secrets = re.findall(r"ba_\w{48}", admin.post("/p/acme/connect/").text)
-    assert secrets == [secrets[0]] * 4
+    assert secrets == [secrets[0]] * 5
     assert find_key(secrets[0]).scope == "ingest"
     assert secrets[0] not in admin.get("/p/acme/connect/").text
 

@@ -1,12 +1,15 @@
-"""Recognises and reads OTLP bodies that were saved to files, and the collector's JSON Lines."""
+"""Recognises and reads OTLP bodies and Langfuse's scores that were saved to files, whole or as JSON Lines."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from auditor.readers.otlp.from_json import LAYOUTS, load, readers
 from auditor.readers.otlp.records import read_each
+from auditor.readers.otlp.scores import read_saved_scores, starts_with_score
 from auditor.readers.records import AcceptedSpan, Rejected, UnreadableError
-from auditor.readers.text import decode
+from auditor.readers.text import CHUNK, decode
+
+ReadBody = Callable[[object, int], Iterator[AcceptedSpan | Rejected]]
 
 _JSON_START = re.compile(r'\s*\{\s*"resource(Spans|Logs)"\s*:')
 # A resource group, then its resource or its first scope, each with a length.
@@ -18,15 +21,15 @@ _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 
 def may_be_otlp(start: bytes) -> bool:
     """A quick look at a file's first few kilobytes."""
-    return _is_json(start) or bool(_PROTOBUF_START.match(start) and _CONTROL.search(start))
+    return bool(_json_reader(start) or (_PROTOBUF_START.match(start) and _CONTROL.search(start)))
 
 
 def read_saved(data: bytes, received: int) -> Iterator[AcceptedSpan | Rejected] | None:
     """None for any other kind of file. Raises `UnreadableError` for a saved body that is damaged."""
+    if read := _json_reader(data[:CHUNK]):
+        return _read_json(decode(data), read, received)
     if not may_be_otlp(data[:4096]):
         return None
-    if _is_json(data[:4096]):
-        return _read_json(decode(data), received)
     # Loading protobuf is slow, and most files do not need it.
     from auditor.readers.otlp import from_protobuf
 
@@ -36,20 +39,23 @@ def read_saved(data: bytes, received: int) -> Iterator[AcceptedSpan | Rejected] 
     return read_each(list(from_protobuf.readers(data, signal or "traces", received)))
 
 
-def _is_json(start: bytes) -> bool:
-    return bool(_JSON_START.match(decode(start)))
+def _json_reader(start: bytes) -> ReadBody | None:
+    text = decode(start)
+    if _JSON_START.match(text):
+        return _read_request
+    return read_saved_scores if starts_with_score(text) else None
 
 
-def _read_json(text: str, received: int) -> Iterator[AcceptedSpan | Rejected]:
+def _read_json(text: str, read: ReadBody, received: int) -> Iterator[AcceptedSpan | Rejected]:
 
     try:
         request = load(text)
     except UnreadableError:
         lines = text.strip().split("\n", 2)
-        if len(lines) == 1 or not lines[0].rstrip().endswith("}"):
+        if len(lines) == 1 or not lines[0].rstrip().endswith(("}", "]")):
             raise
-        return _read_lines(text, received)
-    return _read_request(request, received)
+        return _read_lines(text, read, received)
+    return read(request, received)
 
 
 def _read_request(request: object, received: int) -> Iterator[AcceptedSpan | Rejected]:
@@ -57,11 +63,11 @@ def _read_request(request: object, received: int) -> Iterator[AcceptedSpan | Rej
     return read_each([read for signal in LAYOUTS for read in readers(request, signal, received)])
 
 
-def _read_lines(text: str, received: int) -> Iterator[AcceptedSpan | Rejected]:
+def _read_lines(text: str, read: ReadBody, received: int) -> Iterator[AcceptedSpan | Rejected]:
 
     for number, line in enumerate(text.split("\n"), 1):
         try:
-            for record in _read_request(load(line.strip() or "{}"), received):
+            for record in read(load(line.strip()), received) if line.strip() else ():
                 if isinstance(record, Rejected):
                     yield Rejected(number, None, f"record {record.line}: {record.message}")
                 else:
