@@ -5,6 +5,7 @@ from functools import cached_property
 
 from auditor.core.config import Component
 from auditor.core.corroboration import PromotedFact, corroboration_block, promoted_facts
+from auditor.core.coverage import coverage_block
 from auditor.core.estimates import Block
 from auditor.core.events import JUDGE, KINDS, Canary, Verdict
 from auditor.core.experiments.block import experiments_block
@@ -93,6 +94,7 @@ class Analysis:
     def blocks(self) -> dict[str, Block | None]:
         return {
             "activity": self.activity,
+            "coverage": coverage_block(self.history),
             "panel": self.panel,
             "repair": self.repair,
             "corroboration": corroboration_block(self.history, self.facts),

@@ -7,6 +7,7 @@ from auditor.core.analysis import Analysis
 from auditor.core.assessment import Assessment, assess_analysis, assess_lineup
 from auditor.core.clock import to_rfc3339
 from auditor.core.config import Config
+from auditor.core.coverage import JUDGE_RULES, missing_judge
 from auditor.core.estimates import Block
 from auditor.core.events import EVERY_POINT, Canary, Event
 from auditor.core.experiments.block import project_experiments
@@ -34,6 +35,13 @@ def build_document(
         entry = points.setdefault(point, {"assessed": []})
         entry.update(part.blocks, assessed=sorted(entry["assessed"] + part.assessed))
         not_assessed += part.not_assessed
+    # Only here do the seats, which outlast a window, meet the count of calls.
+    not_assessed += [
+        {"rule": rule, "point": name, "reason": reason}
+        for name, point in points.items()
+        if (reason := missing_judge(point))
+        for rule in JUDGE_RULES
+    ]
     experiments = {name: point.pop("experiments", {}) for name, point in points.items()}
     return {
         "format": FORMAT,

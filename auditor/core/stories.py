@@ -72,7 +72,7 @@ def _verdict_step(verdict: Verdict, answer: str | None) -> Step:
     if answer is not None:
         return answer, _TONES.get(answer, "plain")
     if is_missing(verdict):
-        return "no verdict", "warn"
+        return "unread" if verdict.unread else "no verdict", "warn"
     return ("scored" if verdict.score is None else f"score {verdict.score:g}"), "plain"
 
 

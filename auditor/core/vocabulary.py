@@ -73,8 +73,8 @@ class Vocabulary:
 
 
 def is_blank(verdict: Verdict) -> bool:
-    """The call was traced but neither an answer nor an error was, as with a span that has no evaluation."""
-    return verdict.error is None and is_missing(verdict)
+    """The call was traced but neither an answer nor an error was, as with a span that records no output."""
+    return verdict.error is None and verdict.unread is None and is_missing(verdict)
 
 
 def is_missing(verdict: Verdict) -> bool:

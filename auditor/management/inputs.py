@@ -30,6 +30,7 @@ _NOT_DATA = re.compile(
     re.IGNORECASE,
 )
 STDIN = "-"
+NOTHING_TO_USE = "The input holds no event, no span and no declaration."
 
 
 def add_input_arguments(parser: argparse.ArgumentParser) -> None:

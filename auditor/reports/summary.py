@@ -2,7 +2,9 @@
 
 from collections import Counter
 
+from auditor.core.coverage import missing_judge
 from auditor.core.estimates import Block
+from auditor.core.plain import shorten
 from auditor.core.prose import counted, listed
 from auditor.core.rules.base import SEVERITIES
 
@@ -14,6 +16,11 @@ def live_findings(document: Block) -> list[Block]:
     return [finding for finding in document["findings"] if not finding["waived"]]
 
 
+def checks_made(point: Block) -> set[str]:
+    """That a model's name is known clears nothing."""
+    return set(point["assessed"]) - {"unresolved-model"}
+
+
 def verdict_sentence(document: Block) -> str:
     sentence = _findings_sentence(document)
     # Alone, "no open findings" would read as a pass.
@@ -23,15 +30,35 @@ def verdict_sentence(document: Block) -> str:
 def _findings_sentence(document: Block) -> str:
     live, points = live_findings(document), counted(len(document["points"]), "decision point")
     if not document["points"]:
-        return "There is nothing to audit: no events and no decision points."
+        return "Not assessed: there is no decision point, and no model call or verdict to audit."
+    unjudged = [name for name, point in document["points"].items() if missing_judge(point)]
     if not live:
-        gaps = len(document["not_assessed"])
-        return f"No open findings at {points}" + (
-            f", but {counted(gaps, 'check')} could not be made." if gaps else "."
-        )
+        return _quiet_sentence(document, unjudged)
     counts = Counter(finding["severity"] for finding in live)
     by_severity = listed(
         f"{counts[severity]} {severity}" for severity in reversed(SEVERITIES) if counts[severity]
     )
     affected = len({finding["point"] for finding in live})
-    return f"{counted(len(live), 'open finding')} at {affected} of {points}: {by_severity}."
+    found = f"{counted(len(live), 'open finding')} at {affected} of {points}: {by_severity}."
+    return f"{found} No judge was found at {_named(unjudged)}." if unjudged else found
+
+
+def _named(points: list[str]) -> str:
+    return listed((shorten(point, 40) for point in points), most=3)
+
+
+def _quiet_sentence(document: Block, unjudged: list[str]) -> str:
+    """ "No open findings" is said only of the points at which something was checked."""
+    points = document["points"]
+    unchecked = [name for name, point in points.items() if not checks_made(point) and name not in unjudged]
+    reasons = [
+        *[f"no judge was found at {_named(unjudged)}"] * bool(unjudged),
+        *[f"no check could be made at {_named(unchecked)}"] * bool(unchecked),
+    ]
+    not_assessed = f"Not assessed: {', and '.join(reasons)}." if reasons else ""
+    checked = points.keys() - {*unjudged, *unchecked}
+    if not checked:
+        return not_assessed
+    gaps = sum(gap["point"] in checked for gap in document["not_assessed"])
+    but = f", but {counted(gaps, 'check')} could not be made" if gaps else ""
+    return f"No open findings at {counted(len(checked), 'decision point')}{but}. {not_assessed}".rstrip()

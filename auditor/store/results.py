@@ -6,10 +6,14 @@ from django.utils import timezone
 
 from auditor.core.assessment import Assessment
 from auditor.core.clock import from_datetime
+from auditor.core.coverage import no_event_warning, only_labels_warning
 from auditor.core.document import build_document, with_exposure
 from auditor.core.estimates import Block
+from auditor.core.events import Label
 from auditor.store.configs import current_config
-from auditor.store.models import Finding, Project
+from auditor.store.jobs import outstanding
+from auditor.store.models import Finding, Project, StoredEvent
+from auditor.store.spans import DERIVED, count_spans
 
 
 def now() -> int:
@@ -30,6 +34,20 @@ def with_invalidations(project: Project, document: Block) -> Block:
     return document
 
 
+def unused_input(project: Project) -> list[str]:
+    """Warnings about what was stored but reached no decision point."""
+    events, warnings = StoredEvent.objects.filter(project=project), []
+    if outstanding(project.id).exists():
+        return []
+    # The quick questions come first, since no index finds events by their origin or kind.
+    spans = 0 if project.roles.exists() else count_spans(project.id)
+    if spans and not events.filter(origin=DERIVED).exists():
+        warnings.append(no_event_warning(spans))
+    if not project.results.exists() and (labels := events.filter(kind=Label.kind).count()):
+        warnings.append(only_labels_warning(labels))
+    return warnings
+
+
 def result_document(project: Project, points: Iterable[str] | None = None) -> Block:
     results = project.results.defer("calls", "queues", "facets")
     findings = project.findings.exclude(state=Finding.State.RESOLVED)
@@ -37,6 +55,7 @@ def result_document(project: Project, points: Iterable[str] | None = None) -> Bl
         results, findings = results.filter(point__in=points), findings.filter(point__in=points)
     parts = [(one.point, Assessment(one.blocks, [], one.not_assessed, one.assessed)) for one in results]
     as_of = max((from_datetime(one.analysed_at) for one in results), default=now())
-    return with_invalidations(
-        project, build_document(parts, map(describe_finding, findings), current_config(project.id), as_of)
-    )
+    document = build_document(parts, map(describe_finding, findings), current_config(project.id), as_of)
+    if points is None:
+        document["warnings"] += unused_input(project)
+    return with_invalidations(project, document)

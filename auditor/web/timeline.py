@@ -1,10 +1,11 @@
 """One trace as rows for the page: who acted, on which model, and what they decided."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import msgspec
 
+from auditor.core.answers import NOT_UNDERSTOOD, REFUSED, TRUNCATED
 from auditor.core.config import Config
 from auditor.core.defects import describe, fingerprint
 from auditor.core.estimates import Block
@@ -13,7 +14,7 @@ from auditor.core.history import RUN_STATES, History
 from auditor.core.repair.loops import Loop, find_loops
 from auditor.core.sampling import WHOLE_RUN
 from auditor.core.stories import step_of
-from auditor.core.vocabulary import PASS
+from auditor.core.vocabulary import PASS, is_blank
 from auditor.core.watchdog.loops import find_tool_loops
 from auditor.core.window import has_odd_time
 from auditor.readers.export import to_fields
@@ -39,6 +40,17 @@ _PLACED = {
         "error",
         "attrs",
     ),
+    *("auditor_unread", "auditor_reading", "auditor_aside", "auditor_alias", "auditor_calls"),
+}
+_UNREAD = {
+    TRUNCATED: "The answer was cut short, so it counts as neither a pass nor a fail.",
+    REFUSED: "The model refused, so this counts as neither a pass nor a fail.",
+    NOT_UNDERSTOOD: "No verdict was understood in this answer, so it counts as neither a pass nor a fail.",
+}
+_READINGS = {
+    "declared": "Read from the output, as declared.",
+    "inferred": "Read from the output, as inferred from what the application does next.",
+    "plain": "Read from the output, by its plain meaning.",
 }
 
 
@@ -54,6 +66,17 @@ def _plain(value: object) -> str:
     if isinstance(value, list) and all(isinstance(one, str) for one in value):
         return ", ".join(value)
     return value if isinstance(value, str) else msgspec.json.encode(value).decode()
+
+
+def _note(event: Event) -> str:
+    """What the auditor made of an event, where its fields do not show that."""
+    if isinstance(event, Verdict):
+        if event.unread:
+            return _UNREAD.get(event.unread, "")
+        return (
+            "No output or result was recorded." if is_blank(event) else _READINGS.get(event.reading or "", "")
+        )
+    return "No judge saw this output." if isinstance(event, Output) and event.aside else ""
 
 
 def _earlier_drafts(events: list[Event]) -> dict[str, Event]:
@@ -86,7 +109,10 @@ class Timeline:
         findings: list[Block],
         choices: dict[str, list[str]],
         now: int,
+        reworded: Collection[str] = (),
     ):
+        """`reworded` are the points whose defects are prose, which one trace cannot show."""
+        self._reworded = reworded
         self.points = sorted({event.point for event in events} - {EVERY_POINT})
         self.lanes = [role for role in ROLES if any(event.role == role for event in events)]
         self.started = min((event.at for event in events), default=None)
@@ -97,7 +123,11 @@ class Timeline:
             )
             for point in (*self.points, EVERY_POINT)
         }
-        self.loops = [loop for history in self._histories.values() for loop in find_loops(history)]
+        self.loops = [
+            loop
+            for point, history in self._histories.items()
+            for loop in find_loops(history, reworded=point in reworded)
+        ]
         repeats = [loop for history in self._histories.values() for loop in find_tool_loops(history).values()]
         self.tool_loops = {loop.call.id: loop for loop in repeats}
         self._findings = defaultdict(list)
@@ -126,7 +156,7 @@ class Timeline:
 
     def _defects(self, verdict: Verdict, passed: bool) -> list[tuple[str, str]]:
         now = {fingerprint(defect): describe(defect) for defect in verdict.defects or ()}
-        if verdict.id not in self._earlier:
+        if verdict.id not in self._earlier or verdict.point in self._reworded:
             return [("", text) for text in now.values()]
         before = {fingerprint(defect): describe(defect) for defect in self._earlier[verdict.id].defects or ()}
         # A failure that lists nothing does not say that anything was fixed.
@@ -142,6 +172,8 @@ class Timeline:
             else step_of(history, event)
         )
         fields = {name: value for name, value in to_fields(event).items() if name not in _PLACED}
+        if (event.calls or 0) > 1:
+            fields["model calls"] = event.calls
         row: Block = {
             "event": event,
             "lane": self.lanes.index(event.role) if event.role else None,
@@ -153,6 +185,7 @@ class Timeline:
             "item": event.item.removeprefix(event.trace).strip("-/: ") if self._several_items else "",
             "odd_time": has_odd_time(event, history.now),
             "error": _shortened(getattr(event, "error", None) or "", 300),
+            "note": _note(event),
             "text": _shortened(event.text or "", SHOWN_CHARS),
             "fields": [(name, _shortened(_plain(value), 160)) for name, value in fields.items()],
             # Marked where a component first acts, not on each of its rows.

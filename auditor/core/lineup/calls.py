@@ -10,7 +10,17 @@ from collections.abc import Iterable
 import msgspec
 
 from auditor.core.clock import CLOCK_SKEW, HOUR
-from auditor.core.events import GENERATOR, JUDGE, REPAIRER, Event, Promotion, Source, Verdict, Watchdog
+from auditor.core.events import (
+    GENERATOR,
+    JUDGE,
+    REPAIRER,
+    Event,
+    Output,
+    Promotion,
+    Source,
+    Verdict,
+    Watchdog,
+)
 
 CURRENT_CALLS = 20
 Moment = tuple[int, int, int]
@@ -39,6 +49,11 @@ class Call(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
         return self.at, self.seq, self.received
 
 
+def seated_role(event: Event) -> str | None:
+    """Work that no judge saw, such as a router's choice, takes no seat."""
+    return None if isinstance(event, Output) and event.aside else event.role
+
+
 def named_party(event: Event) -> tuple[str, str] | None:
     """The role and model of a second party that the event names, such as the author of judged work."""
     if isinstance(event, Verdict) and event.author_model:
@@ -54,8 +69,8 @@ def recent_calls(events: Iterable[Event]) -> list[Call]:
     own: dict[tuple[str, str], list[Event]] = defaultdict(list)
     named: dict[tuple[str, str], list[Event]] = defaultdict(list)
     for event in events:
-        if event.role:
-            own[event.role, event.component].append(event)
+        if role := seated_role(event):
+            own[role, event.component].append(event)
             if party := named_party(event):
                 named[party].append(event)
     calls = [

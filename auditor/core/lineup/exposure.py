@@ -7,7 +7,7 @@ from auditor.core.clock import to_rfc3339
 from auditor.core.estimates import Block
 from auditor.core.events import EXTRACTOR, JUDGE, WATCHDOG, Event, Promotion
 from auditor.core.history import History
-from auditor.core.lineup.calls import GROUPER, named_party
+from auditor.core.lineup.calls import GROUPER, named_party, seated_role
 from auditor.core.rules.base import EXAMPLES
 
 _CHECKING = (JUDGE, WATCHDOG, GROUPER)
@@ -54,7 +54,7 @@ class Exposure:
 
 def _calls(history: History) -> Iterator[tuple[SeatKey, str | None, Event]]:
     for event in history.events:
-        if event.role is None:
+        if (role := seated_role(event)) is None:
             continue
         if isinstance(event, Promotion):
             for source in event.evidence or ():
@@ -63,7 +63,7 @@ def _calls(history: History) -> Iterator[tuple[SeatKey, str | None, Event]]:
         if party := named_party(event):
             yield party, history.identify(party[1]).key, event
         model = history.model(event)
-        yield (event.role, event.component), model.key if model else None, event
+        yield (role, event.component), model.key if model else None, event
 
 
 def find_exposures(history: History, paths_by_finding: dict[str, list[Block]]) -> dict[str, Exposure]:

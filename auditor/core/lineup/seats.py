@@ -7,12 +7,14 @@ from dataclasses import dataclass, field
 import msgspec
 
 from auditor.core.config import Component, Config, Name
-from auditor.core.events import ROLES
+from auditor.core.events import GENERATOR, REPAIRER, ROLES
 from auditor.core.identity import Identity
 from auditor.core.lineup.calls import GROUPER, SUPERVISED, Call, still_current
 from auditor.core.resolution import Resolver, Route, Step, is_code
 
 CONFIGURATION, EVENTS = SOURCES = ("configuration", "events")
+# One component often does both: it writes a draft, and writes it again after a failed check.
+WRITERS = (GENERATOR, REPAIRER)
 _ROLE_ORDER = (*ROLES, SUPERVISED, GROUPER)
 
 
@@ -79,12 +81,20 @@ class Lineup:
             for name, component in self.declared.components.items()
         }
         for call in _with_extractors(self.calls):
-            seat = seats.setdefault((call.role, call.component), Seat(call.role, call.component))
+            place = call.role, call.component
+            seat = seats[place] = seats.get(place) or self._undeclared_seat(*place)
             seat.calls.append(call)
             for route in self._observed(seat, call):
                 seat.observed.setdefault(route, []).append(call)
         self.seats = sorted(seats.values(), key=lambda seat: (_ROLE_ORDER.index(seat.role), seat.name))
         self.roles = {seat.role for seat in self.seats}
+
+    def _undeclared_seat(self, role: str, name: str) -> Seat:
+        """What is declared of a generator holds when it repairs, and the other way round."""
+        component = self.declared.components.get(name)
+        if component and role in WRITERS and component.role in WRITERS:
+            return Seat(role, name, component, self.resolver.declared(component))
+        return Seat(role, name)
 
     def of(self, *roles: str) -> list[Seat]:
         return [seat for seat in self.seats if seat.role in roles]

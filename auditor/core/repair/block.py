@@ -22,12 +22,20 @@ def repair_block(history: History, loops: Sequence[Loop]) -> Block | None:
         return None
     counts = Counter(loop.outcome for loop in loops)
     ended = len(loops) - counts[OPEN]
+    decided = sum(loop.is_decided for loop in loops)
     labelled = really_right(history, loops)
     return {
         "loops": len(loops),
         "classes": {outcome: counts[outcome] for outcome in OUTCOMES},
         "ended": ended,
-        "not_converged": proportion(ended - counts[CONVERGED], ended, minimum=MIN_LOOPS, of="ended loops"),
+        "not_converged": proportion(
+            decided - counts[CONVERGED],
+            decided,
+            minimum=MIN_LOOPS,
+            of="ended loops" if decided == ended else "ended loops whose last answer can be read",
+        ),
+        "ended_unread": ended - decided,
+        "reworded": any(loop.reworded for loop in loops),
         **_curve(loops),
         "payoff": payoff(loops),
         "stuck": _stuck(loops),

@@ -26,7 +26,7 @@ def _spell(loop: Loop, longest: int) -> Spell:
     if (repairs := loop.converged_after) is not None:
         return Spell(repairs, happened=True)
     checked = loop.checks[-1].attempt - start
-    if not _was_given_up(loop):
+    if loop.ends_unread or not _was_given_up(loop):
         return Spell(checked, happened=False)
     # Hopeless loops are the ones that get dropped, so censoring them would flatter the curve.
     budget = longest if loop.budget is None else loop.budget - start

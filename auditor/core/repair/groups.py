@@ -7,7 +7,7 @@ from auditor.core.estimates import Block, proportion
 from auditor.core.history import History
 from auditor.core.identity import Identity
 from auditor.core.repair.loops import MIN_LOOPS, Loop
-from auditor.core.repair.outcomes import CONVERGED, OPEN
+from auditor.core.repair.outcomes import CONVERGED
 from auditor.core.resolution import is_code
 from auditor.core.vocabulary import FAIL, PASS
 
@@ -60,7 +60,7 @@ def really_right(history: History, loops: Sequence[Loop]) -> Block | None:
 
 
 def _figures(history: History, loops: Sequence[Loop]) -> Block:
-    ended = sum(loop.outcome != OPEN for loop in loops)
+    ended = sum(loop.is_decided for loop in loops)
     converged = sum(loop.outcome == CONVERGED for loop in loops)
     labelled = really_right(history, loops)
     return {

@@ -1,20 +1,23 @@
 """Finds a point's repair loops: one for each trace and item that failed a check."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import dropwhile
 
+from auditor.core.answers import NOT_UNDERSTOOD
 from auditor.core.clock import MINUTE
 from auditor.core.config import PointConfig
 from auditor.core.events import REPAIRER, End, Event, Repair, Verdict
 from auditor.core.history import History
 from auditor.core.repair.checks import Check, checks_of
-from auditor.core.repair.outcomes import CONVERGED, OPEN, classify
+from auditor.core.repair.outcomes import CONVERGED, OPEN, UNKNOWN, classify
 
 SILENCE = 30 * MINUTE
 # Fewer loops than this give counts, not shares.
 MIN_LOOPS = 20
+# Defects are prose when there are this many, and at most this share of those found on a later check recur.
+MIN_DEFECTS, MOST_RECURRING = 20, 0.05
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +33,15 @@ class Loop:
     end: End | None
     # When silence will end the loop, if it is open.
     ends_at: int | None
+    # Its judge answered once more, in words that we cannot read and that may have been a pass.
+    ends_unread: bool = False
+    # The point's defects are prose, so its checks hold no fingerprints.
+    reworded: bool = False
+
+    @property
+    def is_decided(self) -> bool:
+        """It has ended, and we know whether in a pass."""
+        return self.outcome != OPEN and not self.ends_unread
 
     @property
     def repeats(self) -> list[Check]:
@@ -54,8 +66,11 @@ class Loop:
         return [one for one in self.repairs if self.budget is not None and (one.attempt or 0) > self.budget]
 
 
-def find_loops(history: History) -> list[Loop]:
-    """In the order in which their traces began. A point without repairs has no loops."""
+def find_loops(history: History, *, reworded: bool | None = None) -> list[Loop]:
+    """In the order in which their traces began. A point without repairs has no loops.
+
+    `reworded` is for a history that holds too little of its point to show whether the defects are prose.
+    """
     if not history.of(Repair):
         return []
     ends = {end.trace: end for end in history.of(End)}
@@ -65,11 +80,27 @@ def find_loops(history: History) -> list[Loop]:
         for event in events:
             by_item[event.item].append(event)
         loops += [loop for own in by_item.values() if (loop := _loop(history, own, ends.get(trace)))]
-    return loops
+    if reworded is None:
+        reworded = _are_reworded(loops)
+    return list(map(_without_fingerprints, loops)) if reworded else loops
+
+
+def _are_reworded(loops: Sequence[Loop]) -> bool:
+    """A defect that was mended at once had no chance to recur, so only later checks can show it."""
+    seen = Counter(defect for loop in loops for check in loop.checks for defect in check.defects or ())
+    later = [defect for loop in loops for check in loop.checks[1:] for defect in check.defects or ()]
+    recurring = sum(seen[defect] > 1 for defect in later)
+    return seen.total() >= MIN_DEFECTS and bool(later) and recurring <= MOST_RECURRING * len(later)
+
+
+def _without_fingerprints(loop: Loop) -> Loop:
+    checks = tuple(check if check.passed else replace(check, defects=None) for check in loop.checks)
+    outcome = loop.outcome if loop.outcome in (CONVERGED, OPEN) else UNKNOWN
+    return replace(loop, outcome=outcome, checks=checks, reworded=True)
 
 
 def _loop(history: History, events: Sequence[Event], end: End | None) -> Loop | None:
-    verdicts = (event for event in events if isinstance(event, Verdict))
+    verdicts = [event for event in events if isinstance(event, Verdict)]
     checks = tuple(dropwhile(lambda check: check.passed, checks_of(verdicts, history.vocabulary)))
     if not checks:
         return None
@@ -82,7 +113,12 @@ def _loop(history: History, events: Sequence[Event], end: End | None) -> Loop | 
     ended = history.all_ended or end is not None or used_up or history.now >= silent_at
     outcome = classify(checks, ended=ended)
     ends_at = silent_at if outcome == OPEN else None
-    return Loop(events[0].trace, events[0].item, outcome, checks, repairs, budget, end, ends_at)
+    ends_unread = outcome not in (CONVERGED, OPEN) and any(
+        one.unread == NOT_UNDERSTOOD and (one.attempt or 0) > checks[-1].attempt for one in verdicts
+    )
+    if ends_unread:
+        outcome = UNKNOWN
+    return Loop(events[0].trace, events[0].item, outcome, checks, repairs, budget, end, ends_at, ends_unread)
 
 
 def _budget(point: PointConfig, repairs: Sequence[Repair]) -> int | None:

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from auditor.core.estimates import Block, proportion
 from auditor.core.repair.curve import MIN_AT_RISK
 from auditor.core.repair.loops import Loop
-from auditor.core.repair.outcomes import OPEN
 
 PAYING_SHARE = 0.10
 MIN_REPAIRS = 20
@@ -41,5 +40,5 @@ def _tries(loop: Loop) -> set[int]:
     """Counted from the first failing check. A repair that still awaits its check has not failed."""
     start = loop.checks[0].attempt
     attempts = {repair.attempt or 0 for repair in loop.repairs} | {check.attempt for check in loop.checks}
-    last = loop.checks[-1].attempt if loop.outcome == OPEN else max(attempts)
+    last = max(attempts) if loop.is_decided else loop.checks[-1].attempt
     return {one - start for one in attempts if 0 < one - start <= (loop.converged_after or last - start)}

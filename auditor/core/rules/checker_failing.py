@@ -1,11 +1,12 @@
 from collections import defaultdict
+from itertools import dropwhile
 
 from auditor.core.analysis import Analysis
 from auditor.core.estimates import proportion
 from auditor.core.events import Verdict, Watchdog
 from auditor.core.prose import counted, listed, percent_range
 from auditor.core.rules.base import EXAMPLES, HIGH, CannotTell, Hit, Outcomes, Rule, Thresholds
-from auditor.core.vocabulary import is_blank, is_missing
+from auditor.core.vocabulary import is_blank
 
 MIN_CALLS = 20
 
@@ -14,12 +15,18 @@ def _calls(analysis: Analysis) -> list[Verdict | Watchdog]:
     return [*analysis.history.of(Verdict), *analysis.history.of(Watchdog)]
 
 
-def _failed(call: Verdict | Watchdog) -> bool:
-    return is_missing(call) if isinstance(call, Verdict) else call.error is not None
-
-
 def _says_nothing(call: Verdict | Watchdog) -> bool:
     return is_blank(call) if isinstance(call, Verdict) else call.action is None and call.error is None
+
+
+def _failures(calls: list[Verdict | Watchdog]) -> list[Verdict | Watchdog]:
+    """Newest first. An answer that cannot be read, or is not recorded, is for `verdicts-unread`."""
+    verdicts = [call for call in calls if isinstance(call, Verdict) and call.error is None]
+    recorded = list(dropwhile(is_blank, verdicts))
+    # Calls from before outputs were recorded did not fail.
+    could_answer = recorded if not recorded or recorded[0].reading or recorded[0].unread else verdicts
+    empty = {id(verdict) for verdict in could_answer if is_blank(verdict)}
+    return [call for call in reversed(calls) if call.error is not None or id(call) in empty]
 
 
 def _named(names: list[str]) -> str:
@@ -32,7 +39,7 @@ def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
         checkers[call.role, call.component].append(call)
     too_few, unrecorded = [], []
     for (role, name), calls in sorted(checkers.items()):
-        failed = [call for call in reversed(calls) if _failed(call)]
+        failed = _failures(calls)
         share = proportion(len(failed), len(calls), minimum=MIN_CALLS)
         if all(map(_says_nothing, calls)):
             unrecorded.append(name)
@@ -65,12 +72,13 @@ RULE = Rule(
     title="A checker often fails to answer",
     severity=HIGH,
     fires_when="Over 20 calls or more, the lower limit of a judge's or a watchdog's errors and fail-safe "
-    "defaults exceeds `share`.",
+    "defaults exceeds `share`. Answers that are recorded but unread are left to `verdicts-unread`.",
     why="While a checker fails, its default decides, and the run looks as if it had been checked.",
     example="A watchdog times out on a third of its calls, and each timeout renews the lease.",
     remedy="Mend the cause of the errors, and never take a failed check for a pass.",
     thresholds={"share": 0.10},
     statistical=True,
+    version=2,
     applies=_calls,
     check=check,
 )

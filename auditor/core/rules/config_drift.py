@@ -19,7 +19,8 @@ def _may_be(one: Identity, other: Identity) -> bool:
 
 def _expected(lineup: Lineup, seat: Seat) -> list[Identity]:
     """A component that is not declared is held to what the others of its role declare."""
-    peers = [seat] if seat.component else lineup.of(seat.role)
+    of_its_role = (one for one in lineup.of(seat.role) if one.component and one.component.role == seat.role)
+    peers = [seat] if seat.component else of_its_role
     return [route.model for peer in peers for route in peer.declared]
 
 

@@ -2,6 +2,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from auditor.core.analysis import Analysis
+from auditor.core.answers import NOT_UNDERSTOOD
 from auditor.core.events import End, Event, Output, Repair, Verdict
 from auditor.core.prose import counted, listed
 from auditor.core.rules.base import MEDIUM, CannotTell, Outcomes, Rule, Thresholds
@@ -19,8 +20,13 @@ def _unrecorded_judges(analysis: Analysis) -> set[str]:
     return {call.component for call in calls} - {call.component for call in calls if not is_blank(call)}
 
 
+def _may_have_answered(verdict: Verdict, unrecorded: set[str]) -> bool:
+    """An answer that we cannot read may be plain to the application. A refusal is no answer to either."""
+    return verdict.component in unrecorded or verdict.unread == NOT_UNDERSTOOD or not is_missing(verdict)
+
+
 def _was_passed(events: Sequence[Event], vocabulary: Vocabulary, unrecorded: set[str]) -> bool | None:
-    """None when its verdicts are unrecorded, or grades or scores that nothing turns into pass and fail.
+    """None when its verdicts are unrecorded or unread, or grades or scores that nothing turns into pass and fail.
 
     One passing item is enough, as when the best of several drafts is kept, unless another was
     repaired and never checked again. One passing judge is enough, since a panel may outvote the rest.
@@ -34,7 +40,7 @@ def _was_passed(events: Sequence[Event], vocabulary: Vocabulary, unrecorded: set
         last = max(event.attempt or 0 for event in own)
         final = [event for event in own if (event.attempt or 0) == last]
         calls = (one for one in final if isinstance(one, Verdict))
-        votes = {one.component: one for one in calls if one.component in unrecorded or not is_missing(one)}
+        votes = {one.component: one for one in calls if _may_have_answered(one, unrecorded)}
         if not votes and any(isinstance(event, Repair) for event in final):
             return False
         answers.update(map(vocabulary.answer, votes.values()))
@@ -58,6 +64,8 @@ def check(analysis: Analysis, _: Thresholds) -> Outcomes:
         )
     elif None in passed and unrecorded:
         yield CannotTell(f"no call of {listed(sorted(unrecorded))} records an answer or an error")
+    elif None in passed and any(one.unread == NOT_UNDERSTOOD for one in history.of(Verdict)):
+        yield CannotTell("some answers cannot be read; say how on the Roles page, or declare `answer`")
     elif None in passed:
         yield CannotTell("some verdicts say neither pass nor fail; set the point's `pass` or `threshold`")
 

@@ -37,6 +37,7 @@ from auditor.core.rules import (
     unguarded_decision,
     unresolved_model,
     unverified_arms,
+    verdicts_unread,
     votes_on_different_input,
     watchdog_recursion,
     watchdog_shares_model,
@@ -67,6 +68,7 @@ SHARING_RULES = {rule.id for rule in LINEUP_RULES[:4]}
 
 ANALYSIS_GROUPS: dict[str, list[Rule[Analysis]]] = {
     "Is anything checking?": [
+        verdicts_unread.RULE,
         checker_failing.RULE,
         checker_silent.RULE,
         passed_unchecked.RULE,

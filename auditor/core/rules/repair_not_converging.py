@@ -1,3 +1,5 @@
+from collections import Counter
+
 from auditor.core.analysis import Analysis
 from auditor.core.events import REPAIRER
 from auditor.core.prose import counted, percent_range
@@ -13,6 +15,10 @@ _REMEDIES = {
     "unknown": "Have the judge list its `defects`, so that the repairer has something to aim at and the "
     "auditor can tell how the loops fail.",
 }
+_REWORDED = (
+    "The judge words its defects anew each time, so we cannot tell how the loops fail. Send stable `defects`: "
+    "have it name each by a code from a fixed list, or give each a `fingerprint`."
+)
 
 
 def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
@@ -24,7 +30,8 @@ def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
     if share["value"] is None:
         yield CannotTell(share["reason"])
     elif share["low"] > thresholds["share"]:
-        failed = [loop for loop in analysis.loops if loop.outcome in _REMEDIES]
+        failed = [loop for loop in analysis.loops if loop.is_decided and loop.outcome in _REMEDIES]
+        outcomes = Counter(loop.outcome for loop in failed)
         yield Hit(
             cause="",
             traces={loop.trace for loop in failed},
@@ -32,7 +39,7 @@ def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
             severity=HIGH if share["low"] > thresholds["high_share"] else MEDIUM,
             summary=f"{len(failed):,} of {counted(share['n'], 'repair loop')} ended without passing: "
             f"{percent_range(share)}.",
-            remedy=_REMEDIES[max(_REMEDIES, key=lambda outcome: repair["classes"][outcome])],
+            remedy=_REWORDED if repair["reworded"] else _REMEDIES[max(_REMEDIES, key=outcomes.__getitem__)],
             evidence={
                 "not_converged": share,
                 "classes": repair["classes"],
@@ -52,6 +59,7 @@ RULE = Rule(
     remedy="Stop a loop when its defects repeat, and hand it to another model family or a person.",
     thresholds={"share": 0.10, "high_share": 0.25},
     statistical=True,
+    version=2,
     topic="repair",
     applies=lambda analysis: REPAIRER in analysis.roles,
     check=check,

@@ -18,6 +18,10 @@ def check(analysis: Analysis, _: Thresholds) -> Outcomes:
             components=sorted({repair.component for loop in stuck for repair in loop.repairs}),
             evidence={"open": running},
         )
+    elif any(loop.reworded for loop in analysis.loops):
+        yield CannotTell(
+            "the judge words its defects anew each time; send stable `defects`, such as codes from a fixed list"
+        )
     elif not any(one.defects for loop in analysis.loops for one in loop.checks):
         yield CannotTell("no failing verdict lists its `defects`")
 
@@ -26,11 +30,13 @@ RULE = Rule(
     id="repair-stuck",
     title="A repair loop repeats itself",
     severity=LOW,
-    fires_when="A loop, open or ended, got the same set of defects twice.",
+    fires_when="A loop, open or ended, got the same set of defects twice. It is not assessed where defects "
+    "almost never recur, since they are then prose.",
     why="A repairer that is handed the same defects again tends to give the same answer, at the same cost.",
     example="The judge objects to a missing refund tool, and again after the repair.",
     remedy="Stop at the first repeat, and hand the work to another model family or a person.",
     incident=True,
+    version=2,
     topic="repair",
     applies=lambda analysis: analysis.loops,
     check=check,

@@ -11,9 +11,11 @@ from rich.console import Console
 from rich.markup import escape
 from rich.progress import Progress
 
+from auditor.core.coverage import no_event_warning
 from auditor.core.plain import printable
 from auditor.management.base import StoreCommand, add_project_argument, command_author, project_for_writing
 from auditor.management.inputs import (
+    NOTHING_TO_USE,
     add_input_arguments,
     display_name,
     input_paths,
@@ -21,8 +23,9 @@ from auditor.management.inputs import (
     say,
     wall_clock,
 )
-from auditor.readers.records import ConfigFile, Note, UnreadableError
-from auditor.store.configs import store_config
+from auditor.readers.otlp.derive import derive_all
+from auditor.readers.records import AcceptedSpan, ConfigFile, Note, UnreadableError
+from auditor.store.configs import current_config, store_config
 from auditor.store.imports import BATCH, Record, RemovedError, begin_import, store_records
 from auditor.store.models import Import, Project
 
@@ -51,6 +54,7 @@ class Command(StoreCommand):
         self.name = options["project"]
         self.totals: Counter[str] = Counter()
         self.configs: list[ConfigFile] = []
+        self.spans_give_events = False
         # Events loaded together with a configuration count as its traffic.
         self.started = timezone.now()
         console = Console(stderr=True)
@@ -70,6 +74,12 @@ class Command(StoreCommand):
             )
             self.stdout.write(f"{self.project.name}: {counts}.")
         if self.totals["rejected"] or self.totals["unreadable"]:
+            raise SystemExit(2)
+        if self.totals["spans"] and not self.spans_give_events:
+            say(no_event_warning(self.totals["spans"]))
+            raise SystemExit(2)
+        if not self.totals["files"] and not self.configs:
+            say(NOTHING_TO_USE)
             raise SystemExit(2)
 
     def _load(self, path: str, options: argparse.Namespace) -> None:
@@ -104,6 +114,11 @@ class Command(StoreCommand):
             batch.clear()
             return
         self.file = self.file or begin_import(self.project, _as_stored(display_name(path)), AUTHOR)
+        spans = [record.span for record in batch if isinstance(record, AcceptedSpan)]
+        self.totals["spans"] += len(spans)
+        if spans and not self.spans_give_events:
+            # A worker derives them later, too late to say here that they hold nothing.
+            self.spans_give_events = bool(derive_all(spans, current_config(self.project.id)).events)
         receipt = store_records(self.project, self.file.id, batch)
         batch.clear()
         for problem in (*receipt.notes, *receipt.rejected):

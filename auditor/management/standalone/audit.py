@@ -1,15 +1,17 @@
 """Audit files together, with no server or database.
 
-Exit 0: passed. 1: an unwaived finding at or above --fail-on. 2: unreadable input.
+Exit 0: passed. 1: an unwaived finding at or above --fail-on. 2: unreadable input, or nothing to audit in it.
 """
 
 import argparse
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import PurePath
 
 from auditor.core.clock import parse_time
 from auditor.core.config import Config, Location
+from auditor.core.coverage import no_event_warning, only_labels_warning
 from auditor.core.document import audit
 from auditor.core.estimates import Block
 from auditor.core.events import Event, Label, content_digest
@@ -19,6 +21,7 @@ from auditor.core.rules.base import HIGH, SEVERITIES, located
 from auditor.core.rules.registry import RULES
 from auditor.core.spans import Span
 from auditor.management.inputs import (
+    NOTHING_TO_USE,
     add_input_arguments,
     display_name,
     input_paths,
@@ -71,6 +74,7 @@ class _Inputs:
     # The first line of each trace, for findings that no configuration line explains.
     places: dict[str, tuple[str, int]] = field(default_factory=dict)
     rejected: int = 0
+    spans_gave_events: bool = False
 
     def read(self, path: str, options: argparse.Namespace, now: int) -> None:
         for record in read_input(path, options, received=now + len(self.events) + len(self.spans)):
@@ -94,10 +98,24 @@ class _Inputs:
         from auditor.readers.otlp.derive import derive_all
 
         derived = derive_all(list(self.spans.values()), config, point)
+        self.spans_gave_events = bool(derived.events)
         for event in derived.events:
             self.events.setdefault(event.id, event)
         for problem in derived.problems:
             say(problem)
+
+    def unusable(self, config: Config) -> str | None:
+        """Why the run cannot pass, although every file could be read."""
+        if self.spans and not self.spans_gave_events:
+            return no_event_warning(len(self.spans))
+        declared = config.points or config.models or config.aliases or config.waivers or config.rules
+        return None if self.events or declared else NOTHING_TO_USE
+
+    def warnings(self) -> Iterator[str]:
+        if self.rejected:
+            yield f"Lines that could not be read are left out: {self.rejected:,}."
+        if self.events and all(isinstance(event, Label) for event in self.events.values()):
+            yield only_labels_warning(len(self.events))
 
     def reject(self, path: str, rejected: Rejected) -> None:
         self.rejected += 1
@@ -134,8 +152,8 @@ def run(options: argparse.Namespace) -> int:
     if inputs.spans:
         inputs.derive(config, options.point)
     document = audit(inputs.events.values(), config, now)
-    if inputs.rejected:
-        document["warnings"].append(f"Lines that could not be read are left out: {inputs.rejected:,}.")
+    unusable = inputs.unusable(config)
+    document["warnings"] += filter(None, (unusable, *inputs.warnings()))
     files = list(map(display_name, options.files))
     report = make_report(
         document,
@@ -152,4 +170,6 @@ def run(options: argparse.Namespace) -> int:
     failures = gate_failures(document, options.fail_on, options.require)
     for failure in failures:
         say(f"Failed: {failure}")
-    return UNREADABLE if inputs.rejected else FAILED if failures else PASSED
+    if unusable:
+        say(f"Failed: {unusable}")
+    return UNREADABLE if inputs.rejected or unusable else FAILED if failures else PASSED

@@ -10,6 +10,7 @@ from auditor.core.rules.registry import RULES
 from auditor.reports.layout import Cell, Chapter, Fact, Facts, Row, Section, Table, Text
 from auditor.reports.phrases import minute_text, place_text, rule_title, span_text
 from auditor.reports.sections.cells import sentence
+from auditor.reports.summary import checks_made
 
 _WAIVER_TONES = {"in force": "accent", "expired": "warn", "unused": "plain"}
 _GENERAL = (
@@ -77,6 +78,8 @@ def not_assessed(report: Block) -> Chapter:
         for gap in report["not_assessed"]
     ]
     sections = [Section("", "No check was left out for want of data.")]
+    if not any(map(checks_made, report["points"].values())):
+        sections = [Section("", "No check was made: nothing declared or recorded is what a rule looks at.")]
     if rows:
         lead = (
             f"{counted(len(rows), 'check')} could not be made. These risks are neither found nor ruled out."

@@ -22,8 +22,9 @@ from auditor.reports.layout import (
     Text,
 )
 from auditor.reports.phrases import rule_title
+from auditor.reports.sections.coverage import read_sentence
 from auditor.reports.sections.topics import topics_of
-from auditor.reports.summary import live_findings, verdict_sentence
+from auditor.reports.summary import checks_made, live_findings, verdict_sentence
 
 # What fits on one page.
 MOST_FINDINGS, MOST_MEASURES, NAME_WIDTH = 4, 3, 44
@@ -89,10 +90,14 @@ def _measured(report: Block) -> Iterator[Section]:
 
 def _limits(report: Block) -> Section:
     gaps, warnings = len(report["not_assessed"]), len(report["warnings"])
+    any_made = any(map(checks_made, report["points"].values()))
     sentences = [
+        read_sentence(report["points"].values()),
         f"{counted(gaps, 'check')} could not be made, which is not a pass."
         if gaps
-        else "Every check that applies could be made." * bool(report["points"]),
+        else "Every check that applies could be made."
+        if any_made
+        else "No check was made, which is not a pass.",
         f"There {'is' if warnings == 1 else 'are'} {counted(warnings, 'warning')} about the input."
         * bool(warnings),
         "The audit sees only what was declared or recorded.",

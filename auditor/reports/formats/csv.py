@@ -7,6 +7,7 @@ from auditor.core.estimates import Block
 from auditor.reports import spreadsheet
 from auditor.reports.phrases import exposure_text
 from auditor.reports.seal import sealed
+from auditor.reports.sections.coverage import coverage_lines
 from auditor.reports.summary import SIMULATED
 
 COLUMNS = (
@@ -32,6 +33,8 @@ def _rows(report: Block) -> Iterator[Block]:
     yield from map(_finding, report["findings"] + report["resolved"])
     for gap in report["not_assessed"]:
         yield {"record": "not_assessed", "point": gap["point"], "name": gap["rule"], "text": gap["reason"]}
+    for point, text in coverage_lines(report["points"]):
+        yield {"record": "coverage", "point": point, "text": text}
     for one in report["waivers"]:
         text = (
             f"{one['reason']} (by {one['author'] or 'an unnamed author'}, until {one['until'] or 'revoked'})"

@@ -7,7 +7,8 @@ from auditor.core.estimates import Block
 from auditor.core.rules.registry import RULES
 from auditor.reports.formats.json import to_json
 from auditor.reports.reference import rule_markdown
-from auditor.reports.summary import SIMULATED
+from auditor.reports.sections.coverage import coverage_lines
+from auditor.reports.summary import SIMULATED, verdict_sentence
 
 _LEVELS = {"critical": "error", "high": "error", "medium": "warning", "low": "note"}
 
@@ -69,9 +70,9 @@ def to_sarif(report: Block) -> bytes:
         for gap in report["not_assessed"]
     ]
     simulated = [SIMULATED] * report["report"]["simulated"]
-    notes = [
-        {"level": "note", "message": _message(text)} for text in (*simulated, *report["warnings"], *gaps)
-    ]
+    read = [f"Read at {point}: {text}" for point, text in coverage_lines(report["points"])]
+    texts = (*simulated, *report["warnings"], *gaps, *read, verdict_sentence(report))
+    notes = [{"level": "note", "message": _message(text)} for text in texts]
     run = {
         "tool": {
             "driver": {

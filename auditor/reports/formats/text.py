@@ -9,6 +9,7 @@ from auditor.core.estimates import Block
 from auditor.core.plain import printable
 from auditor.core.prose import listed
 from auditor.reports.phrases import exposure_text, path_text, place_text
+from auditor.reports.sections.coverage import coverage_lines
 from auditor.reports.sections.experiments import outcome
 from auditor.reports.summary import SIMULATED, verdict_sentence
 
@@ -83,12 +84,13 @@ def _lines(report: Block) -> Iterator[str]:
     quoted = [f"{event}: {text}" for event, text in report["excerpts"].items()]
     yield from _block("Resolved", resolved)
     yield from _block("Excerpts", quoted)
+    yield from _block("Read", [f"{point}: {text}" for point, text in coverage_lines(report["points"])])
     yield from _block("Measured", figures)
     yield from _block(
         "Not assessed", [f"{', '.join(rules)} at {point}: {why}" for (point, why), rules in gaps.items()]
     )
     yield from _block("Warnings", report["warnings"])
-    yield verdict_sentence(report)
+    yield printable(verdict_sentence(report))
 
 
 def to_text(report: Block) -> bytes:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from auditor.core.estimates import Block
 from auditor.core.events import JUDGE, NO_MODEL, REPAIRER, WATCHDOG
 from auditor.core.lineup.calls import GROUPER
+from auditor.core.lineup.seats import WRITERS
 from auditor.core.prose import counted, listed
 from auditor.reports.layout import (
     Cell,
@@ -47,6 +48,22 @@ def current_models(seat: Block) -> list[Cell]:
     return list(cells) or [model_cell(None, None)]
 
 
+def _same_writer(number: int, seat: Block) -> object:
+    """Equal for the two seats of a component that writes and repairs on the same models."""
+    return (seat["component"], frozenset(current_models(seat))) if seat["role"] in WRITERS else number
+
+
+def shown_seats(seats: list[Block]) -> list[Block]:
+    """Each with its `roles`, since a generator that also repairs is shown once."""
+    shown: dict[object, Block] = {}
+    for number, seat in enumerate(seats):
+        first = shown.setdefault(_same_writer(number, seat), {**seat, "roles": [], "observed": []})
+        first["role"] = seat["role"]
+        first["roles"].append(seat["role"])
+        first["observed"] += seat["observed"]
+    return list(shown.values())
+
+
 def unknown_names(models: Block) -> list[str]:
     routes = (route for seat in models["seats"] for route in seat["declared"] + seat["observed"])
     return list(
@@ -58,7 +75,10 @@ def _boxes(seats: dict[int, Block]) -> tuple[list[Node], dict[int, int]]:
     """One side's boxes, and the box of each seat."""
     groups: dict[object, list[int]] = defaultdict(list)
     for number, seat in seats.items():
-        groups[number if len(seats) <= MOST_BOXES else (seat["role"], *current_models(seat))].append(number)
+        is_crowded = len(seats) > MOST_BOXES
+        groups[(seat["role"], *current_models(seat)) if is_crowded else _same_writer(number, seat)].append(
+            number
+        )
     members = list(groups.values())
     if len(members) > 2 * MOST_BOXES:
         members[2 * MOST_BOXES - 1 :] = [
@@ -68,10 +88,11 @@ def _boxes(seats: dict[int, Block]) -> tuple[list[Node], dict[int, int]]:
     for group in members:
         first = seats[group[0]]
         cells = list(dict.fromkeys(cell for number in group for cell in current_models(seats[number])))
-        name = first["component"] if len(group) == 1 else f"{len(group)} components"
-        nodes.append(
-            Node(name, first["role"], listed((cell.text for cell in cells), most=2), cells[0].colour)
-        )
+        names = {seats[number]["component"] for number in group}
+        name = first["component"] if len(names) == 1 else f"{len(names)} components"
+        writes_and_repairs = {seats[number]["role"] for number in group} == set(WRITERS)
+        role = "writes, repairs" if writes_and_repairs else first["role"]
+        nodes.append(Node(name, role, listed((cell.text for cell in cells), most=2), cells[0].colour))
     return nodes, {number: box for box, group in enumerate(members) for number in group}
 
 
@@ -95,7 +116,7 @@ def _lead(models: Block) -> str:
     seats = models["seats"]
     checkers = [seat for seat in seats if seat["role"] in _CHECKERS]
     if not checkers:
-        return "Nothing checks the work at this point."
+        return "No step is known to check the work at this point."
     if not models["checks"]:
         names = {cell.text for seat in checkers for cell in current_models(seat)}
         return f"{counted(len(checkers), 'checker')} on {listed(sorted(names), most=3)}."
@@ -134,7 +155,7 @@ def routes_cell(routes: list[Block], absent: str) -> Cell:
 def _seat_row(seat: Block) -> Row:
     return [
         Cell(seat["component"], query=traces_with(component=seat["component"]) if seat["observed"] else ""),
-        Cell(seat["role"], "guessed from its name" if seat["role_guessed"] else ""),
+        Cell(listed(seat["roles"]), "guessed from its name" if seat["role_guessed"] else ""),
         routes_cell(seat["declared"], "not declared"),
         routes_cell(seat["observed"], "not seen"),
     ]
@@ -174,6 +195,11 @@ def sections(models: Block) -> Iterator[Section]:
     yield Section(
         "Declared beside observed",
         "",
-        [Table(("Component", "Role", "Declared", "Observed"), [_seat_row(seat) for seat in models["seats"]])],
+        [
+            Table(
+                ("Component", "Role", "Declared", "Observed"),
+                list(map(_seat_row, shown_seats(models["seats"]))),
+            )
+        ],
         "Observed models are those of each component's last 20 calls, by event time.",
     )

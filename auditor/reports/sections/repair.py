@@ -63,18 +63,31 @@ def sections(repair: Block) -> Iterator[Section]:
         yield _survivors(repair["survivors"])
 
 
+def _unknown_because(repair: Block) -> Iterator[str]:
+    """Results that an earlier release stored have neither key."""
+    if repair.get("reworded"):
+        yield (
+            "The judge words its defects anew each time, so we cannot tell how loops fail. Send stable "
+            "defects, such as codes from a fixed list."
+        )
+    if unread := repair.get("ended_unread"):
+        yield f"The last answer of {counted(unread, 'loop')} could not be read. The shares leave those out."
+
+
 def _outcomes(repair: Block) -> Iterator[Section]:
     classes, stuck, after = repair["classes"], repair["stuck"]["loops"], repair["payoff"]["after"]
+    notes = [Text(note, "gap") for note in _unknown_because(repair)]
+    meanings = CLASSES | {"unknown": ("plain", "cannot tell how they ended")} if notes else CLASSES
     bars = [
         Bar(f"{name}: {meaning}", classes[name], f"{classes[name]:,}", tone, traces_with(loop=name))
-        for name, (tone, meaning) in CLASSES.items()
+        for name, (tone, meaning) in meanings.items()
         if classes[name]
     ]
     yield Section(
         "How the loops end",
         f"{classes['converged']:,} of {counted(repair['loops'], 'repair loop')} converged."
         + (f" {stuck:,} got the same set of defects twice." if stuck else ""),
-        [Bars(bars)],
+        [Bars(bars), *notes],
         "A loop starts at its first failing check. Its class compares the last set of defects with the earlier "
         "ones. Converged means that the judge is satisfied, not that the work is right.",
         half=True,

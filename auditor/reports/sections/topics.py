@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from auditor.core.estimates import Block
 from auditor.reports.layout import Figure, Section
-from auditor.reports.sections import corroboration, models, panel, repair, watchdog
+from auditor.reports.sections import corroboration, coverage, models, panel, repair, watchdog
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ TOPICS = [
     Topic("repair", "Repair", repair.sections, repair.headline),
     Topic("watchdog", "Watchdog", watchdog.sections, watchdog.headline),
     Topic("corroboration", "Corroboration", corroboration.sections, corroboration.headline),
+    Topic("coverage", "Coverage", coverage.sections, coverage.headline),
 ]
 
 

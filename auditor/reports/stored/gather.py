@@ -22,7 +22,7 @@ from auditor.reports.summary import EMPTY_RANGE
 from auditor.store.configs import config_of, latest_version
 from auditor.store.events import find_event, point_events, project_canaries
 from auditor.store.models import Project
-from auditor.store.results import now, with_invalidations
+from auditor.store.results import now, unused_input, with_invalidations
 
 # Told the share that is done, and the point that comes next.
 Progress = Callable[[float, str], None]
@@ -87,6 +87,8 @@ def gather(
         times += _times(audit.measured)
     standing = (one for one in findings if one["state"] != "resolved")
     document = with_invalidations(project, build_document(parts, standing, config, auditor.now))
+    if not scope.points:
+        document["warnings"] += unused_input(project)
     if scope.range and not times:
         document["warnings"].append(EMPTY_RANGE)
     return make_report(

@@ -16,6 +16,7 @@ from auditor.reports.chapters.changes import change_sentence
 from auditor.reports.formats import FORMATS
 from auditor.reports.phrases import rule_title, span_text
 from auditor.reports.seal import sha256
+from auditor.reports.sections.coverage import read_sentence
 from auditor.reports.stored.archive import file_name, file_of, make, request_report
 from auditor.reports.stored.scope import Scope
 from auditor.reports.summary import SIMULATED, live_findings
@@ -107,14 +108,15 @@ def _message(report: Report, recipients: list[str]) -> EmailMessage:
     paragraphs = [
         SIMULATED * report.project.simulated,
         f"Report {report.number} of {name} is attached. It covers {span_text(content['report']['range'])}.",
-        report.status,
+        printable(report.status),
+        read_sentence(content["points"].values()),
         "\n".join(findings),
         change_sentence(content),
         f"To check the attachment: auditor verify {file_name(report, 'pdf')} --expect {sha256(pdf)}",
         f"All reports, and who gets this e-mail: {settings.PUBLIC_URL}{reverse('reports', args=[report.project.slug])}",
     ]
     message = EmailMessage(
-        f"Weekly audit of {name}: {report.status}",
+        f"Weekly audit of {name}: {printable(report.status)}",
         "\n\n".join(filter(None, paragraphs)) + "\n",
         to=recipients,
         headers={

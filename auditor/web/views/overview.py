@@ -5,18 +5,21 @@ from django.shortcuts import render
 from django_htmx.http import trigger_client_event
 
 from auditor.alerts.outbox import undelivered
+from auditor.core.coverage import missing_judge
 from auditor.core.estimates import Block
 from auditor.core.events import GENERATOR
 from auditor.core.rules.base import rank
-from auditor.reports.sections.models import current_models
+from auditor.reports.sections.coverage import read_text
+from auditor.reports.sections.models import current_models, shown_seats
 from auditor.reports.sections.topics import headline_figures
-from auditor.reports.summary import live_findings, verdict_sentence
-from auditor.store.results import result_document
+from auditor.reports.summary import checks_made, live_findings, verdict_sentence
+from auditor.store.results import result_document, unused_input
 from auditor.web.access import ProjectRequest, project_page
 from auditor.web.links import facet_values
 
 FINDINGS_SHOWN = 5
 SEATS_SHOWN = 6
+QUESTIONS_SHOWN = 3
 
 
 def _seats_shown(seats: list[Block]) -> list[Block]:
@@ -31,13 +34,15 @@ def _seats_shown(seats: list[Block]) -> list[Block]:
 
 
 def _card(name: str, point: Block, document: Block) -> Block:
-    seats = point.get("models", {}).get("seats", [])
+    seats = shown_seats(point.get("models", {}).get("seats", []))
     findings = [finding for finding in live_findings(document) if finding["point"] == name]
     return {
         "name": name,
         "activity": point.get("activity"),
         "findings": findings,
-        "assessed": set(point["assessed"]) - {"unresolved-model"},
+        "assessed": checks_made(point),
+        "read": read_text(point["coverage"]) if "coverage" in point else "",
+        "missing_judge": missing_judge(point),
         "gaps": sum(gap["point"] == name for gap in document["not_assessed"]),
         "seats": _seats_shown(seats),
         "more_seats": max(0, len(seats) - SEATS_SHOWN),
@@ -59,6 +64,8 @@ def overview(request: ProjectRequest) -> HttpResponse:
         "finding_count": len(live),
         "traced": facet_values(request.project, "finding"),
         "cards": cards,
+        "unjudged": [card for card in cards if card["missing_judge"]][:QUESTIONS_SHOWN],
+        "unused": not cards and unused_input(request.project),
         "undelivered": undelivered(request.project),
         "origin": request.build_absolute_uri("/").rstrip("/"),
     }

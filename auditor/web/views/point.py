@@ -2,8 +2,10 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import render
 
 from auditor.audits.exploration import Question, ask
+from auditor.core.coverage import missing_judge
 from auditor.core.sampling import ITEMS
 from auditor.core.stories import ALL_WRONG, DISAGREED, FELL_BACK, LOOPING, REPAIR_STUCK, VIEWS
+from auditor.reports.sections.coverage import read_sentence
 from auditor.reports.sections.models import unknown_names
 from auditor.reports.sections.topics import topics_of
 from auditor.store.results import result_document
@@ -11,6 +13,7 @@ from auditor.web.access import ProjectRequest, project_page
 from auditor.web.forms import QuestionForm
 from auditor.web.links import facet_values, page_url
 
+WITHOUT_RANGE = ("models", "coverage")
 VIEWS_BY_TAB = {"panel": (DISAGREED, ALL_WRONG), "repair": (REPAIR_STUCK,), "watchdog": (LOOPING, FELL_BACK)}
 
 
@@ -25,7 +28,7 @@ def point(request: ProjectRequest) -> HttpResponse:
     topic = next((one for one in topics if one.id == request.GET.get("tab")), topics[0] if topics else None)
     tab = topic.id if topic else None
     form = QuestionForm(list(blocks["panel"]["judges"]) if tab == "panel" else [], request.GET)
-    question = form.question(name) if tab not in (None, "models") else Question(name)
+    question = form.question(name) if tab not in (None, *WITHOUT_RANGE) else Question(name)
     is_asked = question != Question(name)
     shown = ask(request.project, question).blocks if is_asked else blocks
     occurring = facet_values(request.project, "view", name)
@@ -33,15 +36,19 @@ def point(request: ProjectRequest) -> HttpResponse:
         "name": name,
         "point": blocks,
         "document": document,
+        "read": read_sentence([blocks]),
+        "missing_judge": missing_judge(blocks),
         "topics": topics,
         "topic": topic,
         "form": form,
+        "takes_range": topic and tab not in WITHOUT_RANGE,
         "question": question,
         "is_asked": is_asked,
         "is_computing": shown is None,
         "sections": list(topic.sections(shown[topic.id])) if topic and shown and topic.id in shown else [],
         "unknown": unknown_names(blocks["models"]) if tab == "models" else [],
         "needs_labels": tab == "panel" and blocks["panel"]["labels_needed"]["more"],
+        "has_roles": tab == "coverage" and request.project.roles.filter(point=name).exists(),
         "queue": ITEMS,
         "views": [(view, VIEWS[view]) for view in VIEWS_BY_TAB.get(tab or "", ()) if view in occurring],
         "traces_url": page_url(request.project, "traces", point=name, **form.range_query()),

@@ -6,13 +6,13 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from auditor.core.estimates import Block
-from auditor.core.events import Event, Label
+from auditor.core.events import Event, Label, Repair
 from auditor.core.prose import counted
 from auditor.core.sampling import ITEMS
 from auditor.readers.export import to_fields
 from auditor.store.configs import current_config
 from auditor.store.events import find_event, labels_of, load_texts, trace_outline
-from auditor.store.models import Finding, Lane, Trace
+from auditor.store.models import Finding, Lane, Project, Trace
 from auditor.store.removal import purge_trace
 from auditor.store.results import now
 from auditor.store.spans import home_of, spans_by_home
@@ -78,6 +78,12 @@ def _step(request: ProjectRequest, name: str, events: list[Event], side: str) ->
     return redirect(page_url(request.project, "trace", id=name, list=filters.query()))
 
 
+def _reworded_points(project: Project, events: list[Event]) -> set[str]:
+    repaired = {event.point for event in events if isinstance(event, Repair)}
+    results = project.results.filter(point__in=repaired, lane=Lane.ANALYSIS).values_list("point", "blocks")
+    return {point for point, blocks in results if blocks.get("repair", {}).get("reworded")}
+
+
 @project_page()
 def trace(request: ProjectRequest) -> HttpResponse:
     project, name = request.project, request.GET.get("id", "")
@@ -93,9 +99,8 @@ def trace(request: ProjectRequest) -> HttpResponse:
     choices = {point: queue[ITEMS]["choices"] for point, queue in queues if ITEMS in queue}
     findings = project.findings.filter(point__in=points, lane=Lane.LINEUP)
     live = [finding.data for finding in findings.exclude(state=Finding.State.RESOLVED)]
-    timeline = Timeline(
-        events, labels_of(project.id, events), current_config(project.id), live, choices, now()
-    )
+    labels, reworded = labels_of(project.id, events), _reworded_points(project, events)
+    timeline = Timeline(events, labels, current_config(project.id), live, choices, now(), reworded)
     linked = next((place for place, event in enumerate(events) if event.id == request.GET.get("event")), 0)
     page = Paginator(events, EVENTS_A_PAGE).get_page(request.GET.get("page") or linked // EVENTS_A_PAGE + 1)
     load_texts(

@@ -1,0 +1,129 @@
+"""What was read at a point and what was not: its model calls, and what became of each verdict."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from auditor.core.estimates import Block
+from auditor.core.events import JUDGE, NO_MODEL, ROLES, Event, Output, Promotion, Tool, Verdict, Watchdog
+from auditor.core.history import History
+from auditor.core.prose import counted
+from auditor.core.vocabulary import FAIL, PASS, Vocabulary, is_blank, is_missing
+
+# Each verdict is counted as one of these. `other` is a class or a bare score.
+VERDICT_COUNTS = ("passed", "failed", "other", "unread", "errors", "unrecorded")
+# The part of a step whose work no judge saw.
+ASIDE = "aside"
+# The rules whose silence would most readily be taken for a pass where no judge was found.
+JUDGE_RULES = ("shared-model", "self-grading")
+
+_WHICH_STEP = (
+    "Which step, if any, checks the others' work? Make it a judge on the Roles page, or with `role: judge` "
+    "in the configuration."
+)
+_NAME_THE_STEPS = (
+    "name each step (`functionId` in the Vercel AI SDK, `component` in an event, else an agent's name or a "
+    "span around the call)"
+)
+_JOIN_THE_CALLS = "run the calls of one task under one parent span, so that they share a trace"
+
+
+def model_calls(event: Event) -> int:
+    if event.calls is not None:
+        return event.calls
+    model = event.model or event.requested_model or event.model_key
+    return int(bool(model and model.casefold() != NO_MODEL and event.role and not isinstance(event, Tool)))
+
+
+def coverage_block(history: History) -> Block | None:
+    steps: dict[str, list[Event]] = defaultdict(list)
+    for event in history.events:
+        if event.role and (event.calls or not isinstance(event, Tool)):
+            steps[event.component].append(event)
+    if not steps:
+        return None
+    components = {name: _step(steps[name], history) for name in sorted(steps)}
+    block: Block = {
+        "calls": sum(step["calls"] for step in components.values()),
+        "steps": sum(step["calls"] > 0 for step in components.values()),
+        **{
+            name: sum(step.get(name, 0) for step in components.values())
+            for name in ("verdicts", *VERDICT_COUNTS)
+        },
+        "components": components,
+    }
+    if block["calls"] and not _anything_decides(history):
+        block["question"] = _question(steps)
+    return block
+
+
+def _step(events: list[Event], history: History) -> Block:
+    roles = {event.role for event in events if not (isinstance(event, Output) and event.aside)}
+    step: Block = {
+        "roles": [role for role in ROLES if role in roles] or [ASIDE],
+        "calls": sum(map(model_calls, events)),
+    }
+    if verdicts := [event for event in events if isinstance(event, Verdict)]:
+        counts = Counter(_counted_as(verdict, history.vocabulary) for verdict in verdicts)
+        step |= {
+            "verdicts": len(verdicts),
+            **{name: counts[name] for name in VERDICT_COUNTS},
+            "read_as": _tally(one.reading or "stated" for one in verdicts if not is_missing(one)),
+            "unread_because": _tally(one.unread for one in verdicts if one.unread),
+        }
+    return step
+
+
+def _tally(words: Iterator[str]) -> dict[str, int]:
+    return dict(sorted(Counter(words).items(), key=lambda pair: (-pair[1], pair[0])))
+
+
+def _counted_as(verdict: Verdict, vocabulary: Vocabulary) -> str:
+    answer = vocabulary.answer(verdict)
+    if answer in (PASS, FAIL):
+        return "passed" if answer == PASS else "failed"
+    if not is_missing(verdict):
+        return "other"
+    return "unrecorded" if is_blank(verdict) else "unread" if verdict.unread else "errors"
+
+
+def _anything_decides(history: History) -> bool:
+    """A watchdog with no recorded action may be any step that happens to be called a supervisor."""
+    return bool(history.of(Verdict) or history.of(Promotion)) or any(
+        call.action or call.error for call in history.of(Watchdog)
+    )
+
+
+def _question(steps: dict[str, list[Event]]) -> str:
+    """What would let a judge be found. A step that has no name goes by its model's."""
+    calls = [event for events in steps.values() for event in events if model_calls(event)]
+    unnamed = all(call.component in ("", call.model, call.requested_model) for call in calls)
+    apart = len(calls) > 1 and len({call.trace for call in calls}) == len(calls)
+    if unnamed and apart:
+        lack, add = "no step names and no common trace", f"{_NAME_THE_STEPS}, and {_JOIN_THE_CALLS}"
+    elif unnamed:
+        lack, add = "no step names", _NAME_THE_STEPS
+    elif apart and len(steps) > 1:
+        return f"{_WHICH_STEP} For its loops to be followed, {_JOIN_THE_CALLS}."
+    else:
+        return _WHICH_STEP
+    return f"Which of them, if any, check the others' work? They have {lack}: {add}."
+
+
+def missing_judge(point: Block) -> str | None:
+    """Why the rules on judges say nothing of a point in the result document, and what would settle it."""
+    coverage, seats = point.get("coverage", {}), point.get("models", {}).get("seats", ())
+    if "question" not in coverage or any(seat["role"] == JUDGE for seat in seats):
+        return None
+    question = coverage["question"].removesuffix(".")
+    return f"no judge was found among {counted(coverage['calls'], 'model call')}. {question}"
+
+
+def only_labels_warning(labels: int) -> str:
+    return f"There is nothing to compare {counted(labels, 'label')} with: send the judges' verdicts too."
+
+
+def no_event_warning(spans: int) -> str:
+    return (
+        f"{counted(spans, 'span')} gave no event, since none is a model call, a tool call or an evaluation. "
+        "Check that the model client is instrumented, and that its spans are exported too."
+    )

@@ -1,0 +1,108 @@
+from collections import Counter, defaultdict
+
+from auditor.core.analysis import Analysis
+from auditor.core.answers import REFUSED, TRUNCATED
+from auditor.core.estimates import Block, proportion
+from auditor.core.events import Verdict
+from auditor.core.prose import counted, listed, percent
+from auditor.core.rules.base import EXAMPLES, HIGH, MEDIUM, CannotTell, Hit, Outcomes, Rule, Thresholds
+from auditor.core.vocabulary import is_blank
+
+# Either is enough to show that unread answers are no accident.
+MIN_ANSWERS, MIN_UNREAD = 20, 5
+
+_SAY_WHERE = (
+    "On the Roles page, see its real outputs and pick the part that holds the verdict and the values that "
+    "pass, or declare them as its `answer` in the configuration. If it is no judge, change its role there."
+)
+_UNFINISHED = (
+    "Until then, make sure that such an answer is not taken for a pass. The Roles page shows its outputs "
+    "and how each was read, which its `answer` in the configuration can change."
+)
+_REMEDIES = {
+    TRUNCATED: f"Raise the judge's limit on output tokens, or ask it for a shorter answer. {_UNFINISHED}",
+    REFUSED: f"Find in these traces what the judge refuses, and reword its prompt. {_UNFINISHED}",
+}
+_RECORD_OUTPUTS = (
+    "Record the judge's outputs. For OpenTelemetry's own instrumentations, set "
+    "`OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=SPAN_ONLY` and "
+    "`OTEL_SEMCONV_STABILITY_OPT_IN=gen_ai_latest_experimental`. Others record them unless told not to: look "
+    "for `OPENINFERENCE_HIDE_OUTPUTS`, `TRACELOOP_TRACE_CONTENT`, Pydantic AI's `include_content` or the "
+    "Vercel AI SDK's `recordOutputs`. Or send the result itself, as an evaluation or as `verdict`. Text that "
+    "this project hashed or dropped before it could read verdicts is gone, but new calls are read first."
+)
+
+
+def _examples(verdicts: list[Verdict]) -> Block:
+    return {
+        "events": [verdict.id for verdict in reversed(verdicts[-EXAMPLES:])],
+        "traces": list(dict.fromkeys(verdict.trace for verdict in reversed(verdicts)))[:EXAMPLES],
+    }
+
+
+def _unread(name: str, unread: list[Verdict], answers: int) -> Hit:
+    reasons = Counter(str(verdict.unread) for verdict in unread).most_common()
+    judge = f"judge {name}".strip()
+    return Hit(
+        cause=judge,
+        components=[name],
+        summary=f"No verdict could be read in {len(unread):,} of the {judge}'s {answers:,} answers "
+        f"({percent(len(unread) / answers)}): {listed(f'{count:,} {why}' for why, count in reasons)}.",
+        remedy=_REMEDIES.get(reasons[0][0], _SAY_WHERE),
+        evidence={"unread": proportion(len(unread), answers), "reasons": dict(reasons), **_examples(unread)},
+        traces={verdict.trace for verdict in unread},
+    )
+
+
+def _unrecorded(name: str, blank: list[Verdict]) -> Hit:
+    judge = f"judge {name}".strip()
+    return Hit(
+        cause=judge,
+        components=[name],
+        severity=MEDIUM,
+        summary=f"The {judge} has no recorded output in {counted(len(blank), 'call')}, so nothing shows what "
+        "it passed or failed.",
+        remedy=_RECORD_OUTPUTS,
+        evidence={"unrecorded": len(blank), **_examples(blank)},
+        traces={verdict.trace for verdict in blank},
+    )
+
+
+def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
+    judges = defaultdict(list)
+    for verdict in analysis.history.of(Verdict):
+        if verdict.error is None:
+            judges[verdict.component].append(verdict)
+    too_few = []
+    for name, calls in sorted(judges.items()):
+        answers = [call for call in calls if not is_blank(call)]
+        unread = [answer for answer in answers if answer.unread]
+        if not answers:
+            yield _unrecorded(name, calls)
+        elif len(unread) > thresholds["share"] * len(answers):
+            if len(answers) >= MIN_ANSWERS or len(unread) >= MIN_UNREAD:
+                yield _unread(name, unread, len(answers))
+            else:
+                too_few.append(name)
+    if too_few:
+        named = listed(name or "an unnamed judge" for name in too_few)
+        yield CannotTell(f"some answers of {named} are unread; needs {MIN_ANSWERS} answers", too_few)
+
+
+RULE = Rule(
+    id="verdicts-unread",
+    title="A judge's verdicts cannot be read",
+    severity=HIGH,
+    fires_when="More than `share` of a judge's recorded answers give no verdict, being truncated, refused or "
+    "not understood. That takes 20 answers, or 5 such ones. It is medium when its calls record no output at all.",
+    why="Pass rates, repair loops and who repairs are all worked out from verdicts. Where those are unread, "
+    "the other rules stay quiet for lack of evidence, and not because all is well.",
+    example="A judge answers in free prose, and nothing says which words mean a pass.",
+    remedy="Say where its output holds the verdict, on the Roles page or as its `answer`. If no output is "
+    "recorded, turn on the instrumentation's capture of content.",
+    thresholds={"share": 0.10},
+    statistical=True,
+    topic="coverage",
+    applies=lambda analysis: any(verdict.error is None for verdict in analysis.history.of(Verdict)),
+    check=check,
+)
