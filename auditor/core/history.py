@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from auditor.core.config import Config
+from auditor.core.drafts import place_labels
 from auditor.core.events import End, Event, Label, Verdict
 from auditor.core.identity import Identity
 from auditor.core.ordering import in_order, number_attempts
@@ -40,6 +41,7 @@ class History:
         self.all_ended = all_ended
         self.events = in_order(events)
         number_attempts(self.events)
+        self.events = place_labels(self.events)
         self._resolver = Resolver(config)
         self._by_kind: dict[str, list[Event]] = defaultdict(list)
         for event in self.events:

@@ -55,8 +55,10 @@ def due_jobs(project_ids: Collection[int]) -> list[DueJob]:
     jobs = []
     for *key, first in due.annotate(first=Min("due_at")).order_by("first"):
         lease = leases.get(job := Job(*key))
+        # A job that rests has not begun to wait.
+        since = min(max(first, lease.resting_until), now) if lease and lease.resting_until else first
         jobs.append(
-            DueJob(job, now - first, lease, bool(lease and lease.held_until and lease.held_until > now))
+            DueJob(job, now - since, lease, bool(lease and lease.held_until and lease.held_until > now))
         )
     return jobs
 

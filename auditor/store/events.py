@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from auditor.core.events import EVERY_POINT, Canary, Event, Label, Verdict
+from auditor.core.events import EVERY_POINT, Canary, Event, Label, Repair, Verdict
 from auditor.core.ordering import in_order
 from auditor.store.bulk import batches, by_id, pages_by_id
 from auditor.store.codec import decode_body, from_columns
@@ -70,7 +70,8 @@ def find_event(project_id: int, event_id: str) -> Event | None:
 
 def labels_of(project_id: int, events: list[Event]) -> list[Event]:
     """Labels that named only an item of these events, and so are stored under that item as their trace."""
-    items = sorted({event.item for event in events} - {event.trace for event in events})
+    aliases = {event.alias for event in events if isinstance(event, Repair) and event.alias}
+    items = sorted(({event.item for event in events} | aliases) - {event.trace for event in events})
     bodies = StoredEvent.objects.filter(project_id=project_id, kind=Label.kind).values_list("body", flat=True)
     labels = (decode_body(body) for batch in batches(items) for body in bodies.filter(trace__in=batch))
     return sorted(labels, key=_ARRIVAL)

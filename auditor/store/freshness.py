@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from django.db.models import Count, Max, Min
+from django.db.models import Count, Max, Min, Q
 from django.utils import timezone
 
 from auditor.store.heartbeats import alive
@@ -25,9 +25,8 @@ class Freshness:
 
 def _is_unattended(project: Project, now: datetime) -> bool:
     """No job is running anywhere, or those that are run on other queues than one which has lost its workers."""
-    running = {
-        QUEUE_OF.get(kind) for kind in Lease.objects.filter(held_until__gt=now).values_list("kind", flat=True)
-    }
+    attended = Lease.objects.filter(Q(held_until__gt=now) | Q(resting_until__gt=now))
+    running = {QUEUE_OF.get(kind) for kind in attended.values_list("kind", flat=True)}
     needed = {QUEUE_OF[kind] for kind in outstanding(project.id).values_list("kind", flat=True).distinct()}
     return not running or bool(needed - running - {beat.role for beat in alive()})
 

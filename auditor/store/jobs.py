@@ -31,6 +31,8 @@ class Kind(StrEnum):
     LINEUP = "lineup"
     ANALYSIS = "analysis"
     DERIVE = "derive"
+    # Large traces, and learning that can wait.
+    DERIVE_SLOWLY = "derive slowly"
     IMPORT = "import"
     EXPLORE = "explore"
     DELIVERY = "delivery"
@@ -48,13 +50,15 @@ QUEUE_OF: dict[str, str] = dict.fromkeys(Kind, SLOW) | {
 # A job waits for a quiet moment, but never longer than the second figure.
 DEBOUNCE = {
     Kind.DERIVE: (timedelta(seconds=0.3), timedelta(seconds=0.5)),
+    Kind.DERIVE_SLOWLY: (timedelta(seconds=0.5), timedelta(seconds=5)),
     Kind.LINEUP: (timedelta(seconds=0.15), timedelta(seconds=1)),
     Kind.ANALYSIS: (timedelta(seconds=0.6), timedelta(seconds=10)),
     # Long enough for the findings of one deployment to share a message.
     Kind.DELIVERY: (timedelta(seconds=1.5), timedelta(seconds=5)),
 }
+DERIVING = (Kind.DERIVE, Kind.DERIVE_SLOWLY)
 # The kinds whose results are the audit.
-AUDITING = (Kind.IMPORT, Kind.DERIVE, Kind.PROJECT, Kind.LINEUP, Kind.ANALYSIS)
+AUDITING = (Kind.IMPORT, *DERIVING, Kind.PROJECT, Kind.LINEUP, Kind.ANALYSIS)
 _PENDING = {
     "subject": "text",
     "kind": "text",
@@ -107,7 +111,9 @@ def outstanding(project_id: int) -> QuerySet[Pending]:
 def jobs_to_wake() -> list[Job]:
     """The jobs that are due and that nobody is running, marked as woken."""
     now = timezone.now()
-    busy = Lease.objects.filter(Q(held_until__gt=now) | Q(woken_at__gt=now - REWAKE))
+    busy = Lease.objects.filter(
+        Q(held_until__gt=now) | Q(woken_at__gt=now - REWAKE) | Q(resting_until__gt=now)
+    )
     skipped = set(busy.values_list(*Job._fields))
     queued = Counter(busy.filter(held_until=None).values_list("project_id", "kind"))
     waiting = Pending.objects.filter(due_at__lte=now).values_list(*Job._fields)
@@ -162,6 +168,10 @@ class Claim:
             for ids in batches(self.reasons):
                 Pending.objects.filter(id__in=ids).delete()
             yield
+
+    def rest(self, pause: timedelta) -> None:
+        """Keeps the job from being woken again so soon. Call it while finishing."""
+        Lease.objects.create(**self.job._asdict(), resting_until=timezone.now() + pause)
 
     def fail(self, error: str) -> None:
         attempts = self._lease.values_list("attempts", flat=True).first() or 1

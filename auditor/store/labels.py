@@ -1,15 +1,23 @@
-"""Labels made in the browser. They are events like any other, so a correction supersedes and never erases."""
+"""Labels are events like any other, so a correction supersedes and never erases."""
+
+from collections import defaultdict
+from collections.abc import Iterable
 
 import msgspec
 
-from auditor.core.events import Label
+from auditor.core.drafts import moved_labels
+from auditor.core.events import EVERY_POINT, Event, Label
 from auditor.core.sampling import Entry
+from auditor.core.spans import Span
 from auditor.readers.ids import fresh_ids
 from auditor.readers.parsing import parse_rows
 from auditor.readers.records import Row, UnreadableError
+from auditor.store.bulk import batches
+from auditor.store.codec import from_columns
 from auditor.store.ingest import ingest
 from auditor.store.models import Project, StoredEvent
 from auditor.store.results import now
+from auditor.store.spans import DERIVED, home_of
 
 _decode_label = msgspec.json.Decoder(Label).decode
 
@@ -49,3 +57,35 @@ def still_unlabelled(project: Project, point: str, entries: list[Entry]) -> list
     latest = {(label.trace, label.item, label.attempt): label for label in labels}
     done = {entry for entry, label in latest.items() if not label.withdrawn and label.sampling != "picked"}
     return [entry for entry in entries if entry not in done]
+
+
+def follow_drafts(project: Project, homes: dict[str, list[Span]], events: Iterable[Event]) -> None:
+    """Keeps labels on their drafts. Call it before `events` take the place of those derived from `homes`."""
+    # A label that names no trace is stored under its item.
+    names = {home: home for home in homes}
+    names |= {f"{span.trace}-{span.id}": home for home, spans in homes.items() for span in spans}
+    stored = StoredEvent.objects.filter(project=project)
+    sent = stored.filter(kind=Label.kind).exclude(origin=DERIVED).values_list("body", flat=True)
+    labels = defaultdict(list)
+    for batch in batches(names):
+        for label in map(_decode_label, sent.filter(trace__in=batch)):
+            labels[names[label.trace]].append(label)
+    after: dict[str, dict[str, list[Event]]] = defaultdict(lambda: defaultdict(list))
+    for event in events if labels else ():
+        after[home_of(event.id)][event.point].append(event)
+    for home, own in labels.items():
+        # One that came before the trace was whole did not mean the items of what had arrived by then.
+        whole_at = max(
+            (one.received for one in homes[home] if one.trace == home and not one.is_log), default=0
+        )
+        rows = stored.filter(trace=home, origin=DERIVED).values_list("body", "attrs")
+        before = [from_columns(body, None, attrs) for body, attrs in rows]
+        for point, regrouped in after[home].items():
+            here = {
+                one.id: one for one in own if one.point in (point, EVERY_POINT) and one.received >= whole_at
+            }
+            moved = moved_labels([*here.values()], [one for one in before if one.point == point], regrouped)
+            for label_id, (item, attempt) in moved.items():
+                # Its digest stays, so the label as it was sent is still known when it is sent again.
+                body = msgspec.structs.replace(here[label_id], trace=home, item=item, attempt=attempt)
+                stored.filter(event_id=label_id).update(trace=home, body=msgspec.json.encode(body).decode())

@@ -1,13 +1,25 @@
 """Takes events and spans away again, and has what was derived from them worked out anew."""
 
+from collections import defaultdict
+
 from django.db import connection, transaction
 from django.db.models import QuerySet
 
 from auditor.core.events import EVERY_POINT, Canary
-from auditor.store.bulk import by_id, pages_by_id
+from auditor.core.spans import Span
+from auditor.store.bulk import batches, by_id, pages_by_id
 from auditor.store.jobs import Job, Kind, enqueue
 from auditor.store.models import Project, Purge, StoredEvent, StoredSpan, Trace
-from auditor.store.spans import DERIVED, ToDerive, derive_later, home_of, spans_by_home
+from auditor.store.samples import delete_samples
+from auditor.store.spans import (
+    DERIVED,
+    ToDerive,
+    derive_everything_later,
+    derive_later,
+    home_of,
+    spans_by_home,
+    spans_elsewhere,
+)
 
 # Tells a point's jobs that some of its latest calls may be gone.
 REMOVED = "removed"
@@ -35,34 +47,62 @@ def _delete_spans(project: Project, spans: QuerySet[StoredSpan]) -> int:
     deleted = 0
     for rows in pages_by_id(spans, "home", "response_id"):
         homes = sorted({home for _, home, _ in rows if home})
-        responses = [response for _, home, response in rows if response and not home]
+        responses = sorted({response for _, _, response in rows if response})
         with transaction.atomic():
             deleted += StoredSpan.objects.filter(id__in=[row[0] for row in rows]).delete()[0]
-            derive_later(project.id, ToDerive(homes, responses))
+            derive_later(project.id, ToDerive(homes, responses, points=delete_samples(project.id, homes)))
     return deleted
 
 
 def remove_origin(project: Project, origin: int) -> int:
     """Everything that one import brought."""
     events, spans = (by_id(table, project.id).filter(origin=origin) for table in (StoredEvent, StoredSpan))
-    return delete_events(project, events) + _delete_spans(project, spans)
+    removed_events, removed_spans = delete_events(project, events), _delete_spans(project, spans)
+    if removed_spans:
+        # Older traces must give their samples again, in the place of those that went.
+        derive_everything_later(project.id)
+    return removed_events + removed_spans
+
+
+def _echoes(project: Project, homes: dict[str, list[Span]]) -> set[str]:
+    """The traces that hold nothing but another report of calls in these, and so the same text."""
+    calls = defaultdict(list)
+    for span in (span for own in homes.values() for span in own if span.response_id and not span.is_log):
+        calls[span.response_id].append(span)
+
+    def is_echo(span: Span) -> bool:
+        return any(
+            span.start <= call.end and call.start <= span.end for call in calls.get(span.response_id, ())
+        )
+
+    others = {span.home for spans in spans_elsewhere(project.id, homes).values() for span in spans}
+    return {
+        home
+        for batch in batches(others, 50)
+        for home, spans in spans_by_home(project.id, batch).items()
+        if all(span.is_log or is_echo(span) for span in spans)
+    }
 
 
 def purge_trace(project: Project, trace: str, author: str) -> Purge:
     events = StoredEvent.objects.filter(project=project, trace=trace)
     homes = {trace, *map(home_of, events.filter(origin=DERIVED).values_list("event_id", flat=True))}
     spans = StoredSpan.objects.filter(project=project)
-    homeless = [
-        one.response_id for own in spans_by_home(project.id, homes).values() for one in own if not one.home
-    ]
+    found = spans_by_home(project.id, homes)
+    homeless = [one.response_id for own in found.values() for one in own if not one.home]
+    echoes = _echoes(project, found)
     with transaction.atomic():
         if connection.vendor == "sqlite":
             connection.cursor().execute("PRAGMA secure_delete = ON")
         erased = _delete_spans(project, spans.filter(home__in=homes))
         erased += _delete_spans(project, spans.filter(home="", response_id__in=homeless))
-        purge = project.purges.create(
-            trace=trace, author=author, spans=erased, events=delete_events(project, events)
-        )
+        erased_events = delete_events(project, events)
+        for batch in batches(echoes):
+            erased += _delete_spans(project, spans.filter(home__in=batch))
+            erased_events += delete_events(
+                project, StoredEvent.objects.filter(project=project, trace__in=batch)
+            )
+        purge = project.purges.create(trace=trace, author=author, spans=erased, events=erased_events)
         Trace.objects.filter(project=project, name=trace).delete()
         project.explorations.all().delete()
     if connection.vendor == "sqlite" and not connection.in_atomic_block:

@@ -1,7 +1,7 @@
 """The role of each component seen in spans, where it came from, and what a person corrected it to."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import islice
 
 import msgspec
@@ -10,6 +10,7 @@ from django.db import transaction
 from auditor.core.answers import Answer, Reading
 from auditor.core.events import canonical_json
 from auditor.core.spans import SeenRole
+from auditor.store.bulk import batches
 from auditor.store.models import ComponentRole, Project, StoredSample
 from auditor.store.spans import derive_everything_later
 
@@ -26,6 +27,43 @@ def corrected_answers(project: Project) -> dict[tuple[str, str], Answer]:
 def stored_readings(project: Project) -> dict[tuple[str, str], Reading]:
     rows = project.roles.exclude(reading="").values_list("point", "component", "reading")
     return {(point, component): msgspec.json.decode(text, type=Reading) for point, component, text in rows}
+
+
+def point_readings(project: Project, point: str) -> dict[str, Reading]:
+    rows = project.roles.filter(point=point).exclude(reading="").values_list("component", "reading")
+    return {component: msgspec.json.decode(text, type=Reading) for component, text in rows}
+
+
+def save_steps(
+    project: Project, point: str, roles: Mapping[str, tuple[str, str]], readings: Mapping[str, Reading]
+) -> None:
+    """These are now the point's steps, each with its role and source. One that a person corrected stays too."""
+    wanted = {
+        step: (*seen, msgspec.json.encode(readings[step]).decode() if step in readings else "")
+        for step, seen in roles.items()
+    }
+    rows = project.roles.filter(point=point)
+    stored = {row[0]: row[1:] for row in rows.values_list("component", "role", "source", "reading")}
+    for steps in batches(stored.keys() - wanted.keys()):
+        rows.filter(component__in=steps, corrected="", corrected_answer="").delete()
+    ComponentRole.objects.bulk_create(
+        [
+            ComponentRole(
+                project=project,
+                key=hashlib.sha256(canonical_json([point, step])).hexdigest()[:32],
+                point=point,
+                component=step,
+                role=role,
+                source=source,
+                reading=reading,
+            )
+            for step, (role, source, reading) in wanted.items()
+            if stored.get(step) != (role, source, reading)
+        ],
+        update_conflicts=True,
+        unique_fields=["project", "key"],
+        update_fields=["role", "source", "reading"],
+    )
 
 
 def sampled_homes(project: Project, point: str, component: str, most: int) -> list[str]:

@@ -1,9 +1,12 @@
 """Stores spans as they arrive, and reads them back trace by trace."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
 
 import msgspec
+from django.db.models import Count, Sum
+from django.db.models.functions import Length
 from django.utils import timezone
 
 from auditor.core.spans import Span
@@ -13,6 +16,8 @@ from auditor.store.models import Project, StoredSpan
 
 # The origin of an event that is derived from spans.
 DERIVED = 0
+# More spans than this with one response's id are not reports of one call: a mock or a cache repeats the id.
+MOST_REPORTS = 8
 
 _COLUMNS = {"home": "text", "key": "text", "is_log": "boolean", "response_id": "text", "body": "text"}
 _encode = msgspec.json.Encoder().encode
@@ -23,16 +28,25 @@ class ToDerive(msgspec.Struct, omit_defaults=True):
     """The payload of a derivation job."""
 
     homes: list[str] = []
-    # Of evaluations that name no trace.
+    # Every trace that holds one of these responses: an evaluation, or another report of it, has come or gone.
     responses: list[str] = []
     # Every trace from this one on, in order of name.
     everything_after: str | None = None
+    # And then from the first again, since something changed on the way.
+    once_more: bool = False
+    # Whose samples have changed since their readings were learned.
+    points: list[str] = []
 
 
 def derive_later(project_id: int, work: ToDerive, *, at_once: bool = False) -> None:
     job = Job(project_id, Kind.DERIVE)
     since = timezone.now() - DEBOUNCE[Kind.DERIVE][1] if at_once else None
     enqueue([job], {job: _encode(work).decode()}, since)
+
+
+def derive_slowly(project_id: int, work: ToDerive) -> None:
+    job = Job(project_id, Kind.DERIVE_SLOWLY)
+    enqueue([job], {job: _encode(work).decode()})
 
 
 def derive_everything_later(project_id: int) -> None:
@@ -51,7 +65,7 @@ class SpanBatch:
         self._rows = [
             (*key, span.is_log, span.response_id, _encode(span).decode()) for key, span in firsts.items()
         ]
-        self._responses = [span.response_id for span in spans if not span.home and span.response_id]
+        self._responses = list(dict.fromkeys(span.response_id for span in spans if span.response_id))
 
     def insert(self, origin: int | None) -> int:
         """Returns how many were new. Call it in a transaction."""
@@ -64,13 +78,81 @@ class SpanBatch:
         return len(homes)
 
 
-def homes_of_responses(project_id: int, responses: Iterable[str]) -> list[str]:
+class Report(NamedTuple):
+    """A stored span that names a response."""
+
+    id: int
+    home: str
+
+
+def reports_of(project_id: int, responses: Iterable[str]) -> dict[str, list[Report]]:
+    """Of a response with more than `MOST_REPORTS`, only one more than that: the first to arrive."""
     stored = StoredSpan.objects.filter(project_id=project_id).exclude(home="")
-    return [
-        home
-        for batch in batches(responses)
-        for home in stored.filter(response_id__in=batch).values_list("home", flat=True)
-    ]
+    rows = stored.order_by("response_id", "id").values_list("response_id", "id", "home")
+    found: dict[str, list[Report]] = {}
+    for batch in batches(set(responses)):
+        while batch:
+            most, page = len(batch) * MOST_REPORTS + 1, defaultdict(list)
+            for response, row_id, home in rows.filter(response_id__in=batch)[:most]:
+                page[response or ""].append(Report(row_id, home))
+            # A full page has room for nothing but a repeated id, and may have cut off the others.
+            is_full = sum(map(len, page.values())) == most
+            done = {one for one, own in page.items() if len(own) > MOST_REPORTS} if is_full else set(batch)
+            found |= {one: page[one][: MOST_REPORTS + 1] for one in done if one in page}
+            batch = [one for one in batch if one not in done]
+    return found
+
+
+def homes_of_responses(project_id: int, responses: Iterable[str]) -> list[str]:
+    return [one.home for reports in reports_of(project_id, responses).values() for one in reports]
+
+
+def shared_reports(project_id: int, responses: Iterable[str]) -> dict[str, list[Report]]:
+    """Those of the responses that a few traces report."""
+    return {
+        response: reports
+        for response, reports in reports_of(project_id, responses).items()
+        if len(reports) <= MOST_REPORTS and len({one.home for one in reports}) > 1
+    }
+
+
+def spans_elsewhere(project_id: int, homes: dict[str, list[Span]]) -> dict[str, list[Span]]:
+    """For each trace, the spans of other traces that name one of its responses."""
+    responses = (span.response_id for spans in homes.values() for span in spans if span.response_id)
+    shared = shared_reports(project_id, responses)
+    naming = defaultdict(list)
+    for span in (span for spans in homes.values() for span in spans if span.home):
+        naming[span.response_id].append(span)
+    unread = (one.id for reports in shared.values() for one in reports if one.home not in homes)
+    for ids in batches(unread):
+        for span in map(_decode, StoredSpan.objects.filter(id__in=ids).values_list("body", flat=True)):
+            naming[span.response_id].append(span)
+    found = defaultdict(list)
+    for response in sorted(shared):
+        for home in {one.home for one in shared[response]} & homes.keys():
+            found[home] += [span for span in naming[response] if span.home != home]
+    return dict(found)
+
+
+def note_responses(project_id: int, spans: Iterable[Span]) -> None:
+    """Saves the response that was found in each of these stored spans."""
+    for span in spans:
+        row = StoredSpan.objects.filter(project_id=project_id, home=span.home, key=f"{span.trace}-{span.id}")
+        row.update(response_id=span.response_id, body=_encode(span).decode())
+
+
+class Size(NamedTuple):
+    spans: int = 0
+    chars: int = 0
+
+
+def sizes_of(project_id: int, homes: Iterable[str]) -> Iterator[tuple[str, Size]]:
+    """In the order given. Measuring reads the spans, so it goes only a little further than the caller."""
+    stored = StoredSpan.objects.filter(project_id=project_id).values_list("home")
+    for batch in batches(homes, 40):
+        rows = stored.filter(home__in=batch).annotate(Count("id"), chars=Sum(Length("body")))
+        found = {home: Size(spans, chars) for home, spans, chars in rows}
+        yield from ((home, found.get(home, Size())) for home in batch)
 
 
 def spans_by_home(project_id: int, homes: Collection[str]) -> dict[str, list[Span]]:

@@ -22,6 +22,7 @@ _PATHS = {
     Kind.DELIVERY: "auditor.alerts.sending.deliver",
     Kind.EXPLORE: "auditor.audits.exploration.explore",
     Kind.DERIVE: "auditor.audits.derivation.derive_traces",
+    Kind.DERIVE_SLOWLY: "auditor.audits.derivation.derive_traces",
     Kind.LINEUP: "auditor.audits.lineup.audit_lineup",
     Kind.ANALYSIS: "auditor.audits.analysis.analyse_point",
     Kind.IMPORT: "auditor.audits.imports.run_import",

@@ -24,7 +24,7 @@ class Pending(models.Model):
 
 
 class Lease(models.Model):
-    """Who runs a job now, or when it may be tried again. It is deleted when the job succeeds."""
+    """Who runs a job now, or when it may be tried again. It goes when the job succeeds, unless that rests."""
 
     project = models.ForeignKey(Project, models.CASCADE, db_index=False, related_name="+")
     kind = models.CharField(max_length=16)
@@ -32,6 +32,7 @@ class Lease(models.Model):
     token = models.CharField(max_length=32, blank=True)
     held_until = models.DateTimeField(null=True)
     woken_at = models.DateTimeField(null=True)
+    resting_until = models.DateTimeField(null=True)
     attempts = models.PositiveIntegerField(default=0)
     error = models.TextField(blank=True)
 

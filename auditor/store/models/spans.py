@@ -22,9 +22,9 @@ class StoredSpan(models.Model):
         constraints = [models.UniqueConstraint(fields=["project", "home", "key"], name="one_span_an_id")]
         indexes = [
             models.Index(
-                fields=["project", "response_id"],
+                fields=["project", "response_id", "id"],
                 condition=models.Q(response_id__isnull=False),
-                name="responses",
+                name="spans_of_response",
             )
         ]
 

@@ -36,8 +36,9 @@ def orphaned_labels(project_id: int, kept: Kept) -> list[int]:
         pages = _newest_first(stored.filter(point=point).exclude(kind=Label.kind), _PAGE)
         while (here or everywhere) and (rows := next(pages, None)):
             for row in rows:
-                here.pop(row.item, None)
-                everywhere.pop(row.item, None)
+                for name in (row.item, row.alias or row.item):
+                    here.pop(name, None)
+                    everywhere.pop(name, None)
     return [row_id for items in orphans.values() for ids in items.values() for row_id in ids]
 
 

@@ -16,7 +16,7 @@ from auditor.core.events import Label
 from auditor.core.prose import counted
 from auditor.store.bulk import batches
 from auditor.store.changes import Topic, note_change
-from auditor.store.jobs import Claim, Job, Kind, hold_off, set_timer
+from auditor.store.jobs import DERIVING, Claim, Job, Kind, hold_off, set_timer
 from auditor.store.models import Project, Report, Retention, StoredEvent, StoredSpan
 from auditor.store.results import now
 from auditor.store.retention import traces
@@ -149,7 +149,7 @@ class _Run:
         with transaction.atomic():
             if not self.row.select_for_update().exists():
                 return True
-            if not hold_off(Job(self.project.id, Kind.DERIVE)):
+            if not all(hold_off(Job(self.project.id, kind)) for kind in DERIVING):
                 return False
             # Read in the transaction, so that a trace which has just grown is seen to be young.
             bundle = traces.gather(self.project.id, names)

@@ -13,6 +13,7 @@ class _Body(msgspec.Struct, gc=False):
     received: int = 0
     item: str = ""
     experiment: str | None = None
+    alias: str | None = None
 
 
 _decode = msgspec.json.Decoder(_Body).decode
@@ -29,6 +30,7 @@ class EventRow(NamedTuple):
     received: int
     item: str
     experiment: str | None
+    alias: str | None
 
 
 class SpanRow(NamedTuple):

@@ -17,7 +17,8 @@ from auditor.store.models import Pending, StoredEvent, StoredSpan, Trace
 from auditor.store.removal import REMOVED
 from auditor.store.retention.kept import Kept
 from auditor.store.retention.rows import EventRow, SpanRow, event_rows, span_rows
-from auditor.store.spans import DERIVED, home_of
+from auditor.store.samples import delete_samples
+from auditor.store.spans import DERIVED, ToDerive, derive_slowly, home_of, shared_reports
 
 # The end of the pass releases the analyses that it has put off. This is in case it never ends.
 ANALYSE_WITHIN = timedelta(hours=1)
@@ -31,7 +32,7 @@ class Bundle:
 
     events: dict[str, list[EventRow]] = field(default_factory=lambda: defaultdict(list))
     spans: dict[str, list[SpanRow]] = field(default_factory=lambda: defaultdict(list))
-    # A span can put its event in another trace. The two then stay or go together.
+    # A span can put its event in another trace, or report its call. The two then stay or go together.
     ties: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
 
 
@@ -54,6 +55,10 @@ def _add(bundle: Bundle, project_id: int, names: list[str]) -> None:
     for responses in batches(makers) if makers and spans.filter(home="").exists() else ():
         for span in span_rows(spans.filter(home="", response_id__in=responses)):
             bundle.spans[makers[span.response_id or ""]].append(span)
+    for reports in shared_reports(project_id, makers).values():
+        homes = {report.home for report in reports}
+        for home in homes:
+            bundle.ties[home] |= homes - {home}
     derived = _derived_from(project_id, {span.home for span in own})
     for row in event_rows(StoredEvent.objects.filter(project_id=project_id, trace__in=names)):
         bundle.events[row.trace].append(row)
@@ -99,6 +104,8 @@ def remove(project_id: int, bundle: Bundle, names: set[str]) -> tuple[int, int]:
         StoredEvent.objects.filter(id__in=ids).delete()
     for ids in batches(spans):
         StoredSpan.objects.filter(id__in=ids).delete()
+    if points := delete_samples(project_id, names & bundle.spans.keys()):
+        derive_slowly(project_id, ToDerive(points=points))
     _unlist(project_id, events)
     _analyse_later(project_id, {row.point for row in events})
     return len(events), len(spans)

@@ -1,0 +1,92 @@
+"""Each step's latest traces, in brief. Readings are learned from them, and the Roles page lists their steps."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+import msgspec
+
+from auditor.store.bulk import batches
+from auditor.store.models import StoredSample
+
+# Each step's role and its source, or None for a step that is not listed.
+Steps = dict[str, tuple[str, str] | None]
+decode_steps = msgspec.json.Decoder(Steps).decode
+
+
+class Row(NamedTuple):
+    """One trace at one point. A stored row has an id, and its body is read only when it is needed."""
+
+    at: int
+    home: str
+    steps: Steps
+    is_learned: bool = False
+    body: str = ""
+    id: int | None = None
+
+
+def rows_of_point(project_id: int, point: str) -> list[Row]:
+    stored = StoredSample.objects.filter(project_id=project_id, point=point)
+    return [
+        Row(at, home, decode_steps(steps), is_learned, id=row_id)
+        for at, home, steps, is_learned, row_id in stored.values_list(
+            "at", "home", "steps", "is_learned", "id"
+        )
+    ]
+
+
+def bodies_of_homes(project_id: int, homes: Collection[str]) -> dict[str, dict[str, str]]:
+    """By point, then by trace."""
+    stored = StoredSample.objects.filter(project_id=project_id).values_list("point", "home", "body")
+    found: dict[str, dict[str, str]] = defaultdict(dict)
+    for batch in batches(homes):
+        for point, home, body in stored.filter(home__in=batch):
+            found[point][home] = body
+    return dict(found)
+
+
+def bodies_of(rows: Collection[Row]) -> list[str]:
+    stored = StoredSample.objects.values_list("body", flat=True)
+    bodies = [row.body for row in rows]
+    for ids in batches(row.id for row in rows if row.id):
+        bodies += stored.filter(id__in=ids)
+    return list(filter(None, bodies))
+
+
+def latest(rows: Iterable[Row], most: int) -> list[Row]:
+    """The rows that are among the latest `most` of any of their steps, the latest first."""
+    seen: Counter[str] = Counter()
+    kept = []
+    for row in sorted(rows, key=lambda row: (row.at, row.home), reverse=True):
+        if any(seen[step] < most for step in row.steps):
+            kept.append(row)
+        seen.update(row.steps.keys())
+    return kept
+
+
+def save_rows(project_id: int, point: str, stored: list[Row], kept: list[Row]) -> None:
+    """Makes the point's rows, which are `stored`, into `kept`."""
+    for ids in batches({row.id for row in stored} - {row.id for row in kept}):
+        StoredSample.objects.filter(id__in=ids).delete()
+    learned = {row.id for row in kept if row.is_learned}
+    for ids in batches(row.id for row in stored if row.id in learned and not row.is_learned):
+        StoredSample.objects.filter(id__in=ids).update(is_learned=True)
+    StoredSample.objects.bulk_create(
+        StoredSample(
+            **row._asdict() | {"steps": msgspec.json.encode(row.steps).decode()},
+            project_id=project_id,
+            point=point,
+        )
+        for row in kept
+        if row.id is None
+    )
+
+
+def delete_samples(project_id: int, homes: Iterable[str]) -> list[str]:
+    """Returns the points that had any."""
+    points: set[str] = set()
+    for batch in batches(homes):
+        rows = StoredSample.objects.filter(project_id=project_id, home__in=batch)
+        points.update(rows.values_list("point", flat=True))
+        rows.delete()
+    return sorted(points)
