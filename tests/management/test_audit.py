@@ -32,6 +32,30 @@ def test_bad_lines_are_listed_and_the_good_ones_still_audited():
     assert json.loads(result.stdout)["findings"][0]["rule"] == "shared-model"
 
 
+NO_MODEL_CALL = {"resourceSpans": [{"scopeSpans": [{"spans": [{"traceId": "a" * 32, "spanId": "b" * 16}]}]}]}
+
+
+@pytest.mark.parametrize(
+    ("text", "status", "said"),
+    [
+        ("judge,verdict,item\n", 2, "holds no event"),
+        ('{"resourceSpans": []}', 2, "holds no event"),
+        (json.dumps(NO_MODEL_CALL), 2, "1 span gave no event"),
+        ('{"kind": "label", "item": "a", "truth": "pass"}', 0, "nothing to compare 1 label with"),
+        (
+            '{"kind": "output", "trace": "t", "component": "agent", "model": "gpt-4o"}',
+            0,
+            "Which step, if any",
+        ),
+    ],
+)
+def test_input_that_shows_no_judge_never_reads_as_clean(text, status, said):
+    result = run_auditor("audit", "-", "--fail-on", "never", input=text)
+    assert result.returncode == status
+    assert said in " ".join(result.stdout.split())
+    assert result.stdout.splitlines()[-1].startswith("Not assessed")
+
+
 def test_a_fixed_clock_gives_the_same_bytes():
     text = "\n".join(map(json.dumps, shared_pair()))
     first, second = (
