@@ -101,8 +101,9 @@ def test_saved_bodies_are_read_as_files(text):
 
 
 def test_damage_in_a_saved_file_is_reported():
-    good, bad = from_file(json.dumps([SCORE, 7]).encode())
-    assert (type(good), type(bad), bad.line) == (AcceptedSpan, Rejected, 2)
+    nameless = {"traceId": "ab" * 16, "value": 1, "dataType": "NUMERIC"}
+    records = from_file(json.dumps([nameless, SCORE, 7]).encode())
+    assert [type(record) for record in records] == [Rejected, AcceptedSpan, Rejected]
     with pytest.raises(UnreadableError, match="not valid JSON"):
         from_file(json.dumps([SCORE, OTHER]).encode()[:-50])
 

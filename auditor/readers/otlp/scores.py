@@ -16,6 +16,7 @@ from auditor.readers.text import shorten
 NUMERIC, BOOLEAN, CATEGORICAL = DATA_TYPES = ("NUMERIC", "BOOLEAN", "CATEGORICAL")
 SCORE_CREATE = "score-create"
 
+_composed_name = values.composed(values.name)
 _FIRST_MEMBER = re.compile(r'\s*(?:\[|(\{\s*"batch"\s*:\s*\[))?\s*(?=\{)')
 
 
@@ -47,7 +48,8 @@ def starts_with_score(text: str) -> bool:
     if start and start[1]:
         return keys >= {"type", "body"}
     names_a_subject = not keys.isdisjoint(("traceId", "sessionId", "datasetRunId"))
-    return names_a_subject and keys >= {"name", "value"} and "kind" not in keys
+    # Three of the four, so that a first score that lacks one does not cost the rest.
+    return "kind" not in keys and names_a_subject + len(keys & {"name", "value", "dataType"}) >= 3
 
 
 def _batch_event(event: Any, received: int) -> Span:
@@ -64,7 +66,8 @@ def _batch_event(event: Any, received: int) -> Span:
 def _score(score: Any, received: int, sent: int | None = None) -> Span:
     if not isinstance(score, dict):
         raise values.expected("a score, which is an object", score)
-    trace, observation, name = (_field(score, key) or "" for key in ("traceId", "observationId", "name"))
+    trace, observation = (_field(score, key) or "" for key in ("traceId", "observationId"))
+    name = _field(score, "name", _composed_name)
     if not trace.strip("0"):
         raise ValueError("traceId: missing; scores of sessions and of dataset runs are not audited")
     if not name:
