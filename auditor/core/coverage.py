@@ -16,15 +16,12 @@ ASIDE = "aside"
 # The rules whose silence would most readily be taken for a pass where no judge was found.
 JUDGE_RULES = ("shared-model", "self-grading")
 
-_WHICH_STEP = (
-    "Which step, if any, checks the others' work? Make it a judge on the Roles page, or with `role: judge` "
-    "in the configuration."
-)
+_WHICH_STEP = "Which step, if any, checks the others' work?"
+_SET_ITS_ROLE = "Make it a judge on the Roles page, or with `role: judge` in the configuration."
 _NAME_THE_STEPS = (
-    "name each step (`functionId` in the Vercel AI SDK, `component` in an event, else an agent's name or a "
-    "span around the call)"
+    "name each step (`functionId` in the Vercel AI SDK, else an agent's name or a span around the call)"
 )
-_JOIN_THE_CALLS = "run the calls of one task under one parent span, so that they share a trace"
+_JOIN_THE_CALLS = "run the calls of one task under one parent span"
 
 
 def model_calls(event: Event) -> int:
@@ -94,19 +91,23 @@ def _anything_decides(history: History) -> bool:
 
 
 def _question(steps: dict[str, list[Event]]) -> str:
-    """What would let a judge be found. A step that has no name goes by its model's."""
+    """What would let a judge be found."""
     calls = [event for events in steps.values() for event in events if model_calls(event)]
-    unnamed = all(call.component in ("", call.model, call.requested_model) for call in calls)
+    if not any(call.id.startswith("otel-") for call in calls):
+        return f"{_WHICH_STEP} Send its answers as `verdict` events."
     apart = len(calls) > 1 and len({call.trace for call in calls}) == len(calls)
+    # A step without a name goes by its model's, or by one that the framework gives to every call.
+    unnamed = all(call.component in ("", call.model, call.requested_model) for call in calls) or (
+        len(steps) == 1 and len({call.model for call in calls} - {None}) > 1
+    )
     if unnamed and apart:
-        lack, add = "no step names and no common trace", f"{_NAME_THE_STEPS}, and {_JOIN_THE_CALLS}"
-    elif unnamed:
-        lack, add = "no step names", _NAME_THE_STEPS
-    elif apart and len(steps) > 1:
-        return f"{_WHICH_STEP} For its loops to be followed, {_JOIN_THE_CALLS}."
-    else:
-        return _WHICH_STEP
-    return f"Which of them, if any, check the others' work? They have {lack}: {add}."
+        lack = "The calls have no step names and no common trace"
+        return f"{_WHICH_STEP} {lack}: {_NAME_THE_STEPS}, and {_JOIN_THE_CALLS}."
+    if unnamed:
+        return f"{_WHICH_STEP} The calls have no step names: {_NAME_THE_STEPS}."
+    if apart:
+        return f"{_WHICH_STEP} {_SET_ITS_ROLE} Each call is a trace of its own, so also {_JOIN_THE_CALLS}."
+    return f"{_WHICH_STEP} {_SET_ITS_ROLE}"
 
 
 def missing_judge(point: Block) -> str | None:

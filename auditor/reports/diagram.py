@@ -20,7 +20,7 @@ def _box(node: Node, x: float, y: float) -> str:
             stroke=node.colour,
             stroke_width=1.5,
         ),
-        label(x + 12, y + 20, shorten(node.name, 22), "start", 13, font_weight=600),
+        label(x + 12, y + 20, shorten(node.name, min(22, 31 - len(node.role))), "start", 13, font_weight=600),
         label(x + BOX - 10, y + 20, node.role, "end", 10, opacity="0.8"),
         element("circle", cx=x + 16, cy=y + 34, r=4, fill=node.colour),
         label(x + 26, y + 38, shorten(node.model, 34), "start", 11),

@@ -16,6 +16,11 @@ class Group(list[Block]):
         return [(times(count, shorten(label, 30)), tone) for (label, tone), count in counts.most_common(6)]
 
     @property
+    def noun(self) -> str:
+        """One judge that is asked again casts no second vote."""
+        return "votes" if len({row["event"].component for row in self}) > 1 else "answers"
+
+    @property
     def tone(self) -> str:
         return self.tally[0][1] if len(self.tally) == 1 else "warn"
 

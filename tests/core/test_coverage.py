@@ -69,6 +69,7 @@ def test_calls_with_no_judge_are_not_assessed(aside):
 def test_the_question_names_what_the_calls_lack(named, joined):
     events = [
         event("output", f"step-{n % 2}" if named else None, "gpt-4o", trace=f"r{n // 2 if joined else n}")
+        | {"id": f"otel-{n}"}
         for n in range(6)
     ]
     [reason] = doubts(audited(events), "shared-model")

@@ -32,6 +32,7 @@ def test_calls_with_no_judge_ask_their_question_and_are_not_green(project, membe
         assert "Which step, if any, checks" in text
         assert "No open findings" not in text
         assert "badge good" not in text
+    assert "Not assessed: no judge was found at forge." in client.get("/p/acme/findings/").text
 
 
 def test_spans_that_gave_no_event_are_said(project, member, api):

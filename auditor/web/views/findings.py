@@ -5,6 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from auditor.alerts import actions
 from auditor.core.document import worst_first
+from auditor.reports.summary import live_findings, verdict_sentence
 from auditor.store.models import Finding
 from auditor.store.results import describe_finding, result_document
 from auditor.web.access import ProjectRequest, project_page
@@ -23,12 +24,15 @@ def findings(request: ProjectRequest) -> HttpResponse:
     state = request.GET.get("state", "")
     state = state if state in (*Finding.State.values, NOT_ASSESSED) else Finding.State.OPEN
     counts = dict(stored.values_list("state").annotate(Count("id")))
-    gaps = result_document(request.project, [point] if point else None)["not_assessed"]
+    document = result_document(request.project, [point] if point else None)
+    gaps = document["not_assessed"]
     tabs = [(value, label, counts.get(value, 0)) for value, label in Finding.State.choices]
     context = {
         "state": state,
         "point": point,
         "traced": facet_values(request.project, "finding"),
+        "verdict": verdict_sentence(document),
+        "has_others": bool(live_findings(document)),
         "tabs": [*tabs, (NOT_ASSESSED, "Not assessed", len(gaps))],
         "findings": sorted(map(describe_finding, stored.filter(state=state)), key=worst_first),
         "gaps": gaps if state == NOT_ASSESSED else [],
