@@ -110,7 +110,7 @@ def test_a_waiver_from_the_browser_ends(project, member, ending):
     if ending == "a person":
         act(admin, project, "unwaive")
     else:
-        send(project, [event("verdict", "critic", "gpt-4o")])
+        send(project, [event("verdict", "critic", "gpt-4o", verdict="pass")])
     assert project.findings.get().state == "open"
 
 
