@@ -3,10 +3,13 @@
 Their msgspec encoding is also the stored form, so fields may be added but never renamed or retyped.
 """
 
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import msgspec
 
+from auditor.core.answers import Reading
 from auditor.core.events import Event
 
 
@@ -43,7 +46,7 @@ class SeenRole(NamedTuple):
     point: str
     component: str
     role: str
-    # attribute, corrected, configuration, span kind, evaluation, name or default
+    # attribute, corrected, configuration, span kind, evaluation, framework, inferred, output, name or default
     source: str
 
 
@@ -54,3 +57,5 @@ class Derived(NamedTuple):
     used: set[str]
     # Sentences about `auditor.*` attributes that could not be used.
     problems: list[str]
+    # What was learned of each point's steps.
+    readings: Mapping[tuple[str, str], Reading] = MappingProxyType({})

@@ -3,19 +3,26 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
-from auditor import limits
+from auditor.core.answers import NOT_UNDERSTOOD
 from auditor.core.events import EXTRACTOR, JUDGE, NO_MODEL, REPAIRER, WATCHDOG
-from auditor.core.vocabulary import FAIL, Vocabulary
+from auditor.core.vocabulary import FAIL, PASS
 from auditor.readers.otlp import conventions as says
+from auditor.readers.otlp import wording
 from auditor.readers.otlp.conventions import AGENT, MODEL, TOOL, first_name, name_of
 from auditor.readers.otlp.evaluations import CODE, HUMAN, Evaluation, feedback_target
 from auditor.readers.otlp.judging import Judgement, judgements
-from auditor.readers.otlp.steps import VERDICT_FIELDS, Node, Step, Tree
+from auditor.readers.otlp.nodes import Node, Step
+from auditor.readers.otlp.outputs import fold
+from auditor.readers.otlp.replies import as_text, reply_of
+from auditor.readers.otlp.steps import VERDICT_FIELDS
+from auditor.readers.otlp.verdicts import Reader
 
 _KINDS = {JUDGE: "verdict", REPAIRER: "repair", WATCHDOG: "watchdog"}
+# No model answers this quickly. A slower step may have called one that is not traced.
+_SURELY_CODE = 150_000
 
 
 @dataclass(eq=False, slots=True)
@@ -29,14 +36,30 @@ class Act:
     sources: list[Node] = field(default_factory=list)
     target: Node | None = None
     absent: str | None = None
+    # When the application had the verdict.
+    known_at: int = 0
+    # An output that the next verdict is not about.
+    is_beside: bool = False
+    # A repair of the item that was last checked, whether or not that check was understood.
+    is_retry: bool = False
 
     @property
     def kind(self) -> str:
         stated = name_of(self.stated["kind"]) if "kind" in self.stated else None
         return stated.lower() if stated else str(self.fields["kind"])
 
+    @property
+    def component(self) -> str:
+        return str(self.fields.get("component") or "")
 
-def acts_of(tree: Tree) -> list[Act]:
+    @property
+    def lane(self) -> tuple[str, int]:
+        place = self.target or self.node
+        return place.point, place.lane
+
+
+def acts_of(reader: Reader) -> list[Act]:
+    tree = reader.tree
     groups: dict[tuple[object, ...], list[Judgement]] = defaultdict(list)
     repeats: dict[tuple[object, ...], int] = defaultdict(int)
     acts = []
@@ -48,12 +71,12 @@ def acts_of(tree: Tree) -> list[Act]:
         judged = (one.judge or one.evaluation.name, one.target, one.absent, one.evaluation.annotator == CODE)
         repeats[*judged, one.evaluation.name] += 1
         groups[*judged, repeats[*judged, one.evaluation.name]].append(one)
-    verdicts = [_verdict(group, tree) for group in groups.values()]
+    verdicts = [_verdict(group, reader) for group in groups.values()]
     acts += verdicts
     spoken = {act.step for act in verdicts}
     for step in tree.steps:
         if step not in spoken:
-            acts += _step_acts(step)
+            acts += _step_acts(step, reader)
     covered = {node for act in acts for node in act.sources}
     for node in tree.nodes.values():
         if node.shape == TOOL or ("kind" in node.fields and node not in covered):
@@ -69,27 +92,78 @@ def _act(kind: str, node: Node, step: Step | None) -> Act:
         fields["model"] = first_name(span.attributes, *says.SERVED_MODEL)
         fields["requested_model"] = says.requested_model(span.attributes)
     if node.shape != TOOL:
-        fields["text"] = says.output_text(span.attributes)
+        fields["text"] = _text(node)
     if error := span.error or first_name(span.attributes, "error.type"):
         fields["error"] = error
     sources = [step.node, node] if step else [node]
     stated = (step.node.fields if step else {}) | node.inherited | node.fields
-    return Act(node, step, fields, stated, (*node.order, 0), sources)
+    return Act(node, step, fields, stated, (*node.order, 0), sources, known_at=span.end)
 
 
-def _step_acts(step: Step) -> Iterator[Act]:
+def _text(node: Node) -> str | None:
+    """Where a project hashes text, this is the hash."""
+    if node.output and not node.output.veiled:
+        return node.output.text
+    reply = reply_of(node.span)
+    return reply.texts[0] if reply.texts else as_text(reply.tools) if reply.tools else None
+
+
+def _step_acts(step: Step, reader: Reader) -> Iterator[Act]:
     kind, own = _KINDS.get(step.role, "output"), step.node.fields
     if step.role == EXTRACTOR and "evidence" in own:
         kind = "promotion"
+    is_stated = "kind" in own or not VERDICT_FIELDS.isdisjoint(own)
+    if kind == "verdict" and not is_stated and (step.calls or (step.is_code and not step.delegate)):
+        yield from _read_verdicts(step, reader)
+        return
     calls = step.calls
     if kind not in ("output", "repair") or "kind" in own:
         calls = calls[-1:]
     is_stated = "role" in own or not VERDICT_FIELDS.isdisjoint(own) or "action" in own
     is_agent = step.node.shape == AGENT and kind == "repair"
-    if not calls and step.node.wraps is None and step.node.shape != TOOL and (is_stated or is_agent):
+    if not calls and not step.node.is_echo and step.node.shape != TOOL and (is_stated or is_agent):
         calls = [step.node]
     for call in calls:
         yield _act(kind, call, step)
+
+
+def _read_verdicts(step: Step, reader: Reader) -> Iterator[Act]:
+    """Each answer is a verdict. A call that only led up to one is not."""
+    turns = [call for call in step.calls if not call.is_request] if step.calls else [step.node]
+    if not step.calls and step.source == "name" and not reader.reading(step).gives_verdicts:
+        return
+    for turn, following in pairwise([*turns, None]):
+        act = _act("verdict", turn, step)
+        if not step.calls:
+            act.fields.pop("error", None)
+            _name_no_model(act, reader)
+        if "error" not in act.fields and VERDICT_FIELDS.isdisjoint(act.stated):
+            _add_reading(act, reader)
+        if not step.calls and turn.span.error and not act.fields.get("verdict"):
+            act.fields |= {"error": turn.span.error, "auditor_unread": None}
+        is_answer = turn.output is not None and act.fields.get("auditor_unread") != NOT_UNDERSTOOD
+        is_asked_again = following and turn.output and turn.prompt and turn.prompt == following.prompt
+        if following is None or is_answer or is_asked_again or not VERDICT_FIELDS.isdisjoint(turn.fields):
+            yield act
+
+
+def _name_no_model(act: Act, reader: Reader) -> None:
+    declared = reader.tree.config.point(act.node.point).components.get(act.component)
+    is_bound = act.fields.get("model") or (declared and (declared.model or declared.keys))
+    if not is_bound and act.node.span.end - act.node.span.start < _SURELY_CODE:
+        act.fields["model"] = NO_MODEL
+
+
+def _add_reading(act: Act, reader: Reader) -> None:
+    if found := reader.read(act.node):
+        read, how = found
+        act.fields |= {
+            "verdict": read.verdict,
+            "score": read.score,
+            "defects": read.defects or None,
+            "auditor_unread": read.unread,
+            "auditor_reading": None if read.unread else how,
+        }
 
 
 def _lone_act(node: Node) -> Act:
@@ -120,7 +194,7 @@ def _stated(one: Judgement) -> dict[str, Any]:
     return one.carrier.inherited | own | one.evaluation.fields
 
 
-def _verdict(group: list[Judgement], tree: Tree) -> Act:
+def _verdict(group: list[Judgement], reader: Reader) -> Act:
     first = group[0]
     evaluations = [one.evaluation for one in group]
     if first.judge:
@@ -129,42 +203,57 @@ def _verdict(group: list[Judgement], tree: Tree) -> Act:
     else:
         # When it was recorded says little: it may be long after the repair that it caused.
         order = (*(first.target or first.carrier).order, 1)
-        act = Act(first.carrier, None, {"kind": "verdict", "component": first.evaluation.name}, {}, order)
+        fields = {"kind": "verdict", "component": first.evaluation.name}
+        act = Act(first.carrier, None, fields, {}, order, known_at=first.evaluation.time)
     if first.target:
         act.order = max(act.order, (*first.target.order, 1))
     if first.evaluation.annotator == CODE:
         act.fields |= {"model": NO_MODEL, "requested_model": None}
+    elif first.judge and first.judge.is_code and first.judge.node.span.trace == first.carrier.span.home:
+        _name_no_model(act, reader)
     act.target, act.absent = first.target, first.absent
     for one in group:
         act.stated |= _stated(one)
         act.sources.append(one.carrier)
-    labels = [one.label for one in evaluations if one.label]
-    failing = [label for label in labels if is_failure(label, None, tree, act.node.point)]
     explanations = [str(one.explanation) for one in evaluations if one.explanation]
     act.fields |= {
-        "verdict": next(iter(failing + labels), None),
+        "verdict": _deciding_label(evaluations, reader, act.node.point),
         "error": next((one.error for one in evaluations if one.error), None),
         "text": "\n".join(explanations) or act.fields.get("text"),
         "evaluation": ", ".join(sorted(one.name for one in evaluations)),
     }
-    return _with_scores(act, evaluations)
-
-
-def _with_scores(act: Act, evaluations: list[Evaluation]) -> Act:
     if len(evaluations) == 1:
         act.fields["score"] = evaluations[0].score
     else:
         act.fields["scores"] = {one.name: one.score for one in evaluations}
+    if first.judge and not act.fields["error"] and VERDICT_FIELDS.isdisjoint(act.stated):
+        _complete(act, evaluations, reader)
     return act
 
 
-def is_failure(label: str | None, score: float | None, tree: Tree, point: str) -> bool:
-    declared = tree.config.point(point)
-    if label:
-        return _means_fail(label[: limits.MAX_NAME_CHARS], tuple(declared.passing), declared.threshold)
-    return score is not None and declared.threshold is not None and score < declared.threshold
+def _deciding_label(evaluations: list[Evaluation], reader: Reader, point: str) -> str | None:
+    """Of several criteria, a fail decides, and a pass only when all are passes."""
+    ranked = []
+    for one in evaluations:
+        if label := one.label:
+            known = reader.meaning(label, None, point)
+            # `hallucination: true` is no pass.
+            plain = wording.meaning_of_flag(one.name, fold(label)) or known or wording.meaning(fold(label))
+            word = plain if plain != known and (known or len(evaluations) > 1) else label
+            ranked.append(((FAIL, None, PASS).index(plain), word))
+    return min(ranked, key=lambda pair: pair[0])[1] if ranked else None
 
 
-@lru_cache(maxsize=1024)
-def _means_fail(label: str, passing: tuple[str, ...], threshold: float | None) -> bool:
-    return Vocabulary([label], passing, threshold).read(label) == FAIL
+def _complete(act: Act, evaluations: list[Evaluation], reader: Reader) -> None:
+    """The evaluation comes first. The judge's output adds its defects, and the meaning of a score or a flag."""
+    if (found := reader.read(act.node, evaluations)) is None:
+        return
+    read, how = found
+    label = act.fields["verdict"]
+    meaning = reader.meaning(label, act.fields.get("score"), act.node.point)
+    is_open = meaning is None or (label is not None and fold(label) in (*wording.YES, *wording.NO))
+    if read.verdict and is_open and read.verdict != meaning and (how != "plain" or label is None):
+        act.fields |= {"verdict": read.verdict, "auditor_reading": how}
+        meaning = read.verdict
+    if meaning == FAIL and read.defects:
+        act.fields["defects"] = read.defects

@@ -1,10 +1,7 @@
 """What the GenAI and OpenInference conventions say about one span."""
 
 import json
-from contextlib import suppress
 from typing import Any
-
-import msgspec
 
 from auditor import limits
 from auditor.core.spans import Span
@@ -14,18 +11,40 @@ OWN = "auditor."
 KIND = "openinference.span.kind"
 OPERATION = "gen_ai.operation.name"
 PARAMETERS = "llm.invocation_parameters"
+RESPONSE_ID = "gen_ai.response.id"
+FINISH = "llm.finish_reason"
+INPUT, OUTPUT = "input.value", "output.value"
 REQUESTED_MODEL = ("gen_ai.request.model", "llm.request.model_name")
 SERVED_MODEL = ("gen_ai.response.model", "llm.response.model_name", "llm.model_name", "decision.model_name")
 AGENT_NAME = ("gen_ai.agent.name", "agent.name")
 TOOL_NAME = ("gen_ai.tool.name", "tool.name")
 ENVIRONMENT = ("deployment.environment.name", "deployment.environment")
 # Spans with these are named after a route or a query, not a step.
-TRANSPORT = ("http.request.method", "http.method", "rpc.system", "db.system", "messaging.system")
+TRANSPORT = (
+    *("http.request.method", "http.method", "messaging.system"),
+    *("rpc.system", "rpc.system.name", "db.system", "db.system.name"),
+)
 TOOL_VALUES = {
-    "args": ("auditor.args", "gen_ai.tool.call.arguments", "input.value"),
-    "result": ("auditor.result", "gen_ai.tool.call.result", "output.value"),
+    "args": ("auditor.args", "gen_ai.tool.call.arguments", INPUT),
+    "result": ("auditor.result", "gen_ai.tool.call.result", OUTPUT),
 }
-_OUTPUT = ("llm.output_messages.0.message.content", "gen_ai.completion.0.content")
+
+# What the frameworks tell and the conventions have no name for.
+SHAPE, STEP, NAMING = "read.shape", "read.step", "read.naming"
+# On an agent whose guardrails are spans: the one that tripped, or "".
+TRIPPED = "read.tripped"
+# On an agent whose validators have no spans: whether its last answer was accepted.
+ACCEPTED = "read.accepted"
+# On a model call: what a validator said of the answer before it.
+COMPLAINT = "read.complaint"
+# On a model call: its tool call is its answer.
+ANSWERS = "read.answers"
+# What is left of an output where a project hashes or drops text.
+VEILED = "read.output"
+
+# A function's name gives way to the step around it when that holds nothing else. A stock name, such as
+# `agent`, gives way to any step around it. Plumbing is no step.
+FUNCTION, STOCK, PLUMBING = "function", "stock", "plumbing"
 
 MODEL, TOOL, AGENT, EVALUATOR, OTHER = "model", "tool", "agent", "evaluator", "other"
 _SHAPES = {
@@ -34,18 +53,8 @@ _SHAPES = {
     **dict.fromkeys(("agent", "invoke_agent"), AGENT),
     **dict.fromkeys(("evaluator", "guardrail"), EVALUATOR),
 }
-
-
-class _Part(msgspec.Struct, gc=False):
-    type: str
-    content: str
-
-
-class _Message(msgspec.Struct, gc=False):
-    parts: list[_Part]
-
-
-_decode_messages = msgspec.json.Decoder(list[_Message]).decode
+# These name a model that writes no text, or that they do not call.
+_NO_CALL = ("embed", "rerank", "retriev", "create_agent", "prompt", "transcri", "speech", "image")
 
 
 def name_of(value: Any) -> str | None:
@@ -64,15 +73,26 @@ def first_name(attributes: dict[str, Any], *keys: str) -> str | None:
     return None
 
 
+def is_hashed(value: Any) -> bool:
+    return type(value) is str and len(value) == 71 and value.startswith("sha256:")
+
+
 def shape_of(span: Span) -> str:
-    declared = [word.lower() for key in (KIND, OPERATION) if (word := first_name(span.attributes, key))]
+    attributes = span.attributes
+    if attributes.get(SHAPE) in (MODEL, TOOL, AGENT, EVALUATOR, OTHER):
+        return str(attributes[SHAPE])
+    declared = [word.lower() for key in (KIND, OPERATION) if (word := first_name(attributes, key))]
     for word in declared:
         if word in _SHAPES:
             return _SHAPES[word]
-    # Older instrumentations name a model and no operation.
-    if not declared and first_name(span.attributes, *SERVED_MODEL, *REQUESTED_MODEL):
-        return OTHER if "embed" in span.name.lower() else MODEL
-    return OTHER
+    if not first_name(attributes, *SERVED_MODEL, *REQUESTED_MODEL):
+        return OTHER
+    is_other = any(part in word for word in declared for part in _NO_CALL)
+    return OTHER if is_other or (not declared and "embed" in span.name.lower()) else MODEL
+
+
+def is_transport(span: Span) -> bool:
+    return not span.attributes.keys().isdisjoint(TRANSPORT)
 
 
 def parsed(value: Any) -> Any:
@@ -100,30 +120,6 @@ def tool_values(span: Span) -> dict[str, Any]:
                 found[field] = parsed(span.attributes[key])
                 break
     return found
-
-
-def output_text(attributes: dict[str, Any]) -> Any:
-    for key in _OUTPUT:
-        if attributes.get(key):
-            return attributes[key]
-    given = attributes.get("gen_ai.output.messages")
-    if isinstance(given, str):
-        # The usual form, read without building the rest of it.
-        with suppress(ValueError, RecursionError):
-            parts = [part for message in _decode_messages(given) for part in message.parts]
-            if text := "\n".join([part.content for part in parts if part.type == "text"]):
-                return text
-    messages = parsed(given)
-    if not isinstance(messages, list):
-        return messages or attributes.get("output.value")
-    texts = [
-        part["content"]
-        for message in messages
-        if isinstance(message, dict) and isinstance(message.get("parts"), list)
-        for part in message["parts"]
-        if isinstance(part, dict) and part.get("type") == "text" and isinstance(part.get("content"), str)
-    ]
-    return "\n".join(texts) or messages
 
 
 def own_fields(attributes: dict[str, Any]) -> dict[str, Any]:

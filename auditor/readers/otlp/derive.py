@@ -3,46 +3,169 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
+from auditor.core.answers import BY_TIME, ITEM_RULES, Reading
 from auditor.core.config import Config
-from auditor.core.events import JUDGE, Event, Output, Repair, Verdict, content_digest
-from auditor.core.spans import Derived, SeenRole, Span
-from auditor.readers.fields import RECEIVED
-from auditor.readers.otlp.acts import Act, acts_of, is_failure
-from auditor.readers.otlp.conventions import ENVIRONMENT, first_name
-from auditor.readers.otlp.judging import item_of
-from auditor.readers.otlp.steps import Node, Tree
-from auditor.readers.parsing import FieldError, parse_event
+from auditor.core.events import JUDGE
+from auditor.core.spans import Derived, Span
+from auditor.core.vocabulary import FAIL
+from auditor.readers.otlp import conventions as says
+from auditor.readers.otlp.acts import acts_of
+from auditor.readers.otlp.calls import MOST_REPORTS
+from auditor.readers.otlp.evaluations import HUMAN, Evaluation
+from auditor.readers.otlp.items import events_of
+from auditor.readers.otlp.judging import judgements
+from auditor.readers.otlp.lanes import Wording, lanes_of, mark_requests, turns_of
+from auditor.readers.otlp.learning import learn
+from auditor.readers.otlp.nodes import Node, Step
+from auditor.readers.otlp.outputs import Output
+from auditor.readers.otlp.rounds import find_rounds
+from auditor.readers.otlp.samples import MOST_TURNS, Sample, sample_of
+from auditor.readers.otlp.steps import Corrections, Tree
+from auditor.readers.otlp.validators import add_validator, read_tripwires, validations, validator_name
+from auditor.readers.otlp.verdicts import Answers, Reader, Readings, answer_of
+
+_NONE: Mapping[Any, Any] = MappingProxyType({})
 
 
-def derive(
-    spans: Sequence[Span],
-    config: Config,
-    corrected: Mapping[tuple[str, str], str] = MappingProxyType({}),
-    point: str | None = None,
+class Example(NamedTuple):
+    point: str
+    component: str
+    span_id: str
+    at: int
+    model: str | None
+    output: Output
+
+
+class Trace:
+    """Spans that share a home. `elsewhere` holds other traces' spans that name one of their responses."""
+
+    def __init__(
+        self,
+        spans: Sequence[Span],
+        config: Config,
+        corrected: Corrections = _NONE,
+        point: str | None = None,
+        *,
+        answers: Answers = _NONE,
+        elsewhere: Iterable[Span] = (),
+    ) -> None:
+        self.home = max(span.home for span in spans) or _digest(spans[0].response_id or "")
+        self._answers, self._wording = answers, Wording()
+        self._tree = Tree(spans, config, dict.fromkeys(answers, JUDGE) | dict(corrected), point, elsewhere)
+        read_tripwires(self._tree)
+        self._turns = turns_of(self._tree)
+        self._tools_run = {
+            says.first_name(node.span.attributes, *says.TOOL_NAME) or node.span.name
+            for node in self._tree.nodes.values()
+            if node.shape == says.TOOL
+        }
+
+    def samples(self) -> dict[str, Sample]:
+        """By point. Take them before `derive`, which revises the roles."""
+        samples = {}
+        for point, turns in _by_point(self._turns).items():
+            lanes = {rule: self._answers_in(turns[: MOST_TURNS + 1], rule) for rule in ITEM_RULES}
+            validators = [
+                validator_name(agent)
+                for agent, _, output in self._validations
+                if output.looks == FAIL and agent.node.point == point
+            ]
+            samples[point] = sample_of(self.home, self._tree, lanes, self._answer_of, validators)
+        return samples
+
+    def examples(self) -> list[Example]:
+        return [
+            Example(turn.point, turn.component, turn.span.id, turn.span.start, _model(turn), output)
+            for turns in _by_point(self._turns).values()
+            for lane in self._answers_in(turns, BY_TIME)
+            for turn in lane
+            if (output := self._answer_of(turn))
+        ]
+
+    def derive(self, readings: Readings = _NONE) -> Derived:
+        reader = Reader(self._tree, self._answers, readings)
+        reader.revise_guesses()
+        for agent, call, output in self._validations:
+            name = agent.node.point, validator_name(agent)
+            # A judge that is made to answer again repairs nothing.
+            if agent.role != JUDGE and name in readings:
+                add_validator(self._tree, agent, call, output)
+        for turns in _by_point(turns_of(self._tree)).values():
+            for number, lane in enumerate(lanes_of(turns, self._tree, reader.items, self._wording)):
+                mark_requests(lane, self._tools_run)
+                for turn in lane:
+                    turn.lane = number
+                    if turn.step and not turn.step.node.is_call:
+                        turn.step.node.lane = number
+        return events_of(self.home, find_rounds(acts_of(reader), reader, self._wording), reader)
+
+    def _answers_in(self, turns: list[Node], rule: str) -> list[list[Node]]:
+        lanes = lanes_of(turns, self._tree, rule, self._wording)
+        for lane in lanes:
+            mark_requests(lane, self._tools_run)
+        return [[turn for turn in lane if not turn.is_request] for lane in lanes]
+
+    @cached_property
+    def _validations(self) -> list[tuple[Step, Node, Output]]:
+        return list(validations(self._tree, self._turns))
+
+    @cached_property
+    def _evaluations(self) -> dict[Node, list[Evaluation]]:
+        found = defaultdict(list)
+        for one in judgements(self._tree):
+            if one.judge and one.evaluation.annotator != HUMAN:
+                found[(one.judge.calls or [one.judge.node])[-1]].append(one.evaluation)
+        return dict(found)
+
+    def _answer_of(self, turn: Node) -> Output | None:
+        return answer_of(turn, self._evaluations.get(turn, ()))
+
+
+def _by_point(turns: list[Node]) -> dict[str, list[Node]]:
+    points = defaultdict(list)
+    for turn in turns:
+        points[turn.point].append(turn)
+    return points
+
+
+def _model(turn: Node) -> str | None:
+    attributes = turn.span.attributes
+    return says.first_name(attributes, *says.SERVED_MODEL) or says.requested_model(attributes)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+def derive_all(
+    spans: Iterable[Span], config: Config, point: str | None = None, corrected: Corrections = _NONE
 ) -> Derived:
-    """`spans` share one home trace. `corrected` maps a point and a component to its role."""
-    if not spans:
-        return Derived([], set(), set(), [])
-    home = max(span.home for span in spans) or _digest(spans[0].response_id or "")
-    return _Derivation(home, Tree(spans, config, corrected, point)).run()
+    """Any spans. What all of them show of a step decides how each of its calls is read."""
+    homes, reports = _by_home(spans)
 
+    def trace(home: str) -> Trace:
+        shared = (reports.get(span.response_id or "", ()) for span in homes[home])
+        elsewhere = [
+            other for own in shared if len(own) <= MOST_REPORTS for other in own if other.home != home
+        ]
+        return Trace(homes[home], config, corrected, point, elsewhere=elsewhere)
 
-def derive_all(spans: Iterable[Span], config: Config, point: str | None = None) -> Derived:
-    """Any spans. Evaluations of a response that no span made are kept together, as a trace of their own."""
-    spans = list(spans)
-    homes: dict[str | None, str] = {}
-    for span in spans:
-        if span.response_id and not span.is_log:
-            homes[span.response_id] = min(span.home, homes.get(span.response_id, span.home))
-    traces = defaultdict(list)
-    for span in spans:
-        traces[span.home or homes.get(span.response_id) or _digest(span.response_id or "")].append(span)
-    whole = Derived([], set(), set(), [])
-    for home in sorted(traces):
-        part = derive(traces[home], config, point=point)
+    samples = defaultdict(list)
+    for home in homes:
+        for name, sample in trace(home).samples().items():
+            samples[name].append(sample)
+    readings: dict[tuple[str, str], Reading] = {
+        (name, component): reading
+        for name, own in samples.items()
+        for component, reading in learn(own).items()
+    }
+    whole = Derived([], set(), set(), [], readings)
+    for home in sorted(homes):
+        part = trace(home).derive(readings)
         whole.events.extend(part.events)
         whole.roles.update(part.roles)
         whole.used.update(part.used)
@@ -50,143 +173,16 @@ def derive_all(spans: Iterable[Span], config: Config, point: str | None = None) 
     return whole._replace(problems=list(dict.fromkeys(whole.problems)))
 
 
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:32]
-
-
-class _Revision(NamedTuple):
-    item: str
-    attempt: int
-
-
-class _Derivation:
-    def __init__(self, home: str, tree: Tree) -> None:
-        self.home, self.tree = home, tree
-        self.made: dict[Node, _Revision] = {}
-        self.latest: _Revision | None = None
-        # The items that await a repair, the last to fail last.
-        self.failed: dict[str, None] = {}
-        self.attempts: dict[str, int] = {}
-        self.in_question: str | None = None
-
-    def run(self) -> Derived:
-        derived = Derived([], set(), set(), self.tree.problems)
-        ties: dict[int, int] = defaultdict(int)
-        places: dict[str, int] = defaultdict(int)
-        for act in _one_repair_a_round(acts_of(self.tree)):
-            revision = self._revision(act)
-            event = self._event(act, revision, ties[act.order[0]])
-            if event is None:
-                continue
-            ties[act.order[0]] += 1
-            span = act.node.span
-            places[span.id] += 1
-            content = f"{span.trace} {span.id} {places[span.id]} {content_digest(event).hex()}"
-            event.id = f"otel-{self.home}-{_digest(content)[:24]}"
-            self._remember(act, event)
-            derived.events.append(event)
-            derived.used.update([node.span.id for node in act.sources])
-            if step := act.step:
-                derived.roles.add(SeenRole(step.node.point, step.component, step.role, step.source))
-            elif isinstance(event, Verdict):
-                derived.roles.add(SeenRole(event.point, event.component, JUDGE, "evaluation"))
-        derived.roles.update(
-            SeenRole(step.node.point, step.component, step.role, step.source)
-            for step in self.tree.steps
-            if step.is_named and step.source not in ("name", "evaluation") and not step.node.evaluations
-        )
-        derived.problems[:] = dict.fromkeys(derived.problems)
-        return derived
-
-    def _revision(self, act: Act) -> _Revision | None:
-        own = _Revision(item_of(act.node.span.trace, act.node.span.id), 0)
-        kind = act.kind
-        if kind == "output":
-            return own
-        if kind == "repair":
-            item = self.failed.popitem()[0] if self.failed and "item" not in act.stated else self.in_question
-            item = first_name(act.stated, "item") or item or own.item
-            return _Revision(item, self.attempts.get(item, 0) + 1)
-        if kind not in ("verdict", "label"):
-            return None
-        if act.absent:
-            return _Revision(act.absent, 0)
-        if target := act.target:
-            return self.made.get(target) or _Revision(item_of(target.span.trace, target.span.id), 0)
-        return self.latest
-
-    def _remember(self, act: Act, event: Event) -> None:
-        revision = _Revision(event.item, event.attempt or 0)
-        if isinstance(event, Output | Repair):
-            self.latest, self.in_question = revision, event.item
-            self.attempts[event.item] = max(revision.attempt, self.attempts.get(event.item, 0))
-            self.made.update(dict.fromkeys(act.sources, revision))
-        elif isinstance(event, Verdict):
-            self.in_question = event.item
-            if act.step:
-                self.made[act.step.node] = revision
-            if not event.error and is_failure(event.verdict, event.score, self.tree, event.point):
-                self.failed.pop(event.item, None)
-                self.failed[event.item] = None
-
-    def _event(self, act: Act, revision: _Revision | None, seq: int) -> Event | None:
-        span = act.node.span
-        # Feedback from another service belongs to the point of what it judges.
-        is_feedback = act.step is None or span.trace != self.home
-        place = act.target if act.target and is_feedback else act.node
-        fields = act.fields | {
-            "point": place.point,
-            "env": first_name(place.span.resource, *ENVIRONMENT) or first_name(span.attributes, *ENVIRONMENT),
-            "trace": self.home,
-            "seq": seq,
-            "parent": span.parent,
-            "duration_ms": (span.end - span.start) / 1000 if act.step or act.kind == "tool" else None,
-            "span": span.id,
-        }
-        stated = (act.target.inherited if act.target else {}) | act.stated
-        if revision:
-            fields["item"] = revision.item
-            # An item that the sender names may have been repaired in other traces too.
-            if not ("item" in stated and ("trace" in stated or act.target is None)):
-                fields["attempt"] = revision.attempt
-        for name in ("role", "id", RECEIVED):
-            if stated.pop(name, None) is not None and name != "role":
-                self.tree.problems.append(f"auditor.{name} is ignored: a derived event gets its own.")
-        event = self._parse(fields, stated)
-        if event:
-            event.received = max([node.span.received for node in act.sources])
-            # Set afterwards, since the parser would take a very early time for seconds.
-            event.time = act.order[0] if event.time is None else event.time
-        return event
-
-    def _parse(self, fields: dict[str, Any], stated: dict[str, Any]) -> Event | None:
-        """A field that cannot be used is left out, and costs the event nothing else."""
-        while True:
-            try:
-                return parse_event(fields | stated)
-            except FieldError as error:
-                bulky = [name for name in ("text", "result", "args") if fields.get(name) is not None]
-                name = error.field or next(iter(bulky), "")
-                if stated.pop(name, None) is not None:
-                    self.tree.problems.append(f"auditor.{name} is ignored: {error.message}.")
-                elif name != "kind" and fields.pop(name, None) is not None:
-                    self.tree.problems.append(f"A span's {name} is ignored: {error.message}.")
-                else:
-                    self.tree.problems.append(f"A span gives no event: {error}.")
-                    return None
-
-
-def _one_repair_a_round(acts: list[Act]) -> list[Act]:
-    """A repairer may call its model several times before it is judged. Its last call is the repair."""
-    kept = dict.fromkeys(acts)
-    open_repairs: dict[object, Act] = {}
-    for act in acts:
-        if act.kind == "verdict":
-            open_repairs.clear()
-        elif act.kind == "repair" and act.step:
-            if earlier := open_repairs.get(act.step):
-                del kept[earlier]
-                earlier.sources += act.sources
-                act.sources = earlier.sources
-            open_repairs[act.step] = act
-    return list(kept)
+def _by_home(spans: Iterable[Span]) -> tuple[dict[str, list[Span]], dict[str, list[Span]]]:
+    """Each trace's spans, and each response's. Evaluations of a response that no span made are a trace."""
+    distinct: dict[tuple[str, str], Span] = {}
+    for span in spans:
+        distinct.setdefault((span.trace, span.id), span)
+    reports, homes = defaultdict(list), defaultdict(list)
+    for span in distinct.values():
+        if span.response_id and not span.is_log:
+            reports[span.response_id].append(span)
+    makers = {response: min(span.home for span in own) for response, own in reports.items()}
+    for span in distinct.values():
+        homes[span.home or makers.get(span.response_id or "") or _digest(span.response_id or "")].append(span)
+    return homes, reports

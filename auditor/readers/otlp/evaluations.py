@@ -5,13 +5,13 @@ from collections import defaultdict
 from typing import Any, NamedTuple
 
 from auditor.core.spans import Span
-from auditor.readers.otlp.conventions import EVALUATOR, OTHER, first_name, own_fields, shape_of
+from auditor.readers.otlp.conventions import EVALUATOR, OTHER, RESPONSE_ID, first_name, own_fields, shape_of
 
 EVENT_NAME = "gen_ai.evaluation.result"
 NAME = "gen_ai.evaluation.name"
 LABEL = "gen_ai.evaluation.score.label"
 SCORE = "gen_ai.evaluation.score.value"
-RESPONSE_ID = "gen_ai.response.id"
+ANNOTATOR, SCORE_ID = "annotator_kind", "langfuse.score.id"
 HUMAN, CODE = "HUMAN", "CODE"
 FEEDBACK_KEY = re.compile(
     r"((?:trace\.|session\.)?(?:evaluation|annotation)s\.\d+\.(?:evaluation|annotation))\.(\w+)"
@@ -67,6 +67,7 @@ def _gen_ai(attributes: dict[str, Any], time: int, fields: dict[str, Any]) -> Ev
         fields,
         error=first_name(attributes, "error.type"),
         response_id=first_name(attributes, RESPONSE_ID),
+        annotator=(first_name(attributes, ANNOTATOR) or "").upper(),
     )
 
 

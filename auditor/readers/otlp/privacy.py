@@ -1,11 +1,13 @@
 """Removes sensitive text from a span. Text can hide under any name, so only known names are kept."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any, Literal, cast
 
+import msgspec
 from msgspec.structs import replace
 
+from auditor.core.answers import Answer
 from auditor.core.events import Verdict, canonical_json
 from auditor.core.privacy import hashed, redact_event
 from auditor.core.spans import Span, SpanEvent
@@ -13,6 +15,10 @@ from auditor.readers import values
 from auditor.readers.fields import FIELDS
 from auditor.readers.otlp import conventions as says
 from auditor.readers.otlp import evaluations
+from auditor.readers.otlp.frameworks import restated
+from auditor.readers.otlp.nodes import output_of
+from auditor.readers.otlp.outputs import Output
+from auditor.readers.otlp.parts import veiled, veiled_defect
 
 Policy = Literal["hash", "drop"]
 
@@ -20,7 +26,9 @@ _KEPT = frozenset(
     (
         *(says.KIND, says.OPERATION, *says.REQUESTED_MODEL, *says.SERVED_MODEL, *says.AGENT_NAME),
         *(*says.TOOL_NAME, *says.ENVIRONMENT, *says.TRANSPORT),
-        *(evaluations.NAME, evaluations.LABEL, evaluations.SCORE, evaluations.RESPONSE_ID),
+        *(evaluations.NAME, evaluations.LABEL, evaluations.SCORE, says.RESPONSE_ID),
+        *(evaluations.ANNOTATOR, evaluations.SCORE_ID, says.VEILED),
+        *(says.SHAPE, says.STEP, says.NAMING, says.TRIPPED, says.ACCEPTED, says.ANSWERS),
         *("service.name", "service.version", "event.name", "error.type", "exception.type"),
         *("gen_ai.provider.name", "gen_ai.system", "llm.provider", "llm.system", "auditor.role"),
         *(
@@ -33,9 +41,17 @@ _KEPT_FEEDBACK = ("name", "score", "label", "annotator_kind", "identifier")
 _TOKEN_COUNTS = ("gen_ai.usage.", "llm.token_count.")
 
 
-def redact_span(span: Span, policy: Policy, tool_hash: Callable[[Any], str]) -> Span:
+def redact_span(
+    span: Span, policy: Policy, tool_hash: Callable[[Any], str], answers: Iterable[Answer] = ()
+) -> Span:
     """The span gives the same findings as before. Redacting it again changes nothing."""
+    span = span if span.is_log else restated(span)
     attributes = dict(span.attributes)
+    # Never the sender's own, which could hold anything.
+    if says.VEILED in attributes and not _is_veiled(span):
+        del attributes[says.VEILED]
+    elif says.VEILED not in attributes and (output := _output(span)):
+        attributes[says.VEILED] = msgspec.to_builtins(veiled(output, answers))
     for field, value in says.tool_values(span).items():
         key = f"{says.OWN}{field}_hash"
         if not attributes.get(key):
@@ -56,6 +72,19 @@ def redact_span(span: Span, policy: Policy, tool_hash: Callable[[Any], str]) -> 
     )
 
 
+def _output(span: Span) -> Output | None:
+    """Only a model's output or a step's result can hold a verdict."""
+    shape = says.shape_of(span)
+    if shape == says.TOOL or (shape != says.MODEL and span.attributes.get(says.NAMING) == says.PLUMBING):
+        return None
+    return output_of(span, is_call=shape == says.MODEL)
+
+
+def _is_veiled(span: Span) -> bool:
+    output = output_of(span, is_call=False)
+    return output is not None and output.veiled and output.text is None
+
+
 def _redacted(attributes: dict[str, Any], policy: Policy) -> dict[str, Any]:
     kept = {}
     for key, value in attributes.items():
@@ -65,6 +94,8 @@ def _redacted(attributes: dict[str, Any], policy: Policy) -> dict[str, Any]:
             with suppress(ValueError):
                 verdict = redact_event(Verdict(defects=values.defects(value)), policy)
                 kept[key] = cast(Verdict, verdict).defects
+        elif key == says.COMPLAINT:
+            kept[key] = value if isinstance(value, dict) else veiled_defect(str(value))
         elif key == "auditor.error":
             if error := values.error(says.parsed(value)):
                 kept[key] = _failure(error, policy)

@@ -12,8 +12,9 @@ from auditor import limits
 from auditor.core.clock import LATEST
 from auditor.core.events import canonical_json
 from auditor.core.spans import Span
-from auditor.readers.otlp.conventions import first_name
-from auditor.readers.otlp.evaluations import EVENT_NAME, NAME, RESPONSE_ID, feedback_target
+from auditor.readers.otlp.calls import response_id
+from auditor.readers.otlp.conventions import RESPONSE_ID, first_name
+from auditor.readers.otlp.evaluations import EVENT_NAME, NAME, feedback_target
 from auditor.readers.records import AcceptedSpan, Rejected
 from auditor.readers.text import shorten, storable
 
@@ -64,7 +65,7 @@ def finish_span(span: Span) -> Span:
         ]
         if target := feedback_target(span):
             span.home = target[0]
-    span.response_id = first_name(span.attributes, RESPONSE_ID)
+    span.response_id = response_id(span)
     return _within_limit(span)
 
 
@@ -76,8 +77,8 @@ def evaluation_record(
     digest = hashlib.sha256(canonical_json([trace, named, time, attributes, resource])).hexdigest()[
         :TRACE_DIGITS
     ]
-    response_id = first_name(attributes, RESPONSE_ID)
-    if not trace and not response_id:
+    response = first_name(attributes, RESPONSE_ID)
+    if not trace and not response:
         # Nothing can ever claim it, so it is a trace of its own.
         trace = digest
     span = Span(
@@ -90,7 +91,7 @@ def evaluation_record(
         received=received,
         parent=named,
         is_log=True,
-        response_id=response_id,
+        response_id=response,
         attributes=attributes,
         resource=resource,
     )

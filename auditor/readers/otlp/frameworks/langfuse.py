@@ -1,0 +1,37 @@
+"""Langfuse: every observation has a type, and its span's name is the developer's."""
+
+import re
+from typing import Any
+
+from auditor.core.spans import Span
+from auditor.readers.otlp import conventions as says
+
+_PREFIX = "langfuse.observation."
+_SHAPES = {
+    "generation": says.MODEL,
+    "tool": says.TOOL,
+    "agent": says.AGENT,
+    "evaluator": says.EVALUATOR,
+    "guardrail": says.EVALUATOR,
+    "embedding": says.OTHER,
+}
+# What its integrations call a generation that nobody named.
+_UNNAMED = re.compile(r"\w+-generation|(Azure)?Chat[A-Z]\w*|(OpenAI|Anthropic)\.\w+|litellm[-_]\w+")
+
+
+def restate(span: Span) -> dict[str, Any] | None:
+    attributes = span.attributes
+    if (kind := says.first_name(attributes, _PREFIX + "type")) is None:
+        return None
+    shape = _SHAPES.get(kind.lower())
+    is_unnamed = shape == says.TOOL or _UNNAMED.fullmatch(span.name)
+    return {
+        says.SHAPE: shape,
+        says.KIND: "RETRIEVER" if kind == "retriever" else None,
+        says.STEP: None if is_unnamed else span.name,
+        says.NAMING: None if shape in (says.AGENT, says.EVALUATOR) else says.FUNCTION,
+        says.SERVED_MODEL[0]: attributes.get(_PREFIX + "model.name") if shape == says.MODEL else None,
+        says.INPUT: attributes.get(_PREFIX + "input"),
+        says.OUTPUT: attributes.get(_PREFIX + "output"),
+        says.ENVIRONMENT[0]: attributes.get("langfuse.environment"),
+    }
