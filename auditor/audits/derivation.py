@@ -1,60 +1,142 @@
 """Turns stored spans into events, trace by trace, so that any order of arrival gives one result."""
 
 import logging
+import time
+from collections import defaultdict
+from datetime import timedelta
 
-import msgspec
+from django.db import transaction
 
+from auditor.audits.learning import Lesson
+from auditor.audits.shares import Share, share_of
+from auditor.core.events import Event
+from auditor.core.spans import Span
+from auditor.readers.otlp.calls import response_id
+from auditor.readers.otlp.derive import Trace
+from auditor.readers.otlp.samples import Sample
 from auditor.store.bulk import batches
 from auditor.store.configs import current_config
 from auditor.store.ingest import EventBatch
-from auditor.store.jobs import Claim
-from auditor.store.models import Project, StoredEvent, StoredSpan
+from auditor.store.jobs import Claim, Kind
+from auditor.store.labels import follow_drafts
+from auditor.store.models import Project, StoredEvent
 from auditor.store.removal import delete_events
-from auditor.store.roles import corrected_roles, note_roles
-from auditor.store.spans import DERIVED, ToDerive, derive_later, home_of, homes_of_responses, spans_by_home
+from auditor.store.roles import corrected_answers, corrected_roles
+from auditor.store.samples import bodies_of_homes
+from auditor.store.spans import (
+    DERIVED,
+    ToDerive,
+    derive_everything_later,
+    derive_later,
+    derive_slowly,
+    home_of,
+    note_responses,
+    spans_by_home,
+    spans_elsewhere,
+)
 
 logger = logging.getLogger(__name__)
 
-# One run takes this many traces and hands on the rest, so that it never holds up the quick queue.
-TRACES_A_RUN = 800
-
-
-def _share(project: Project, claim: Claim) -> tuple[list[str], ToDerive]:
-    """The traces for this run, new arrivals first, and what is left over."""
-    asked = [msgspec.json.decode(payload, type=ToDerive) for payload in claim.payloads]
-    homes = [home for work in asked for home in work.homes]
-    homes += homes_of_responses(project.id, {response for work in asked for response in work.responses})
-    homes = list(dict.fromkeys(homes))
-    after = min((work.everything_after for work in asked if work.everything_after is not None), default=None)
-    if after is not None and (room := TRACES_A_RUN - len(homes)) > 0:
-        stored = StoredSpan.objects.filter(project=project, home__gt=after).order_by("home")
-        older = list(stored.values_list("home", flat=True).distinct()[:room])
-        homes, after = homes + older, older[-1] if len(older) == room else None
-    return homes[:TRACES_A_RUN], ToDerive(homes[TRACES_A_RUN:], everything_after=after)
+# After work that it may soon be asked to repeat, the slow job rests this many times as long as it worked.
+REST = 9
+LONGEST_REST = timedelta(minutes=1)
 
 
 def derive_traces(project: Project, claim: Claim) -> None:
-    from auditor.readers.otlp.derive import derive
+    started, is_slow = time.thread_time(), claim.job.kind == Kind.DERIVE_SLOWLY
+    share = share_of(claim)
+    spans = spans_by_home(project.id, share.homes)
+    _find_responses(project, spans)
+    config, corrected, answers = (
+        current_config(project.id),
+        corrected_roles(project),
+        corrected_answers(project),
+    )
+    elsewhere = spans_elsewhere(project.id, spans)
+    traces = {
+        home: Trace(own, config, corrected, answers=answers, elsewhere=elsewhere.get(home, ()))
+        for home, own in spans.items()
+    }
 
-    homes, rest = _share(project, claim)
-    config, corrected = current_config(project.id), corrected_roles(project)
-    derived = [derive(spans, config, corrected) for spans in spans_by_home(project.id, homes).values()]
-    events = {event.id: event for one in derived for event in one.events}
-    for problem in sorted({problem for one in derived for problem in one.problems})[:5]:
+    lessons = _lessons(project, share, traces, fully=is_slow)
+    readings = {
+        (point, step): one for point, lesson in lessons.items() for step, one in lesson.readings.items()
+    }
+    events: dict[str, Event] = {}
+    problems: set[str] = set()
+    for home, trace in traces.items():
+        derived, at = trace.derive(readings), min(span.start for span in spans[home])
+        events |= {event.id: event for event in derived.events}
+        problems.update(derived.problems)
+        for seen in sorted(derived.roles, key=lambda seen: (seen.source != "default", seen)):
+            if seen.point not in lessons:
+                lessons[seen.point] = Lesson(project, seen.point, set(share.homes), {}, {})
+            lessons[seen.point].note(home, at, seen)
+    for problem in sorted(problems)[:5]:
         logger.warning("In project %s: %r", project.slug, problem)
 
-    own, stored = set(homes), set()
-    for traces in batches(own | {event.trace for event in events.values()}):
-        found = StoredEvent.objects.filter(project=project, trace__in=traces, origin=DERIVED)
-        stored |= {
-            event_id for event_id in found.values_list("event_id", flat=True) if home_of(event_id) in own
-        }
+    stored = _stored_ids(project, set(share.homes), events)
+    gone = stored - events.keys()
     new = EventBatch(project, [event for event in events.values() if event.id not in stored])
-
     with claim.finishing():
-        for ids in batches(stored - events.keys()):
+        # The quick job and the slow one take turns to save.
+        Project.objects.select_for_update(no_key=True).get(id=project.id)
+        follow_drafts(
+            project, {home: spans[home] for home in spans.keys() & map(home_of, gone)}, events.values()
+        )
+        for ids in batches(gone):
             delete_events(project, StoredEvent.objects.filter(project=project, event_id__in=ids))
         new.insert(DERIVED)
-        note_roles(project, {role for one in derived for role in one.roles})
-        if rest != ToDerive():
-            derive_later(project.id, rest, at_once=True)
+        _hand_on(claim, share, lessons)
+        if is_slow and (stored or not traces):
+            claim.rest(min(timedelta(seconds=REST * (time.thread_time() - started)), LONGEST_REST))
+
+
+def _find_responses(project: Project, spans: dict[str, list[Span]]) -> None:
+    """An earlier release looked for a response's id in fewer places."""
+    unnamed = [span for own in spans.values() for span in own if span.response_id is None]
+    for span in unnamed:
+        span.response_id = response_id(span)
+    if found := [span for span in unnamed if span.response_id]:
+        with transaction.atomic():
+            note_responses(project.id, found)
+            derive_later(project.id, ToDerive(responses=[span.response_id or "" for span in found]))
+
+
+def _lessons(project: Project, share: Share, traces: dict[str, Trace], *, fully: bool) -> dict[str, Lesson]:
+    """Learning comes before deriving, so that no finding rests on a guess which these very traces overturn."""
+    samples: dict[str, dict[str, Sample]] = defaultdict(dict)
+    for home, trace in traces.items():
+        for point, sample in trace.samples().items():
+            samples[point][home] = sample
+    before = bodies_of_homes(project.id, share.homes)
+    listed = project.roles.values_list("point", flat=True) if share.ends_pass else ()
+    lessons = {}
+    for point in {*samples, *before, *share.points, *listed}:
+        lessons[point] = Lesson(project, point, set(share.homes), samples[point], before.get(point, {}))
+        lessons[point].learn(fully=fully, is_asked=point in share.points)
+    return lessons
+
+
+def _stored_ids(project: Project, homes: set[str], events: dict[str, Event]) -> set[str]:
+    """Of the events that were derived from these traces before."""
+    stored = StoredEvent.objects.filter(project=project, origin=DERIVED).values_list("event_id", flat=True)
+    return {
+        event_id
+        for traces in batches(homes | {event.trace for event in events.values()})
+        for event_id in stored.filter(trace__in=traces)
+        if home_of(event_id) in homes
+    }
+
+
+def _hand_on(claim: Claim, share: Share, lessons: dict[str, Lesson]) -> None:
+    project_id, saved = claim.job.project_id, {point: lesson.save() for point, lesson in lessons.items()}
+    if any(one.changes_past for one in saved.values()):
+        derive_everything_later(project_id)
+    slowly = ToDerive(share.large, points=sorted(point for point, one in saved.items() if one.is_unfinished))
+    if claim.job.kind == Kind.DERIVE_SLOWLY:
+        slowly.homes = share.rest.homes
+    elif share.rest != ToDerive():
+        derive_later(project_id, share.rest, at_once=True)
+    if slowly != ToDerive():
+        derive_slowly(project_id, slowly)

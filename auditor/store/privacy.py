@@ -9,6 +9,7 @@ from auditor.core.watchdog.calls import value_hash
 from auditor.readers.records import Accepted, AcceptedSpan
 from auditor.store.configs import current_config
 from auditor.store.models import Project
+from auditor.store.roles import corrected_answers
 
 R = TypeVar("R")
 
@@ -25,11 +26,15 @@ def redacted(project: Project, records: Iterable[R]) -> Iterator[R]:
     tool_hash = partial(
         value_hash, volatile={name for point in config.points.values() for name in point.volatile_fields}
     )
+    answers = list(corrected_answers(project).values())
+    answers += [
+        one.answer for point in config.points.values() for one in point.components.values() if one.answer
+    ]
     for record in records:
         if isinstance(record, Accepted):
             volatile = config.point(record.event.point).volatile_fields
             yield record._replace(event=redact_event(record.event, policy, volatile))
         elif isinstance(record, AcceptedSpan):
-            yield record._replace(span=redact_span(record.span, policy, tool_hash))
+            yield record._replace(span=redact_span(record.span, policy, tool_hash, answers))
         else:
             yield record

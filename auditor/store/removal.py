@@ -72,7 +72,8 @@ def _echoes(project: Project, homes: dict[str, list[Span]]) -> set[str]:
 
     def is_echo(span: Span) -> bool:
         return any(
-            span.start <= call.end and call.start <= span.end for call in calls.get(span.response_id, ())
+            span.name != call.name and span.start <= call.end and call.start <= span.end
+            for call in calls.get(span.response_id, ())
         )
 
     others = {span.home for spans in spans_elsewhere(project.id, homes).values() for span in spans}

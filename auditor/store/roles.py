@@ -1,7 +1,7 @@
 """The role of each component seen in spans, where it came from, and what a person corrected it to."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from itertools import islice
 
 import msgspec
@@ -9,7 +9,6 @@ from django.db import transaction
 
 from auditor.core.answers import Answer, Reading
 from auditor.core.events import canonical_json
-from auditor.core.spans import SeenRole
 from auditor.store.bulk import batches
 from auditor.store.models import ComponentRole, Project, StoredSample
 from auditor.store.spans import derive_everything_later
@@ -38,10 +37,8 @@ def save_steps(
     project: Project, point: str, roles: Mapping[str, tuple[str, str]], readings: Mapping[str, Reading]
 ) -> None:
     """These are now the point's steps, each with its role and source. One that a person corrected stays too."""
-    wanted = {
-        step: (*seen, msgspec.json.encode(readings[step]).decode() if step in readings else "")
-        for step, seen in roles.items()
-    }
+    texts = {step: msgspec.json.encode(one).decode() for step, one in readings.items() if one != Reading()}
+    wanted = {step: (*seen, texts.get(step, "")) for step, seen in roles.items()}
     rows = project.roles.filter(point=point)
     stored = {row[0]: row[1:] for row in rows.values_list("component", "role", "source", "reading")}
     for steps in batches(stored.keys() - wanted.keys()):
@@ -73,19 +70,6 @@ def sampled_homes(project: Project, point: str, component: str, most: int) -> li
         home for home, steps in rows.values_list("home", "steps") if component in msgspec.json.decode(steps)
     )
     return list(islice(ran, most))
-
-
-def note_roles(project: Project, seen: Iterable[SeenRole]) -> None:
-    rows = {
-        hashlib.sha256(canonical_json([one.point, one.component])).hexdigest()[:32]: one._asdict()
-        for one in sorted(seen, key=lambda one: (one.source != "default", one))
-    }
-    ComponentRole.objects.bulk_create(
-        [ComponentRole(project=project, key=key, **fields) for key, fields in rows.items()],
-        update_conflicts=True,
-        unique_fields=["project", "key"],
-        update_fields=["role", "source"],
-    )
 
 
 @transaction.atomic

@@ -10,14 +10,13 @@ from django.db.models.functions import Length
 from django.utils import timezone
 
 from auditor.core.spans import Span
+from auditor.readers.otlp.calls import MOST_REPORTS
 from auditor.store.bulk import batches, insert_new
 from auditor.store.jobs import DEBOUNCE, Job, Kind, enqueue
 from auditor.store.models import Project, StoredSpan
 
 # The origin of an event that is derived from spans.
 DERIVED = 0
-# More spans than this with one response's id are not reports of one call: a mock or a cache repeats the id.
-MOST_REPORTS = 8
 
 _COLUMNS = {"home": "text", "key": "text", "is_log": "boolean", "response_id": "text", "body": "text"}
 _encode = msgspec.json.Encoder().encode
@@ -79,7 +78,7 @@ class SpanBatch:
 
 
 class Report(NamedTuple):
-    """A stored span that names a response."""
+    """A stored span that reports a response."""
 
     id: int
     home: str
@@ -87,7 +86,7 @@ class Report(NamedTuple):
 
 def reports_of(project_id: int, responses: Iterable[str]) -> dict[str, list[Report]]:
     """Of a response with more than `MOST_REPORTS`, only one more than that: the first to arrive."""
-    stored = StoredSpan.objects.filter(project_id=project_id).exclude(home="")
+    stored = StoredSpan.objects.filter(project_id=project_id, is_log=False)
     rows = stored.order_by("response_id", "id").values_list("response_id", "id", "home")
     found: dict[str, list[Report]] = {}
     for batch in batches(set(responses)):
@@ -101,10 +100,6 @@ def reports_of(project_id: int, responses: Iterable[str]) -> dict[str, list[Repo
             found |= {one: page[one][: MOST_REPORTS + 1] for one in done if one in page}
             batch = [one for one in batch if one not in done]
     return found
-
-
-def homes_of_responses(project_id: int, responses: Iterable[str]) -> list[str]:
-    return [one.home for reports in reports_of(project_id, responses).values() for one in reports]
 
 
 def shared_reports(project_id: int, responses: Iterable[str]) -> dict[str, list[Report]]:
@@ -121,7 +116,7 @@ def spans_elsewhere(project_id: int, homes: dict[str, list[Span]]) -> dict[str, 
     responses = (span.response_id for spans in homes.values() for span in spans if span.response_id)
     shared = shared_reports(project_id, responses)
     naming = defaultdict(list)
-    for span in (span for spans in homes.values() for span in spans if span.home):
+    for span in (span for spans in homes.values() for span in spans if not span.is_log):
         naming[span.response_id].append(span)
     unread = (one.id for reports in shared.values() for one in reports if one.home not in homes)
     for ids in batches(unread):
@@ -162,12 +157,16 @@ def spans_by_home(project_id: int, homes: Collection[str]) -> dict[str, list[Spa
     for body in stored.filter(home__in=homes).values_list("body", flat=True):
         span = _decode(body)
         found[span.home].append(span)
-    makers = {span.response_id: home for home, spans in found.items() for span in spans if span.response_id}
-    for batch in batches(makers) if stored.filter(home="").exists() else ():
-        for span in map(
-            _decode, stored.filter(home="", response_id__in=batch).values_list("body", flat=True)
-        ):
-            found[makers[span.response_id or ""]].append(span)
+    responses = {span.response_id for spans in found.values() for span in spans if span.response_id}
+    for batch in batches(responses) if stored.filter(home="").exists() else ():
+        bodies = stored.filter(home="", response_id__in=batch).values_list("body", flat=True)
+        evaluations = list(map(_decode, bodies))
+        reports = reports_of(project_id, (span.response_id or "" for span in evaluations))
+        for span in evaluations:
+            # Of several traces that report the response, only one may count its evaluation.
+            maker = min((one.home for one in reports.get(span.response_id or "", ())), default="")
+            if maker in found:
+                found[maker].append(span)
     return dict(found)
 
 

@@ -10,7 +10,7 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import (
     ExportTraceServiceResponse,
 )
 
-from auditor.audits import derivation
+from auditor.audits import shares
 from auditor.store import spans as span_store
 from auditor.store.models import StoredEvent, StoredSpan
 from auditor.store.results import result_document
@@ -121,7 +121,7 @@ def test_failures_are_statuses_and_only_a_busy_database_asks_for_a_retry(api, cl
 
 
 def test_correcting_a_role_derives_the_past_again(api, project, member, monkeypatch):
-    monkeypatch.setattr(derivation, "TRACES_A_RUN", 1)
+    monkeypatch.setattr(shares, "TRACES_A_RUN", 1)
     replay(api, [*requests_of("otel-py-default"), *requests_of("otel-node-json")])
     editor, repairer = member(project), project.roles.get(component="repairer")
     assert "Guessed from its name" in editor.get("/p/acme/connect/roles/").text

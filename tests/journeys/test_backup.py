@@ -68,6 +68,8 @@ def test_everything_is_as_it_was_and_ingest_goes_on(source, stack, tmp_path):
         server.run("restore", source.file, check=True)
         api, busy = Api(server.start().url, source.key), Api(server.url, source.busy_key)
         assert contents(api) == source.expected
+        sampled = "print(StoredSample.objects.filter(project__name='acme').count())"
+        assert server.run("shell", "-c", sampled, check=True).stdout.split()[-1] == "1"
         signed_in = submit(requests.Session(), f"{server.url}/sign-in/", username="admin", password=PASSWORD)
         assert signed_in.url.endswith("/projects/")
 

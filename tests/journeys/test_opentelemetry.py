@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 from tests.api.test_otlp import requests_of
+from tests.support.applications import as_request, echo, runs, scattered, summary
 from tests.support.inputs import found
 
 APPLICATION = """
@@ -43,3 +44,19 @@ def test_nodes_chunked_json_is_read(server):
             path, data=iter([body[:100], body[100:]]), headers={"Content-Type": "application/json"}
         ).ok
     assert found(api.audit(), "shared-model")
+
+
+def test_a_judge_is_found_among_scattered_spans_and_their_echoes(server):
+    api, spans = server.api("scattered"), runs(range(1, 31))
+    echoes = [echo(span, 100 + place) for place, span in enumerate(spans) if span.response_id]
+    for path, body, media_type in scattered([as_request(spans), as_request(echoes)], 4, seed=1):
+        api.post(path, data=body, headers={"Content-Type": media_type}).raise_for_status()
+        api.audit()
+    document = api.audit()
+    assert document["points"]["bot"]["coverage"]["calls"] == 120
+    assert summary(document) == {
+        "verdicts": (30, 30, 0),
+        "loops": (20, 20),
+        "shared-model": True,
+        "self-grading": False,
+    }

@@ -3,26 +3,35 @@
 from textwrap import dedent
 
 from django.utils import timezone
+from msgspec.structs import replace
 
-from auditor.readers.records import ConfigFile
+from auditor.readers.records import AcceptedSpan, ConfigFile
 from auditor.store.configs import store_config
 from auditor.store.ingest import ingest
-from auditor.store.jobs import Job, claim
+from auditor.store.jobs import DERIVING, Job, Kind, claim
 from auditor.store.models import Pending, Project
 from auditor.store.results import now, result_document
 from auditor.tasks.jobs import HANDLERS
 from tests.support.inputs import records
 
 
-def run_jobs(most=200):
+def run_jobs(most=200, kinds=tuple(Kind)):
     for _ in range(most):
-        due = Pending.objects.filter(due_at__lte=timezone.now()).order_by("id").first()
+        due = Pending.objects.filter(due_at__lte=timezone.now(), kind__in=kinds).order_by("id").first()
         if due is None:
             return
         HANDLERS[due.kind](
             Project.objects.get(id=due.project_id), claim(Job(due.project_id, due.kind, due.subject))
         )
     raise AssertionError("the jobs keep causing more jobs")
+
+
+def run_derivations():
+    run_jobs(kinds=DERIVING)
+
+
+def store_spans(project, spans, origin=None):
+    ingest(project, [AcceptedSpan(1, replace(span, received=now())) for span in spans], origin)
 
 
 def send(project, events):

@@ -1,0 +1,72 @@
+"""Chooses the traces for one run of a derivation job, so that none takes long or needs much memory."""
+
+from dataclasses import dataclass, field
+
+import msgspec
+
+from auditor.store.jobs import Claim, Job, Kind
+from auditor.store.models import StoredSpan
+from auditor.store.spans import ToDerive, reports_of, sizes_of
+
+# A run stops at whichever it reaches first, and hands on the rest.
+TRACES_A_RUN, CHARS_A_RUN = 800, 8_000_000
+# A trace is derived whole each time that it grows, so one beyond either of these is left to the slow queue.
+LARGE_SPANS, LARGE_CHARS = 1000, 4_000_000
+
+_decode = msgspec.json.Decoder(ToDerive).decode
+
+
+@dataclass
+class Share:
+    homes: list[str] = field(default_factory=list)
+    large: list[str] = field(default_factory=list)
+    # Those that the job was asked to learn again.
+    points: set[str] = field(default_factory=set)
+    rest: ToDerive = field(default_factory=ToDerive)
+    # It reaches the last of all the project's traces.
+    ends_pass: bool = False
+
+
+def share_of(claim: Claim) -> Share:
+    """New arrivals come before the past."""
+    project_id = claim.job.project_id
+    asked = list(map(_decode, claim.payloads))
+    reports = reports_of(project_id, (response for work in asked for response in work.responses))
+    named: dict[str, None] = {}
+    for work in asked:
+        named |= dict.fromkeys(work.homes)
+        named |= {report.home: None for one in work.responses for report in reports.get(one, ())}
+
+    # A pass that is under way goes on to its end, or frequent changes would keep it from the last traces.
+    places = {work.everything_after for work in asked if work.everything_after is not None}
+    after, once_more = max(places, default=None), len(places) > 1 or any(work.once_more for work in asked)
+    past: list[str] = []
+    if after is not None:
+        stored = StoredSpan.objects.filter(project_id=project_id, home__gt=after).order_by("home")
+        past = list(stored.values_list("home", flat=True).distinct()[: TRACES_A_RUN + 1])
+
+    share = _fill(claim.job, list(named | dict.fromkeys(past)))
+    share.points = {point for work in asked for point in work.points}
+    taken = {*share.homes, *share.large}
+    for home in past:
+        if home not in taken:
+            break
+        after = home
+    else:
+        if after is not None and len(past) <= TRACES_A_RUN:
+            after, once_more, share.ends_pass = "" if once_more else None, False, True
+    share.rest = ToDerive([home for home in named if home not in taken], [], after, once_more)
+    return share
+
+
+def _fill(job: Job, homes: list[str]) -> Share:
+    share, chars, is_quick = Share(), 0, job.kind == Kind.DERIVE
+    # A large trace that has shrunk stays with the job that has it, so that two never derive it at once.
+    waiting = job._replace(kind=Kind.DERIVE_SLOWLY).pending.values_list("payload", flat=True)
+    handed = {home for payload in waiting for home in _decode(payload).homes}
+    for home, size in sizes_of(job.project_id, homes[:TRACES_A_RUN]):
+        is_large = size.spans > LARGE_SPANS or size.chars > LARGE_CHARS or home in handed
+        (share.large if is_large and is_quick else share.homes).append(home)
+        if (chars := chars + size.chars) >= CHARS_A_RUN:
+            break
+    return share
