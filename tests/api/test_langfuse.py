@@ -6,9 +6,10 @@ import pytest
 from django.test import Client
 
 from auditor.store.credentials import create_key
-from auditor.store.models import StoredSpan
+from auditor.store.models import Project, StoredSpan
 from auditor.store.spans import spans_by_home
 from tests.support.batches import as_spans
+from tests.support.stored import run_jobs
 
 JSON, PROTOBUF = "application/json", "application/x-protobuf"
 TRACE = "ab" * 16
@@ -96,3 +97,28 @@ def test_metrics_are_accepted_and_ignored(api, body, kind, empty):
     assert (answer.status_code, answer.content) == (200, empty)
     assert not StoredSpan.objects.exists()
     assert Client().post("/v1/metrics", body, kind).status_code == 401
+
+
+@pytest.mark.parametrize("policy", ["keep", "hash", "drop"])
+def test_an_update_replaces_a_score_and_an_annotation_is_a_label(project, api, policy):
+    Project.objects.filter(id=project.id).update(text_policy=policy)
+    # Langfuse asks that an update repeats both the id and the time.
+    verdict = SCORE | {"dataType": "BOOLEAN", "timestamp": "2026-03-01T12:00:00Z", "comment": "SECRET"}
+    label = verdict | {"id": "s2", "source": "ANNOTATION", "value": 0}
+    call = {"langfuse.observation.type": "generation", "langfuse.observation.model.name": "gpt-4o"}
+    span = {
+        "traceId": TRACE,
+        "spanId": SCORE["observationId"],
+        "name": "answer",
+        "attributes": [{"key": key, "value": {"stringValue": value}} for key, value in call.items()],
+    }
+    api.post(POSTS[0], {"resourceSpans": [{"scopeSpans": [{"spans": [span]}]}]}, JSON)
+    api.post(POSTS[1], [label], JSON)
+    for value, word in (1, "true"), (0, "false"):
+        for name in "tone", "facts", "length":
+            api.post(POSTS[1], [verdict | {"id": name, "name": name, "value": value}], JSON)
+        run_jobs()
+        events = api.get(f"/api/v1/traces/{TRACE}").json()["events"]
+        assert [event["verdict"] for event in events if event["kind"] == "verdict"] == [word] * 3
+        assert [event["truth"] for event in events if event["kind"] == "label"] == ["false"]
+    assert StoredSpan.objects.filter(body__contains="SECRET").exists() == (policy == "keep")

@@ -54,6 +54,8 @@ def test_a_retry_is_the_same_record_and_a_new_value_is_a_later_one():
     first, retry, update = read(5).span, read(6).span, read(7, value=1).span
     assert first.id == retry.id != update.id
     assert update.start > first.start
+    first, update = (record.span for record in read_scores([SCORE, SCORE | {"value": 1}], 5))
+    assert update.received > first.received
 
 
 def test_a_score_in_a_batch_has_its_events_time():

@@ -57,9 +57,11 @@ def judgements(tree: Tree) -> list[Judgement]:
 
 
 def _without_superseded(tree: Tree) -> list[Node]:
-    """A score that is sent again under its id replaces the earlier one."""
-    latest = {first_name(node.span.attributes, SCORE_ID) or node: node for node in tree.nodes.values()}
-    return list(latest.values())
+    """A score that is sent again under its id replaces the earlier one. An update may repeat its time."""
+    in_order = sorted(tree.nodes.values(), key=lambda node: (node.span.start, node.span.received))
+    latest = {first_name(node.span.attributes, SCORE_ID) or node: node for node in in_order}
+    kept = set(latest.values())
+    return [node for node in tree.nodes.values() if node in kept]
 
 
 def _of_the_whole_trace(found: list[Judgement], tree: Tree) -> list[Judgement]:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -24,14 +24,14 @@ def read_scores(body: Any, received: int) -> Iterator[AcceptedSpan | Rejected]:
     """One score or a list of them, as `/api/public/scores` takes."""
     if not isinstance(body, dict | list):
         raise UnreadableError(str(values.expected("a score or a list of scores", body)))
-    return read_each(partial(_score, one, received) for one in (body if isinstance(body, list) else [body]))
+    return _in_order(_score, body if isinstance(body, list) else [body], received)
 
 
 def read_batch(body: Any, received: int) -> Iterator[AcceptedSpan | Rejected]:
     """`{"batch": [...]}`, as `/api/public/ingestion` takes. Each member gives exactly one record."""
     if not isinstance(body, dict) or not isinstance(body.get("batch"), list):
         raise UnreadableError('expected an object with a list of events in "batch"')
-    return read_each(partial(_batch_event, event, received) for event in body["batch"])
+    return _in_order(_batch_event, body["batch"], received)
 
 
 def read_saved_scores(body: Any, received: int) -> Iterator[AcceptedSpan | Rejected]:
@@ -50,6 +50,13 @@ def starts_with_score(text: str) -> bool:
     names_a_subject = not keys.isdisjoint(("traceId", "sessionId", "datasetRunId"))
     # Three of the four, so that a first score that lacks one does not cost the rest.
     return "kind" not in keys and names_a_subject + len(keys & {"name", "value", "dataType"}) >= 3
+
+
+def _in_order(
+    read: Callable[[Any, int], Span], members: list[Any], received: int
+) -> Iterator[AcceptedSpan | Rejected]:
+    """Each is received a microsecond after the last, so that an update in the same body is the later one."""
+    return read_each(partial(read, member, moment) for moment, member in enumerate(members, received))
 
 
 def _batch_event(event: Any, received: int) -> Span:
