@@ -19,10 +19,13 @@ class Script:
     def chance(self, probability: float) -> bool:
         return self.random.random() < probability
 
-    def begin(self, point: str, name: str, progress: float) -> None:
+    def time_at(self, progress: float) -> int:
         """`progress` runs from 0, three weeks ago, to 1, an hour ago."""
+        return self._end - HOUR - round((1 - progress) * SPAN)
+
+    def begin(self, point: str, name: str, progress: float) -> None:
         self._place = {"point": point, "trace": name}
-        self._time = self._end - HOUR - round((1 - progress) * SPAN)
+        self._time = self.time_at(progress)
 
     def emit(self, kind: str, **fields: Any) -> None:
         self._time += self.random.randint(2, 20) * SECOND

@@ -1,5 +1,7 @@
-from auditor.demo.fill import CONFIG, simulate
-from tests.support.inputs import NOW, audited
+from auditor.core.document import audit
+from auditor.demo.fill import CONFIG, simulate, simulate_spans
+from auditor.readers.otlp.derive import derive_all
+from tests.support.inputs import NOW, audited, config, rules_in
 
 
 def test_each_rule_about_judges_has_a_case_and_the_healthy_points_have_none():
@@ -23,3 +25,17 @@ def test_each_rule_about_judges_has_a_case_and_the_healthy_points_have_none():
     panel = document["points"]["support-answers"]["panel"]
     (before,) = panel["periods"]
     assert before["effective_votes"]["value"] > panel["effective_votes"]["value"]
+
+
+def test_the_traced_point_is_understood_with_nothing_declared():
+    spans, platform = [record.span for record in simulate_spans(NOW)], config(CONFIG.read_text())
+    assert "listing-writer" not in platform.points
+    assert all(key.startswith("langfuse.") for span in spans for key in span.attributes)
+    derived = derive_all(spans, platform)
+    roles = {seen.component: seen.role for seen in derived.roles}
+    assert roles == {"draft": "generator", "proofread": "judge", "rework": "repairer"}
+    document = audit(derived.events, platform, NOW)
+    assert {"shared-model", "repair-not-converging"} <= set(rules_in(document))
+    coverage = document["points"]["listing-writer"]["coverage"]
+    checks = sum(span.name == "proofread" for span in spans)
+    assert (coverage["passed"] + coverage["failed"], coverage["unread"]) == (checks, 0)

@@ -48,7 +48,7 @@ def test_the_demo_has_sick_and_healthy_points_and_fills_once(db):
     run_jobs()
     document = result_document(project)
     sick = {finding["point"] for finding in document["findings"]}
-    assert {"agent-builder", "support-answers"} <= sick
+    assert {"agent-builder", "support-answers", "listing-writer"} <= sick
     assert {"sql-assistant", "moderation"} <= set(document["points"]) - sick
 
 
