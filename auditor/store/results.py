@@ -10,9 +10,11 @@ from auditor.core.coverage import no_event_warning, only_labels_warning
 from auditor.core.document import build_document, with_exposure
 from auditor.core.estimates import Block
 from auditor.core.events import Label
+from auditor.readers.inferences import with_inferences
 from auditor.store.configs import current_config
 from auditor.store.jobs import outstanding
 from auditor.store.models import Finding, Project, StoredEvent
+from auditor.store.roles import stored_readings
 from auditor.store.spans import DERIVED, count_spans
 
 
@@ -58,4 +60,4 @@ def result_document(project: Project, points: Iterable[str] | None = None) -> Bl
     document = build_document(parts, map(describe_finding, findings), current_config(project.id), as_of)
     if points is None:
         document["warnings"] += unused_input(project)
-    return with_invalidations(project, document)
+    return with_invalidations(project, with_inferences(document, stored_readings(project)))

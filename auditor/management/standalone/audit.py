@@ -4,11 +4,12 @@ Exit 0: passed. 1: an unwaived finding at or above --fail-on. 2: unreadable inpu
 """
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import PurePath
 
+from auditor.core.answers import Reading
 from auditor.core.clock import parse_time
 from auditor.core.config import Config, Location
 from auditor.core.coverage import no_event_warning, only_labels_warning
@@ -75,6 +76,7 @@ class _Inputs:
     places: dict[str, tuple[str, int]] = field(default_factory=dict)
     rejected: int = 0
     spans_gave_events: bool = False
+    readings: Mapping[tuple[str, str], Reading] = field(default_factory=dict)
 
     def read(self, path: str, options: argparse.Namespace, now: int) -> None:
         for record in read_input(path, options, received=now + len(self.events) + len(self.spans)):
@@ -98,7 +100,7 @@ class _Inputs:
         from auditor.readers.otlp.derive import derive_all
 
         derived = derive_all(list(self.spans.values()), config, point)
-        self.spans_gave_events = bool(derived.events)
+        self.spans_gave_events, self.readings = bool(derived.events), derived.readings
         for event in derived.events:
             self.events.setdefault(event.id, event)
         for problem in derived.problems:
@@ -152,6 +154,10 @@ def run(options: argparse.Namespace) -> int:
     if inputs.spans:
         inputs.derive(config, options.point)
     document = audit(inputs.events.values(), config, now)
+    if inputs.readings:
+        from auditor.readers.inferences import with_inferences
+
+        document = with_inferences(document, inputs.readings)
     unusable = inputs.unusable(config)
     document["warnings"] += filter(None, (unusable, *inputs.warnings()))
     files = list(map(display_name, options.files))

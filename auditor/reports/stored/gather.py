@@ -15,6 +15,7 @@ from auditor.core.history import History
 from auditor.core.lineup.calls import recent_calls
 from auditor.core.lineup.seats import Lineup
 from auditor.core.window import between, recent
+from auditor.readers.inferences import with_inferences
 from auditor.reports.snapshot import event_span, make_report
 from auditor.reports.stored.scope import Scope, known_points
 from auditor.reports.stored.states import Ledger
@@ -23,6 +24,7 @@ from auditor.store.configs import config_of, latest_version
 from auditor.store.events import find_event, point_events, project_canaries
 from auditor.store.models import Project
 from auditor.store.results import now, unused_input, with_invalidations
+from auditor.store.roles import stored_readings
 
 # Told the share that is done, and the point that comes next.
 Progress = Callable[[float, str], None]
@@ -92,7 +94,7 @@ def gather(
     if scope.range and not times:
         document["warnings"].append(EMPTY_RANGE)
     return make_report(
-        document,
+        with_inferences(document, stored_readings(project)),
         project.name,
         config,
         resolved=sorted((one for one in findings if one["state"] == "resolved"), key=worst_first),
