@@ -83,5 +83,6 @@ def furnish(project):
         "/point/": {"name": point},
         "/watchdog/": {"point": point},
         "/purge/": {"id": trace},
+        **dict.fromkeys(("/step/", "/step/preview/"), {"point": point, "component": "fixer"}),
     }
     return Addresses(arguments, queries)
