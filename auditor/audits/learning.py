@@ -11,7 +11,7 @@ from auditor.core.events import GENERATOR
 from auditor.core.spans import SeenRole
 from auditor.readers.otlp.learning import SAMPLE_TRACES, learn
 from auditor.readers.otlp.samples import Sample
-from auditor.store.models import Project
+from auditor.store.models import Project, Retention
 from auditor.store.roles import point_readings, save_steps
 from auditor.store.samples import Row, bodies_of, latest, rows_of_point, save_rows
 
@@ -72,7 +72,12 @@ class Lesson:
             self._new = {home: row._replace(is_learned=True) for home, row in self._new.items()}
         if due:
             bodies = bodies_of([row for row in rows if not due.isdisjoint(row.steps)])
-            found = learn(map(_decode, bodies), self.readings)
+            # While no sample has been let go, an earlier reading adds only the accidents of arrival.
+            has_forgotten = (
+                max(every.values()) >= SAMPLE_TRACES
+                or Retention.objects.filter(project=self.project).exists()
+            )
+            found = learn(map(_decode, bodies), self.readings if has_forgotten else {})
             self._learned = {step: found.get(step, Reading()) for step in due}
             self.readings |= self._learned
 

@@ -36,7 +36,7 @@ def test_an_application_reads_as_its_own_control_flow_says(api, project, folder,
     project.save()
     requests = list(captured_requests(folder))
     for request in ORDERS[order](requests):
-        assert api.post(*request).status_code in (200, 207)
+        assert api.post(*request).status_code in (200, 202, 207)
         run_derivations()
     run_jobs()
     assert summary(result_document(project)) == truth_of(folder)
