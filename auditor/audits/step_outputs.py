@@ -9,9 +9,10 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from auditor.core.answers import Answer
-from auditor.core.events import JUDGE, Defect, Verdict
+from auditor.core.defects import describe
+from auditor.core.events import JUDGE, Verdict
 from auditor.core.privacy import KEEP
-from auditor.core.vocabulary import FAIL, PASS
+from auditor.core.vocabulary import FAIL, PASS, Vocabulary, is_missing
 from auditor.readers.otlp.derive import Trace
 from auditor.readers.otlp.outputs import Output
 from auditor.readers.otlp.parts import read_output, value_of
@@ -38,7 +39,7 @@ class Outcome(NamedTuple):
     word: str = NO_VERDICT
     why: str | None = None
     score: float | None = None
-    defects: tuple[Defect, ...] = ()
+    defects: tuple[str, ...] = ()
 
 
 class Call(NamedTuple):
@@ -152,8 +153,11 @@ class OutputReader:
         for span, verdict in (now | after).items():
             said = Output(text=verdict.text) if is_kept else Output(veiled=True)
             outputs.setdefault(span, (verdict.time or 0, said))
+        point = self.config.point(step[0])
+        labels = [one.verdict for one in (*now.values(), *after.values()) if one.verdict]
+        words = Vocabulary(labels, point.passing, point.threshold)
         return [
-            Call(home, at, output, _outcome(now.get(span)), _outcome(after.get(span)))
+            Call(home, at, output, _outcome(now.get(span), words), _outcome(after.get(span), words))
             for span, (at, output) in outputs.items()
         ]
 
@@ -174,13 +178,15 @@ def _in_time(outputs: list[Output], seconds: float) -> Iterator[Output]:
             raise TooSlowError
 
 
-def _outcome(verdict: Verdict | None) -> Outcome:
+def _outcome(verdict: Verdict | None, words: Vocabulary) -> Outcome:
     if verdict is None:
         return Outcome()
     if verdict.error:
         return Outcome(NO_VERDICT, "the call failed")
     if verdict.unread:
         return Outcome(UNREAD, verdict.unread)
-    if verdict.verdict is None and verdict.score is None:
+    if is_missing(verdict):
         return Outcome(NO_VERDICT, "no output is recorded")
-    return Outcome(verdict.verdict or "scored", None, verdict.score, tuple(verdict.defects or ()))
+    return Outcome(
+        words.answer(verdict) or "scored", None, verdict.score, tuple(map(describe, verdict.defects or ()))
+    )

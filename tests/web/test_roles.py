@@ -10,9 +10,10 @@ from auditor.store.models import Membership, StoredEvent
 from auditor.store.results import result_document
 from auditor.store.roles import corrected_answers
 from auditor.web.views import roles
+from tests.support.applications import call
 from tests.support.gate import WRONG_ANSWER, gate_spans
 from tests.support.inputs import config, found
-from tests.support.stored import configure, run_jobs
+from tests.support.stored import configure, run_jobs, store_spans
 
 LIST = "/p/acme/connect/roles/"
 STEP = f"{LIST}step/?point=desk&component=gate"
@@ -58,7 +59,7 @@ def test_an_inferred_reading_is_shown_with_its_support_and_real_outputs(api, edi
     assert "Inferred from what the application did next" in words(page)
     assert re.search(r"tried again after (\d+) of \1 failing answers", words(page))
     gate, writer = page.context["steps"]
-    read = {('"ship"' in call.output.text, call.now.word) for call in gate.samples}
+    read = {('"ship"' in one.output.text, one.now.word) for one in gate.samples}
     assert read == {(True, "pass"), (False, "fail")}
     assert (writer.role, "Draft 0 of story 44." in page.text) == ("generator", True)
     assert "<b>too long" not in page.text
@@ -187,3 +188,13 @@ def test_a_trace_that_does_not_fit_is_left_out_and_counted(api, editor, monkeypa
     page = editor.get(STEP)
     assert "1 of its latest traces did not fit" in words(page)
     assert len(page.context["calls"].calls) == 1
+
+
+def test_a_stated_verdict_is_shown_as_the_analyses_read_it(project, editor):
+    spans = [call(number, 1, "gate", "No remarks.") for number in (1, 2, 3)]
+    for span, verdict in zip(spans, ("true", "false", "false"), strict=True):
+        span.attributes |= {"auditor.role": "judge", "auditor.verdict": verdict}
+    store_spans(project, spans)
+    run_jobs()
+    preview = editor.post(PREVIEW.replace("desk", "bot"), {"c0-part": "word:first", "c0-passing": "no"})
+    assert counts(preview) == {"pass": (1, 1), "fail": (2, 2), "unread": (0, 0)}

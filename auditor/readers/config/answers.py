@@ -44,7 +44,7 @@ def _check_pattern(pattern: str) -> None:
     if not pattern.strip():
         raise ValueError("the pattern is empty")
     repeats = 1
-    for least in regex.findall(r"\{\s*([0-9]+)", pattern):
+    for least in regex.findall(r"\{([0-9]+)", "".join(pattern.split())):
         repeats *= max(int(least), 1)
     if repeats > MOST_REPEATS:
         raise ValueError(f"the pattern's counted repeats multiply to over {MOST_REPEATS:,}; use + or *")

@@ -80,7 +80,7 @@ class Step:
 
     @property
     def samples(self) -> list[Call]:
-        return self.calls.varied(LIST_OUTPUTS)
+        return self.calls.varied(LIST_OUTPUTS if self.role == JUDGE else 1)
 
 
 def _step(reader: OutputReader, row: ComponentRole, calls: StepCalls) -> Step:
