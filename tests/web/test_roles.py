@@ -61,7 +61,7 @@ def test_an_inferred_reading_is_shown_with_its_support_and_real_outputs(api, edi
     gate, writer = page.context["steps"]
     read = {('"ship"' in one.output.text, one.now.word) for one in gate.samples}
     assert read == {(True, "pass"), (False, "fail")}
-    assert (writer.role, "Draft 0 of story 44." in page.text) == ("generator", True)
+    assert (writer.role, "Draft 2 of story 44." in page.text) == ("generator", True)
     assert "<b>too long" not in page.text
     assert "<b>too long</b>" in words(page)
 
