@@ -66,10 +66,10 @@ def latest(rows: Iterable[Row], most: int) -> list[Row]:
 
 def save_rows(project_id: int, point: str, stored: list[Row], kept: list[Row]) -> None:
     """Makes the point's rows, which are `stored`, into `kept`."""
-    for ids in batches({row.id for row in stored} - {row.id for row in kept}):
+    for ids in batches({row.id for row in stored if row.id} - {row.id for row in kept}):
         StoredSample.objects.filter(id__in=ids).delete()
-    learned = {row.id for row in kept if row.is_learned}
-    for ids in batches(row.id for row in stored if row.id in learned and not row.is_learned):
+    learned = {row.id for row in kept if row.id and row.is_learned}
+    for ids in batches(learned - {row.id for row in stored if row.is_learned}):
         StoredSample.objects.filter(id__in=ids).update(is_learned=True)
     StoredSample.objects.bulk_create(
         StoredSample(

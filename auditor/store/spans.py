@@ -122,7 +122,7 @@ def spans_elsewhere(project_id: int, homes: dict[str, list[Span]]) -> dict[str, 
     for ids in batches(unread):
         for span in map(_decode, StoredSpan.objects.filter(id__in=ids).values_list("body", flat=True)):
             naming[span.response_id].append(span)
-    found = defaultdict(list)
+    found: dict[str, list[Span]] = defaultdict(list)
     for response in sorted(shared):
         for home in {one.home for one in shared[response]} & homes.keys():
             found[home] += [span for span in naming[response] if span.home != home]
