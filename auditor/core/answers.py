@@ -37,7 +37,10 @@ BY_TIME, BY_SPAN, BY_TEXT = ITEM_RULES = ("time", "span", "text")
 
 
 class Condition(msgspec.Struct, frozen=True, omit_defaults=True):
-    """With only `passing`, any other value fails; with only `failing`, it passes; with both, it is unread."""
+    """With only `passing`, any other value fails, and with only `failing` it passes.
+
+    With both, any other value is unread, unless it is a plain word such as `rejected`.
+    """
 
     part: str
     passing: tuple[str, ...] = ()

@@ -18,6 +18,7 @@ from auditor.core.events import (
     Output,
     Promotion,
     Source,
+    Tool,
     Verdict,
     Watchdog,
 )
@@ -50,7 +51,9 @@ class Call(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 def seated_role(event: Event) -> str | None:
-    """Work that no judge saw, such as a router's choice, takes no seat."""
+    """Work that no judge saw, such as a router's choice, takes no seat. Nor does a tool's own span."""
+    if isinstance(event, Tool) and event.calls == 0:
+        return None
     return None if isinstance(event, Output) and event.aside else event.role
 
 

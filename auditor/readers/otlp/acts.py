@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import zip_longest
 from typing import Any
 
 from auditor.core.answers import NOT_UNDERSTOOD
@@ -16,7 +16,7 @@ from auditor.readers.otlp.evaluations import CODE, HUMAN, Evaluation, feedback_t
 from auditor.readers.otlp.judging import Judgement, judgements
 from auditor.readers.otlp.nodes import Node, Step
 from auditor.readers.otlp.outputs import fold
-from auditor.readers.otlp.replies import as_text, reply_of
+from auditor.readers.otlp.replies import as_text
 from auditor.readers.otlp.steps import VERDICT_FIELDS
 from auditor.readers.otlp.verdicts import Reader
 
@@ -102,10 +102,11 @@ def _act(kind: str, node: Node, step: Step | None) -> Act:
 
 def _text(node: Node) -> str | None:
     """Where a project hashes text, this is the hash."""
-    if node.output and not node.output.veiled:
+    if not node.is_call and node.output and not node.output.veiled:
         return node.output.text
-    reply = reply_of(node.span)
-    return reply.texts[0] if reply.texts else as_text(reply.tools) if reply.tools else None
+    reply = node.reply
+    text = reply.texts[0] if reply.texts and says.is_hashed(reply.texts[0]) else reply.text
+    return text or (as_text(reply.tools) if reply.tools else None)
 
 
 def _step_acts(step: Step, reader: Reader) -> Iterator[Act]:
@@ -132,7 +133,7 @@ def _read_verdicts(step: Step, reader: Reader) -> Iterator[Act]:
     turns = [call for call in step.calls if not call.is_request] if step.calls else [step.node]
     if not step.calls and step.source == "name" and not reader.reading(step).gives_verdicts:
         return
-    for turn, following in pairwise([*turns, None]):
+    for turn, following in zip_longest(turns, turns[1:]):
         act = _act("verdict", turn, step)
         if not step.calls:
             act.fields.pop("error", None)

@@ -100,14 +100,10 @@ def _drop_twins(calls: list[Node]) -> None:
         if call.shape == MODEL and says.is_transport(call.span) and not _has_reply(call.span):
             place = bisect_right(starts, call.span.start)
             for twin in reversed(unclaimed[max(0, place - _NEAREST) : place]):
-                if (
-                    twin.span.end >= call.span.end
-                    and twin.span.name != call.span.name
-                    and _has_reply(twin.span)
-                ):
-                    if _models(twin.span) & _models(call.span):
-                        _silence(call, twin)
-                        break
+                is_around = twin.span.end >= call.span.end and twin.span.name != call.span.name
+                if is_around and _has_reply(twin.span) and _models(twin.span) & _models(call.span):
+                    _silence(call, twin)
+                    break
 
 
 def _models(span: Span) -> set[str]:

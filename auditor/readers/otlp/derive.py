@@ -1,7 +1,7 @@
 """Derives a trace's events from its spans. The order in which the spans arrived changes nothing."""
 
 import hashlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from types import MappingProxyType
@@ -19,7 +19,7 @@ from auditor.readers.otlp.evaluations import HUMAN, Evaluation
 from auditor.readers.otlp.items import events_of
 from auditor.readers.otlp.judging import judgements
 from auditor.readers.otlp.lanes import Wording, lanes_of, mark_requests, turns_of
-from auditor.readers.otlp.learning import learn
+from auditor.readers.otlp.learning import SAMPLE_TRACES, learn
 from auditor.readers.otlp.nodes import Node, Step
 from auditor.readers.otlp.outputs import Output
 from auditor.readers.otlp.rounds import find_rounds
@@ -58,32 +58,34 @@ class Trace:
         self._tree = Tree(spans, config, dict.fromkeys(answers, JUDGE) | dict(corrected), point, elsewhere)
         read_tripwires(self._tree)
         self._turns = turns_of(self._tree)
+        self.turns = _by_point(self._turns)
         self._tools_run = {
             says.first_name(node.span.attributes, *says.TOOL_NAME) or node.span.name
             for node in self._tree.nodes.values()
             if node.shape == says.TOOL
         }
 
+    def sample(self, point: str) -> Sample:
+        """Take it before `derive`, which revises the roles."""
+        lanes = {rule: self._answers_in(self.turns[point][: MOST_TURNS + 1], rule) for rule in ITEM_RULES}
+        validators = [
+            validator_name(agent)
+            for agent, _, output in self._validations
+            if output.looks == FAIL and agent.node.point == point
+        ]
+        self._wording = Wording()
+        return sample_of(self.home, self._tree, lanes, self._evaluations, validators)
+
     def samples(self) -> dict[str, Sample]:
-        """By point. Take them before `derive`, which revises the roles."""
-        samples = {}
-        for point, turns in _by_point(self._turns).items():
-            lanes = {rule: self._answers_in(turns[: MOST_TURNS + 1], rule) for rule in ITEM_RULES}
-            validators = [
-                validator_name(agent)
-                for agent, _, output in self._validations
-                if output.looks == FAIL and agent.node.point == point
-            ]
-            samples[point] = sample_of(self.home, self._tree, lanes, self._answer_of, validators)
-        return samples
+        return {point: self.sample(point) for point in self.turns}
 
     def examples(self) -> list[Example]:
         return [
             Example(turn.point, turn.component, turn.span.id, turn.span.start, _model(turn), output)
-            for turns in _by_point(self._turns).values()
+            for turns in self.turns.values()
             for lane in self._answers_in(turns, BY_TIME)
             for turn in lane
-            if (output := self._answer_of(turn))
+            if (output := answer_of(turn, self._evaluations.get(turn, ())))
         ]
 
     def derive(self, readings: Readings = _NONE) -> Derived:
@@ -121,8 +123,22 @@ class Trace:
                 found[(one.judge.calls or [one.judge.node])[-1]].append(one.evaluation)
         return dict(found)
 
-    def _answer_of(self, turn: Node) -> Output | None:
-        return answer_of(turn, self._evaluations.get(turn, ()))
+
+def samples_of(traces: Iterable[Trace]) -> dict[str, dict[str, Sample]]:
+    """By point and home, of those traces that are among the latest of one of their steps."""
+    samples: dict[str, dict[str, Sample]] = defaultdict(dict)
+    runs = [
+        (turns[0].span.start, trace.home, point, trace)
+        for trace in traces
+        for point, turns in trace.turns.items()
+    ]
+    counts = Counter[tuple[str, str]]()
+    for _, home, point, trace in sorted(runs, key=lambda run: run[:3], reverse=True):
+        steps = {(point, turn.component) for turn in trace.turns[point]}
+        counts.update(steps)
+        if any(counts[step] <= SAMPLE_TRACES for step in steps):
+            samples[point][home] = trace.sample(point)
+    return samples
 
 
 def _by_point(turns: list[Node]) -> dict[str, list[Node]]:
@@ -147,25 +163,22 @@ def derive_all(
     """Any spans. What all of them show of a step decides how each of its calls is read."""
     homes, reports = _by_home(spans)
 
-    def trace(home: str) -> Trace:
-        shared = (reports.get(span.response_id or "", ()) for span in homes[home])
+    traces = {}
+    for home, own in sorted(homes.items()):
+        shared = (reports.get(span.response_id or "", ()) for span in own)
         elsewhere = [
-            other for own in shared if len(own) <= MOST_REPORTS for other in own if other.home != home
+            other for found in shared if len(found) <= MOST_REPORTS for other in found if other.home != home
         ]
-        return Trace(homes[home], config, corrected, point, elsewhere=elsewhere)
-
-    samples = defaultdict(list)
-    for home in homes:
-        for name, sample in trace(home).samples().items():
-            samples[name].append(sample)
+        traces[home] = Trace(own, config, corrected, point, elsewhere=elsewhere)
+    samples = samples_of(traces.values())
     readings: dict[tuple[str, str], Reading] = {
         (name, component): reading
         for name, own in samples.items()
-        for component, reading in learn(own).items()
+        for component, reading in learn(own.values()).items()
     }
     whole = Derived([], set(), set(), [], readings)
-    for home in sorted(homes):
-        part = trace(home).derive(readings)
+    for home in list(traces):
+        part = traces.pop(home).derive(readings)
         whole.events.extend(part.events)
         whole.roles.update(part.roles)
         whole.used.update(part.used)

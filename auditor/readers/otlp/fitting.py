@@ -13,7 +13,7 @@ from auditor.readers.otlp.parts import meets
 MOST_VALUES = 6
 PROSE = ("word", "phrase", "contains")
 # Of parts that tell equally well, the earlier kind is likelier to go on doing so.
-_KINDS = ("evaluation", "path", "tool", "tag", "after", "number", "phrase", "word", "contains", "returned")
+_KINDS = ("path", "tool", "tag", "after", "number", "phrase", "word", "contains", "evaluation", "returned")
 
 
 class Observed(NamedTuple):
@@ -34,7 +34,7 @@ class Demand(NamedTuple):
 class Fit(NamedTuple):
     # The answers that it cannot read, or after which the application did the opposite.
     misses: int
-    rank: tuple[int, int, float]
+    rank: tuple[int, float]
     condition: Condition
 
 
@@ -73,8 +73,10 @@ def best_fit(answers: Sequence[Observed], demand: Demand, kinds: Sequence[str] =
         if condition and not _counts_attempts(part, answers):
             results = ((meets(value, condition), retried, n) for (value, retried), n in seen.items())
             misses = sum(n for passed, retried, n in results if passed is None or passed == retried)
-            is_open = bool(condition.passing) != bool(condition.failing)
-            fits.append(Fit(misses, (is_open, _KINDS.index(kind), sum(own) / len(own)), condition))
+            # These read anything, a refusal too, so they must do clearly better than a part that can be missing.
+            if kind in ("contains", "returned") or bool(condition.passing) != bool(condition.failing):
+                misses += len(answers) // 8 + 1
+            fits.append(Fit(misses, (_KINDS.index(kind), sum(own) / len(own)), condition))
     return min(fits, key=lambda fit: fit[:2], default=None)
 
 
@@ -115,8 +117,8 @@ def _limits(part: str, tallies: dict[float, _Tally]) -> Candidates:
         for place, failing in enumerate(values[:-1]):
             fails = _sum([fails, tallies[failing]])
             limit, nearest = _limit(failing, values[place + 1], ordered)
-            bound = (None, limit) if less_is_better else (limit, None)
-            yield Condition(part, (), (), *bound, nearest), fails, min(len(values) - 1, 4)
+            lowest, highest = (None, limit) if less_is_better else (limit, None)
+            yield Condition(part, (), (), lowest, highest, nearest), fails, min(len(values) - 1, 4)
 
 
 def _limit(failing: float, passing: float, ordered: list[float]) -> tuple[float, float | None]:

@@ -71,8 +71,7 @@ class _Derivation:
         event = self._event(act, self._revision(act), self.ties[act.order[0]])
         if event is None:
             return
-        has_model = event.role and not isinstance(event, Tool) and event.model not in (None, NO_MODEL)
-        if calls != bool(has_model) or (event.role and not has_model and not isinstance(event, Tool)):
+        if (event.role or calls) and not (calls == 1 and event.model not in (None, NO_MODEL)):
             event.calls = calls
         span = act.node.span
         self.ties[act.order[0]] += 1
@@ -82,7 +81,7 @@ class _Derivation:
         self._remember(act, event)
         self.derived.events.append(event)
         self.derived.used.update([node.span.id for node in act.sources])
-        if act.step and not isinstance(event, Tool):
+        if act.step and (act.step.calls or not isinstance(event, Tool)):
             self.derived.roles.add(_seen(act.step))
         elif isinstance(event, Verdict):
             self.derived.roles.add(SeenRole(event.point, event.component, JUDGE, "evaluation"))

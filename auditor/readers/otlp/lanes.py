@@ -11,6 +11,7 @@ from itertools import groupby, pairwise
 
 from auditor.core.answers import BY_SPAN, BY_TEXT
 from auditor.core.events import JUDGE
+from auditor.core.vocabulary import PASS
 from auditor.readers.otlp import conventions as says
 from auditor.readers.otlp.nodes import Node
 from auditor.readers.otlp.replies import as_text
@@ -75,7 +76,8 @@ def turns_of(tree: Tree) -> list[Node]:
 def lanes_of(turns: Sequence[Node], tree: Tree, rule: str, wording: Wording) -> list[list[Node]]:
     if len({turn.component for turn in turns}) == len(turns):
         return [list(turns)]
-    scopes, together = _scopes(turns, tree, rule), defaultdict(list)
+    is_flat = len({turn.parent for turn in turns}) == 1
+    scopes, together = {} if is_flat else _scopes(turns, tree, rule), defaultdict(list)
     for turn in turns:
         together[scopes.get(turn) or scopes.get(turn.parent)].append(turn)
     return [lane for own in together.values() for lane in _untangled(own, rule, wording)]
@@ -86,8 +88,8 @@ def mark_requests(lane: Sequence[Node], tools_run: set[str]) -> None:
     for _, group in groupby((turn for turn in lane if turn.is_call), key=lambda turn: turn.component):
         *earlier, last = group
         for call in earlier:
-            tools = call.output.tools if call.output and says.ANSWERS not in call.span.attributes else []
-            is_final = last.output and last.output.tools == tools and tools_run.isdisjoint(tools)
+            tools = [] if says.ANSWERS in call.span.attributes else call.tools
+            is_final = last.tools == tools and tools_run.isdisjoint(tools)
             call.is_request = bool(tools) and not is_final
         last.is_request = False
 
@@ -158,11 +160,15 @@ def _untangled(turns: list[Node], rule: str, wording: Wording) -> Iterator[list[
         return
     start = next(place for place, turn in enumerate(turns) if turn.component == opener)
     lanes: list[_Lane] = []
+    # Which step has followed which.
+    usual: set[tuple[str, str]] = set()
     active: dict[_Lane, None] = {}
     for turn in turns[start:]:
-        lane = _lane_of(turn, list(active), wording, may_open=turn.component == opener)
+        lane = _lane_of(turn, list(active), usual, wording, may_open=turn.component == opener)
         if lane is None:
             lanes.append(lane := _Lane([]))
+        else:
+            usual.add((lane.turns[-1].component, turn.component))
         lane.turns.append(turn)
         lane.latest[turn.component] = turn
         active.pop(lane, None)
@@ -173,20 +179,36 @@ def _untangled(turns: list[Node], rule: str, wording: Wording) -> Iterator[list[
     yield from (lane.turns for lane in lanes)
 
 
-def _lane_of(turn: Node, lanes: list[_Lane], wording: Wording, *, may_open: bool) -> _Lane | None:
+def _lane_of(
+    turn: Node, lanes: list[_Lane], usual: set[tuple[str, str]], wording: Wording, *, may_open: bool
+) -> _Lane | None:
     """The lane whose words it repeats most, else the one that had just become free."""
     begins, prompt = turn.span.start + CLOCK_SLACK, wording.prompt(turn)
     for lane in reversed(lanes):
         last = lane.turns[-1]
-        is_inside = not turn.is_call and turn.step and turn.step.outer is last.step and last.step.is_named  # type: ignore[union-attr]
-        goes_on = last.step is turn.step and last.output and last.output.tools
+        is_inside = (
+            not turn.is_call
+            and turn.step
+            and last.step
+            and turn.step.outer is last.step
+            and last.step.is_named
+        )
+        goes_on = last.step is turn.step and last.tools
         if (is_inside or goes_on) and last.span.end <= begins:
             return lane
 
-    def fitness(lane: _Lane) -> tuple[int, bool, bool, int]:
+    def fitness(lane: _Lane) -> tuple[int, bool, bool, bool, int]:
         known = wording.prompt(lane.turns[0]).union(*map(wording.output, lane.latest.values()))
         last = lane.turns[-1]
-        return len(known & prompt), last.span.end <= begins, last.component != turn.component, last.span.end
+        is_done = bool(last.output and last.output.looks == PASS)
+        follows = (last.component, turn.component) in usual
+        return (
+            len(known & prompt),
+            last.span.end <= begins and last.component != turn.component,
+            not is_done,
+            follows,
+            last.span.end,
+        )
 
     if not may_open:
         ready = [lane for lane in lanes if lane.turns[0].span.end <= begins]

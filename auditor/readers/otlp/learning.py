@@ -17,14 +17,13 @@ from auditor.core.roles import names_a_judge, names_an_actor
 from auditor.core.vocabulary import FAIL, PASS
 from auditor.readers.otlp.cases import Case, cases_of, retry_limits
 from auditor.readers.otlp.fitting import PROSE, Demand, Fit, best_fit
+from auditor.readers.otlp.nodes import LABEL_WORDS
 from auditor.readers.otlp.samples import DECLARED, NAMED, OVERSEER, RULED_OUT, Sample, Turn
-from auditor.readers.otlp.wording import EMPTY, ROUTE, SCORE, UNCLEAR
+from auditor.readers.otlp.wording import EMPTY, ROUTE, SCORE, SUBJECT, UNCLEAR
 
 SAMPLE_TRACES = 300
 MOST_FORMS = 4
 MOST_CONDITIONS = 4
-# An answer of this many words or fewer is a label, not prose.
-_TERSE = 3
 # Six fails that were retried and six passes that were not are just enough.
 _UNKNOWN = Demand(0.002)
 # Less is asked of a step that has the name or the words of a judge, or that runs beside one.
@@ -73,6 +72,10 @@ def _calls(turns: Iterable[Turn]) -> list[Turn]:
     return [turn for turn in turns if not turn.is_code]
 
 
+def _part(answer: Answer) -> str:
+    return answer.conditions[0].part
+
+
 def _is_plain(case: Case) -> bool:
     return case.turn.looks in (PASS, FAIL)
 
@@ -110,12 +113,12 @@ class _Point:
         limit = self.limits.get(name, 0)
         return [case for case in self.readable[name] if case.retried is not None and case.check <= limit]
 
-    def _doubted_rounds(self) -> set[tuple[int, int]]:
+    def _doubted_rounds(self, but: str | None = None) -> set[tuple[int, int]]:
         return {
             case.round
             for name, answers in self.judges.items()
             for case in self.cases[name]
-            if not case.passes(answers)
+            if name != but and not case.passes(answers)
         }
 
     def _is_likely(self, name: str) -> bool:
@@ -153,7 +156,7 @@ class _Point:
             )
             for limit in retry_limits(cases):
                 if fit := best_fit([case.observed(limit) for case in own], demanded, kinds):
-                    if self._acts_as_judge(name, fit.condition, limit):
+                    if self._acts_as_judge(name, fit.condition):
                         return fit, limit
                     self.refused.add(name)
         return None
@@ -163,12 +166,15 @@ class _Point:
         cases = self.cases[name]
         moved_on = [case for case in cases if case.retried is False]
         usual = Counter(one for case in moved_on for one in {turn.component for turn in case.after})
-        return 0.6 <= _share(
-            (case for case in cases if case.retried),
-            lambda case: any(usual[turn.component] <= 0.7 * len(moved_on) for turn in _calls(case.after)),
+        return (
+            _share(
+                (case for case in cases if case.retried),
+                lambda case: any(usual[turn.component] <= 0.7 * len(moved_on) for turn in _calls(case.after)),
+            )
+            >= 0.6
         )
 
-    def _acts_as_judge(self, name: str, condition: Condition, limit: int) -> bool:
+    def _acts_as_judge(self, name: str, condition: Condition) -> bool:
         cases, answers = self.readable[name], [Answer((condition,))]
         retried = [case for case in cases if case.retried and case.passes(answers) is False]
         firsts = [case for case in cases if case.is_first]
@@ -180,20 +186,19 @@ class _Point:
             return True
         routes = Counter(_calls(case.after)[0].component for case in retried if _calls(case.after))
         is_router = len(condition.failing) > 1 and max(routes.values(), default=0) < 0.8 * len(retried)
-        if (
-            is_router
-            or len(condition.failing) > 3
-            or _share(cases, lambda case: case.turn.looks == ROUTE) > 0.2
-        ):
+        is_flag = set(condition.passing) <= {"true", "false", "yes", "no", EMPTY}
+        is_classifier = not is_flag and _share(cases, lambda case: case.turn.looks == SUBJECT) > 0.2
+        if is_router or is_classifier or len(condition.failing) > 3:
             return False
         is_prose = condition.part.startswith((*PROSE, "number")) and not condition.part.endswith("rating")
-        is_terse = _share(cases, lambda case: case.turn.words <= _TERSE) > 0.2
+        is_terse = _share(cases, lambda case: case.turn.words <= LABEL_WORDS) > 0.2
         if _share(firsts, lambda case: any(map(self._is_work, _calls(case.before)))) >= 0.8:
             return is_terse or not is_prose or not self.judges
-        if is_prose and not is_terse:
+        if (is_prose and not is_terse) or _share(
+            cases, lambda case: case.turn.looks in (ROUTE, SUBJECT)
+        ) > 0.2:
             return False
         # With nothing before it, only a flag or a score is taken for a check of the user's own work.
-        is_flag = set(condition.passing) <= {"true", "false", "yes", "no", EMPTY}
         is_fed = _share(firsts, lambda case: case.turn.after_tool or case.before) >= 0.8
         return is_fed or is_flag
 
@@ -208,13 +213,13 @@ class _Point:
         if self._is_likely(name):
             return True
         is_agent = _share(retried, lambda case: any(turn.after_tool for turn in case.after)) > 0.5
-        is_router = _share(self.readable[name], lambda case: case.turn.looks == ROUTE) > 0.2
+        is_router = _share(self.readable[name], lambda case: case.turn.looks in (ROUTE, SUBJECT)) > 0.2
         is_direct = _share(retried, lambda case: len(_calls(case.after)) == 1) > 0.8
         return not is_agent and not is_router and (is_direct or last in self.judges)
 
     def _is_work(self, turn: Turn) -> bool:
         """A classifier's label is nothing that a judge would check."""
-        if turn.words > _TERSE or turn.parts is None:
+        if turn.words > LABEL_WORDS or turn.parts is None:
             return True
         own = self.readable[turn.component][:50]
         return len({tuple((case.turn.parts or {}).values()) for case in own}) > min(8, len(own) / 2)
@@ -234,11 +239,11 @@ class _Point:
 
     def _add_form(self, name: str) -> None:
         """A change of prompt may have moved the verdict."""
-        part = self.judges[name][0].conditions[0].part
+        part = _part(self.judges[name][0])
         others = [case for case in self.readable[name] if part not in (case.turn.parts or {})]
-        if not part.startswith("contains:"):
-            if fit := best_fit([case.observed(self.limits[name]) for case in others], _UNKNOWN):
-                self.judges[name] += (Answer((fit.condition,)),)
+        fit = best_fit([case.observed(self.limits[name]) for case in others], _UNKNOWN)
+        if fit and not part.startswith("contains:"):
+            self.judges[name] += (Answer((fit.condition,)),)
 
     def _reconcile(self, name: str) -> None:
         before = self.known.get(name, Reading()).answers
@@ -249,13 +254,20 @@ class _Point:
         fresh = self.judges.get(name, ())
         if not fresh and name in self.refused:
             return
-        if not fresh or (kept and self._misses(name, kept) <= self._misses(name, fresh)):
+        gain = self._misses(name, kept) - self._misses(name, fresh)
+        # A remark may tell as well as the verdict on the first few traces. More of them pick the better part.
+        if not fresh or (kept and gain <= 0 and (gain < 0 or _part(kept[0]) == _part(fresh[0]))):
             fresh = kept
         else:
             # The past is still read in the forms that it had.
-            parts = {answer.conditions[0].part for answer in fresh}
+            beside = {
+                part
+                for case in self.readable[name]
+                if case.passes(fresh) is not None
+                for part in case.turn.parts or ()
+            }
             fresh = tuple(_widened(answer, kept) for answer in fresh)
-            fresh += tuple(answer for answer in kept if answer.conditions[0].part not in parts)
+            fresh += tuple(answer for answer in kept if _part(answer) not in beside)
         if fresh:
             self.judges[name] = fresh[:MOST_FORMS]
 
@@ -264,7 +276,12 @@ class _Point:
         return unread + sum(case.passes(answers) == case.retried for case in self._decided(name))
 
     def _support(self, name: str, answers: Answers) -> Support:
-        counts = Counter((case.passes(answers), case.retried) for case in self._decided(name))
+        """A pass says nothing where another judge failed the same work."""
+        doubted = self._doubted_rounds(but=name)
+        results = ((case.passes(answers), case) for case in self._decided(name))
+        counts = Counter(
+            (passed, case.retried) for passed, case in results if not (passed and case.round in doubted)
+        )
         return Support(
             fails=counts[False, True] + counts[False, False],
             retried=counts[False, True],
@@ -311,6 +328,8 @@ class _Point:
 
     def _gives_verdicts(self, name: str, follows_work: bool, before: bool | None) -> bool | None:
         cases = self.readable[name]
+        if any(case.turn.is_evaluated for case in self.cases[name]):
+            return True
         if not cases:
             return before
         if cases[0].turn.is_code and cases[0].turn.known != DECLARED:
@@ -323,11 +342,11 @@ class _Point:
 
         def is_verdict(case: Case) -> bool:
             turn = case.turn
-            if _is_plain(case) or any(part.startswith("evaluation:") for part in turn.parts or ()):
+            if _is_plain(case):
                 return True
             if turn.looks in (UNCLEAR, SCORE):
                 return is_actor or follows_work
-            return is_actor and turn.looks is None and turn.words <= _TERSE
+            return is_actor and turn.looks is None and turn.words <= LABEL_WORDS
 
         return _holds(_share(cases, is_verdict), 0.3, before)
 

@@ -11,7 +11,9 @@ from auditor.core.spans import Span
 from auditor.readers.otlp import conventions as says
 from auditor.readers.otlp.evaluations import Evaluation
 from auditor.readers.otlp.outputs import Output, split_reply, split_result
-from auditor.readers.otlp.replies import prompt_of, reply_of
+from auditor.readers.otlp.replies import Reply, prompt_of, reply_of
+
+LABEL_WORDS = 3
 
 
 @dataclass(eq=False)
@@ -47,8 +49,25 @@ class Node:
         return self.step.component if self.step else ""
 
     @cached_property
+    def reply(self) -> Reply:
+        return reply_of(self.span)
+
+    @cached_property
     def output(self) -> Output | None:
-        return output_of(self.span, is_call=self.is_call)
+        """Splitting takes several times as long as all else, so most calls of a generator never need it."""
+        return output_of(self.span, self.reply if self.is_call else None)
+
+    @property
+    def tools(self) -> list[str]:
+        if says.VEILED in self.span.attributes:
+            return self.output.tools if self.output else []
+        return sorted(self.reply.tools) if self.is_call else []
+
+    @property
+    def is_label(self) -> bool:
+        """Its output is a word or three."""
+        is_long = self.is_call and not self.reply.tools and self.reply.text.count(" ", 0, 400) > 20
+        return not is_long and self.output is not None and self.output.words <= LABEL_WORDS
 
     @cached_property
     def prompt(self) -> str:
@@ -71,16 +90,15 @@ class Step:
     is_code: bool = False
 
 
-def output_of(span: Span, *, is_call: bool) -> Output | None:
-    """None when the span records none."""
+def output_of(span: Span, reply: Reply | None) -> Output | None:
+    """`reply` is given for a model call. None when the span records no output."""
     attributes = span.attributes
     if says.VEILED in attributes:
         try:
             return msgspec.convert(attributes[says.VEILED], Output)
         except msgspec.ValidationError:
             return None
-    if is_call:
-        reply = reply_of(span)
+    if reply is not None:
         return split_reply(reply) if reply and not says.is_hashed(reply.text[-71:]) else None
     given = attributes.get(says.OUTPUT)
     # Langfuse records nothing for a function that returns nothing, as a validator may unless it raises.

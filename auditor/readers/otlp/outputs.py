@@ -12,10 +12,21 @@ import msgspec
 
 from auditor.core.answers import REFUSED, TRUNCATED
 from auditor.core.events import Defect
+from auditor.core.vocabulary import FAIL, PASS
 from auditor.readers import values
 from auditor.readers.otlp import wording
 from auditor.readers.otlp.replies import Reply, as_text, is_message, literal, message_text
-from auditor.readers.otlp.wording import EMPTY, NOT_EMPTY, ROUTE, SCORE, UNCLEAR, WORD, key_words, words_of
+from auditor.readers.otlp.wording import (
+    EMPTY,
+    NOT_EMPTY,
+    ROUTE,
+    SCORE,
+    SUBJECT,
+    UNCLEAR,
+    WORD,
+    key_words,
+    words_of,
+)
 
 Value = str | float
 
@@ -36,7 +47,8 @@ _LAST_NUMBER = re.compile(rf"(?<![\d/.,-])({_NUMBER})[^\d\n]{{0,8}}\s*\Z")
 _THINKING = re.compile(r"\A\s*<(think|thinking)>.*?</\1>", re.DOTALL)
 _TAG = re.compile(r"<([^\W\d][\w-]{0,40})>([^<]*(?:<(?!/?[^\W\d][\w-]{0,40}>)[^<]*)*)</\1>")
 _FIELD_MARK = re.compile(r"\[\[ ## (\w{1,40}) ## \]\]\s*([^\n]*)")
-_LABEL = re.compile(r"([^\W\d_]{1,30})[*_`\"']{0,3} ?[:=][*_` ]*\n?(?=([^\n]{1,80}))")
+_DIGIT = re.compile(r"\d")
+_LABEL = re.compile(r"(?<![^\W\d_])([^\W\d_]{1,30}+)[*_`\"']{0,3} ?[:=][*_` ]*\n?(?=([^\n]{1,80}))")
 _PAUSE = re.compile(r"[\n:;,.!?。、(\[\]]| [-–—] ")
 _CAPITALS = re.compile(r"\b[A-ZÀ-ÞА-Я][A-ZÀ-ÞА-Я_]{1,24}\b")
 _REFUSAL = re.compile(
@@ -125,8 +137,9 @@ def split_result(given: Any, error: str | None) -> Output:
     output.text = error or (None if given is None else as_text(given))
     if error or isinstance(value, str):
         output.defects = [output.text[:1000]] if output.text else []
-    if not isinstance(value, dict | list):
-        output.looks = _look_of_word(whole)
+    # Prose may begin with any word.
+    if not isinstance(value, dict | list) and len(str(value)) <= 60:
+        output.looks = wording.look_of_word(whole)
     return output
 
 
@@ -164,7 +177,7 @@ def _fields_of(data: Any, path: str = "", depth: int = 0) -> Iterator[tuple[str,
             if all(isinstance(one, bool | str) for one in column):
                 yield f"{path}*.{key[:60]}", " ".join(sorted({str(fold(one)) for one in column}))
             elif all(isinstance(one, int | float) for one in column):
-                yield f"{path}*.{key[:60]}", min(column)  # type: ignore[type-var]
+                yield f"{path}*.{key[:60]}", min(column)
     elif depth == 0:
         for place, member in enumerate(data[:3]):
             yield from _fields_of(member, f"{path}{place}.", depth + 1)
@@ -188,7 +201,7 @@ def _split(text: str, data: Any, kind: str, *, is_prose: bool) -> Output:
     labelled, marked = {}, []
     if is_prose:
         ends = unicodedata.normalize("NFKC", ends)
-        labelled = {f"after:{label.casefold()}": value for label, value in _LABEL.findall(ends)[-20:]}
+        labelled = {f"after:{label.casefold()}": value for label, value in _labels(ends)}
     keyed = {name: fold(value) for name, value in named.items()}
     keyed |= {name: _labelled_value(value) for name, value in labelled.items()}
     output = Output(parts=dict(sorted(keyed.items(), key=_likelihood)))
@@ -202,26 +215,35 @@ def _split(text: str, data: Any, kind: str, *, is_prose: bool) -> Output:
     return output
 
 
+def _labels(text: str) -> list[tuple[str, str]]:
+    return _LABEL.findall(text)[-20:] if ":" in text or "=" in text else []
+
+
 def _labelled_value(text: str) -> Value:
     if number := _FIRST_NUMBER.match(text):
         return _number(number[1])
     return fold(_PAUSE.split(text.lstrip("[( "), 1)[0])
 
 
-def _add_prose(text: str, parts: dict[str, Value]) -> list[Value]:
-    """Returns the phrases at its ends that stand apart from the rest, as a verdict would."""
+def _add_numbers(text: str, parts: dict[str, Value]) -> None:
     if rating := [one or other for one, other in _RATING.findall(text)] or _SCORED.findall(text):
         parts["number:rating"] = _number(rating[-1])
     if first := _FIRST_NUMBER.match(text):
         parts["number:first"] = _number(first[1])
     if last := _LAST_NUMBER.search(text[-40:]):
         parts["number:last"] = _number(last[1])
+
+
+def _add_prose(text: str, parts: dict[str, Value]) -> list[Value]:
+    """Returns the phrases at its ends that stand apart from the rest, as a verdict would."""
+    if _DIGIT.search(text):
+        _add_numbers(text, parts)
     marked = []
     for end, place, near in (("first", 0, text[:200]), ("last", -1, text[-200:])):
         phrases = [one for one in _PAUSE.split(near) if WORD.search(one)]
         if not phrases:
             continue
-        words = WORD.findall(phrases[place])
+        words = WORD.findall(phrases[place][:80] if place == 0 else phrases[place][-80:])
         parts[f"word:{end}"] = words[place].casefold()[:30]
         if len(words) <= _LONGEST_VALUE:
             parts[f"phrase:{end}"] = phrase = fold(phrases[place])
@@ -241,13 +263,15 @@ def _key(part: str) -> str:
 
 def _likelihood(item: tuple[str, Value]) -> int:
     words, value = set(key_words(_key(item[0]))), item[1]
+    if isinstance(value, str) and value not in (*wording.YES, *wording.NO) and words & wording.DEFECT_KEYS:
+        return 4
     if wording.meaning(value) or wording.meaning_of_flag(_key(item[0]), value):
         return 0
     if words & (wording.VERDICT_KEYS | wording.SCORE_KEYS):
         return 1
     if value in (*wording.YES, *wording.NO) or isinstance(value, float):
         return 2
-    return 4 if words & wording.DEFECT_KEYS or str(value).endswith("…") else 3
+    return 4 if str(value).endswith("…") else 3
 
 
 def _score(parts: dict[str, Value], words: int) -> float | None:
@@ -258,29 +282,22 @@ def _score(parts: dict[str, Value], words: int) -> float | None:
     return None
 
 
-def _look_of_word(value: Value) -> str | None:
-    if value in wording.ROUTE_WORDS:
-        return ROUTE
-    return wording.meaning(value) or (UNCLEAR if value in (*wording.YES, *wording.NO) else None)
-
-
 def _look(keyed: dict[str, Value], marked: list[Value], score: float | None) -> str | None:
-    looks = set(map(_look_of_word, marked))
+    looks = set(map(wording.look_of_word, marked))
     is_contradicted = False
     for part, value in keyed.items():
-        words = set(key_words(_key(part)))
-        look = wording.meaning_of_flag(_key(part), value) or _look_of_word(value)
+        look = wording.meaning_of_flag(_key(part), value) or wording.look_of_word(value)
         is_contradicted |= look == UNCLEAR and not part.startswith("after:")
-        looks |= {look, ROUTE if words & wording.ROUTE_KEYS else None}
-        if "verdict" in words:
+        looks |= {look, wording.look_of_key(_key(part))}
+        if "verdict" in key_words(_key(part)):
             looks.add(look or UNCLEAR)
-    plain = looks - {None, ROUTE, UNCLEAR}
+    plain = looks & {PASS, FAIL}
     # Beside a flag that could mean either, a pass is not plain.
-    if len(plain) == 1 and not (is_contradicted and plain == {wording.meaning("pass")}):
+    if len(plain) == 1 and not (is_contradicted and plain == {PASS}):
         return plain.pop()
     if score is not None:
         return SCORE
-    return UNCLEAR if plain else ROUTE if ROUTE in looks else UNCLEAR if UNCLEAR in looks else None
+    return UNCLEAR if plain else next((look for look in (SUBJECT, ROUTE, UNCLEAR) if look in looks), None)
 
 
 def _defects(named: dict[str, Any]) -> list[Defect]:

@@ -19,6 +19,7 @@ from auditor.readers.otlp.frameworks import restated
 from auditor.readers.otlp.nodes import output_of
 from auditor.readers.otlp.outputs import Output
 from auditor.readers.otlp.parts import veiled, veiled_defect
+from auditor.readers.otlp.replies import reply_of
 
 Policy = Literal["hash", "drop"]
 
@@ -77,11 +78,11 @@ def _output(span: Span) -> Output | None:
     shape = says.shape_of(span)
     if shape == says.TOOL or (shape != says.MODEL and span.attributes.get(says.NAMING) == says.PLUMBING):
         return None
-    return output_of(span, is_call=shape == says.MODEL)
+    return output_of(span, reply_of(span) if shape == says.MODEL else None)
 
 
 def _is_veiled(span: Span) -> bool:
-    output = output_of(span, is_call=False)
+    output = output_of(span, None)
     return output is not None and output.veiled and output.text is None
 
 

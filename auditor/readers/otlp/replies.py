@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 
+from auditor import limits
 from auditor.core.spans import Span
 from auditor.readers import values
 from auditor.readers.otlp import conventions as says
@@ -65,13 +66,16 @@ def literal(value: Any) -> Any:
     if not isinstance(value, str) or not value.startswith(("{", "[", "(", '"', "'")):
         return value
     with suppress(ValueError, RecursionError):
-        return values.plain(msgspec.json.decode(value))
+        decoded = msgspec.json.decode(value)
+        # Most need no walk: only an escape can hide a NUL, and only many brackets can nest too deeply.
+        is_safe = "\\u0000" not in value and value.count("[") + value.count("{") < limits.MAX_NESTING - 2
+        return decoded if is_safe else values.plain(decoded)
     if (lenient := says.parsed(value)) is not value and not isinstance(lenient, str):
         return lenient
     if len(value) <= _LONGEST_REPR:
-        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            with warnings.catch_warnings(action="ignore"):
-                return values.plain(ast.literal_eval(value))
+        not_a_repr = suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError)
+        with not_a_repr, warnings.catch_warnings(action="ignore"):
+            return values.plain(ast.literal_eval(value))
     return value
 
 
@@ -139,8 +143,9 @@ def _gather(value: Any, reply: Reply) -> None:
             reply.tools[str(call.get("name") or call.get("toolName"))] = literal(arguments)
             return
         details = value.get("incomplete_details")
-        for reason in map(value.get, ("finish_reason", "stop_reason", "finishReason")):
-            reply.finish(details.get("reason") if isinstance(details, dict) else reason)
+        reason = value.get("finish_reason") or value.get("stop_reason") or value.get("finishReason")
+        if reason := details.get("reason") if isinstance(details, dict) else reason:
+            reply.finish(reason)
         reply.refused |= value.get("type") == "refusal" or bool(value.get("refusal"))
         for key in (*_CONTENTS, "data", "refusal", "tool_calls"):
             if key in value and (key != "data" or isinstance(value[key], dict)):

@@ -10,8 +10,6 @@ from auditor.readers.otlp.lanes import CLOCK_SLACK, QUOTED, Wording
 from auditor.readers.otlp.steps import GUESSED
 from auditor.readers.otlp.verdicts import Reader
 
-# An output of this many words or fewer is a label, unless the judge is shown it.
-_LABEL_WORDS = 3
 # How many of the calls before a check may be the work that it is about.
 _MOST_TRIED = 12
 _SENDERS_OWN = frozenset(("kind", "item", "attempt", "trace"))
@@ -104,9 +102,12 @@ class _Lane:
             if self._is_understood(verdict) or (step and step.source == "framework"):
                 if meaning != PASS:
                     return True
-            elif meaning == FAIL and not self.goes_on_regardless:
-                if step is None or self.reader.reading(step).drives_loop:
-                    return True
+            elif (
+                meaning == FAIL
+                and not self.goes_on_regardless
+                and (not step or self.reader.reading(step).drives_loop)
+            ):
+                return True
         return False
 
     def _remakes(self, act: Act) -> bool:
@@ -133,8 +134,7 @@ class _Lane:
     def _judged(self, candidates: list[Act], verdict: Act, *, is_retry: bool) -> Act | None:
         """The one that the judge was shown. Where that is not recorded, the likeliest."""
         current = self.round.work if not is_retry and verdict.component not in self.round.verdicts else None
-        words = {act: act.node.output.words if act.node.output else _LABEL_WORDS + 1 for act in candidates}
-        if len(candidates) == 1 and not current and (is_retry or words[candidates[0]] > _LABEL_WORDS):
+        if len(candidates) == 1 and not current and (is_retry or not candidates[0].node.is_label):
             return candidates[0]
         shares = {act: self.wording.quoted(act.node, verdict.node) for act in (current, *candidates) if act}
         shown = [act for act, share in shares.items() if share and share >= QUOTED]
@@ -142,9 +142,7 @@ class _Lane:
             # A critique may be quoted beside the draft that it led to.
             return None if shown[-1] is current else shown[-1]
         unseen = self.wording.prompt(verdict.node) if not is_retry else None
-        likely = [
-            act for act in candidates if words[act] > _LABEL_WORDS or not unseen or _is_in(act, verdict)
-        ]
+        likely = [act for act in candidates if not act.node.is_label or not unseen or _is_in(act, verdict)]
 
         def likelihood(act: Act) -> tuple[bool, bool]:
             return self._remakes(act), not (act.node.output and act.node.output.looks)
@@ -162,8 +160,7 @@ class _Lane:
             if act.node.point not in self.reader.knows_work or act.step.source not in (*GUESSED, "output"):
                 continue
             share = self.wording.quoted(act.node, verdict.node) if verdict else None
-            is_label = act.node.output and act.node.output.words <= _LABEL_WORDS
-            if not act.node.evaluations and (is_label or not share or share < QUOTED):
+            if not act.node.evaluations and (not share or share < QUOTED or act.node.is_label):
                 act.fields["auditor_aside"] = True
 
 

@@ -4,17 +4,19 @@ Samples are stored in their msgspec encoding, so fields may be added but never r
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 
 import msgspec
 
 from auditor.core.answers import BY_TIME
 from auditor.core.events import JUDGE, WATCHDOG
 from auditor.readers.otlp import conventions as says
+from auditor.readers.otlp.evaluations import Evaluation
 from auditor.readers.otlp.nodes import Node
-from auditor.readers.otlp.outputs import Output, Value
+from auditor.readers.otlp.outputs import Value
 from auditor.readers.otlp.parts import LIKELY_PARTS
-from auditor.readers.otlp.steps import GUESSED, Tree
+from auditor.readers.otlp.steps import GUESSED, VERDICT_FIELDS, Tree
+from auditor.readers.otlp.verdicts import answer_of
 
 # Enough to show the pattern of a long trace.
 MOST_TURNS = 200
@@ -30,6 +32,8 @@ class Turn(msgspec.Struct, omit_defaults=True, gc=False):
     parts: dict[str, Value] | None = None
     looks: str | None = None
     is_broken: bool = False
+    # Its verdict came as an attribute or an evaluation.
+    is_evaluated: bool = False
     words: int = 0
     # A tool or a retriever has run since the turn before.
     after_tool: bool = False
@@ -52,7 +56,7 @@ def sample_of(
     home: str,
     tree: Tree,
     lanes: dict[str, list[list[Node]]],
-    answer_of: Callable[[Node], Output | None],
+    evaluations: Mapping[Node, Sequence[Evaluation]],
     validators: Sequence[str],
 ) -> Sample:
     nodes = sorted((turn for lane in lanes[BY_TIME] for turn in lane), key=lambda turn: turn.order)
@@ -60,7 +64,7 @@ def sample_of(
     tools = sorted(node.span.start for node in tree.nodes.values() if _fetches(node))
     turns, since = [], 0
     for node in places:
-        turns.append(_turn(node, answer_of(node)))
+        turns.append(_turn(node, evaluations.get(node, ())))
         turns[-1].after_tool = bisect_right(tools, node.span.start) > bisect_left(tools, since)
         since = node.span.start
     # A grader on a node's edge judges what that node fetched.
@@ -99,13 +103,16 @@ def _top(node: Node) -> Node:
     return node
 
 
-def _turn(node: Node, output: Output | None) -> Turn:
+def _turn(node: Node, evaluations: Sequence[Evaluation]) -> Turn:
     turn, step = Turn(node.component, not node.is_call), node.step
     if step and step.source not in GUESSED:
         turn.known = DECLARED if step.role == JUDGE else RULED_OUT
     elif step:
         turn.known = {JUDGE: NAMED, WATCHDOG: OVERSEER}.get(step.role)
-    if output:
+    stated = node.fields | (step.node.fields if step else {})
+    is_stated = not VERDICT_FIELDS.isdisjoint(stated) or "action" in stated
+    turn.is_evaluated = is_stated or bool(evaluations)
+    if output := None if is_stated else answer_of(node, evaluations):
         turn.parts = dict(list(output.parts.items())[:LIKELY_PARTS])
         turn.looks, turn.words = output.looks, output.words
     turn.is_broken = bool(output and output.broken) or (node.is_call and bool(node.span.error))

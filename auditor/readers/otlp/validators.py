@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import zip_longest
 
 from msgspec.structs import replace
 
@@ -46,9 +46,9 @@ def validations(tree: Tree, turns: list[Node]) -> Iterator[tuple[Step, Node, Out
         if not calls or not (says.ACCEPTED in attributes or says.COMPLAINT in calls[-1].span.attributes):
             continue
         starts = starts or [turn.span.start for turn in turns]
-        for call, following in pairwise([*calls, None]):
-            asks_tool = call.output and call.output.tools and says.ANSWERS not in call.span.attributes
-            if call.output is None or call.span.error or asks_tool:
+        for call, following in zip_longest(calls, calls[1:]):
+            asks_tool = call.tools and says.ANSWERS not in call.span.attributes
+            if call.span.error or asks_tool or not (call.reply or call.output):
                 continue
             until = following.span.start if following else agent.node.span.end
             between = turns[bisect_left(starts, call.span.end) : bisect_left(starts, until)]

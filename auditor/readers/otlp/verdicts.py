@@ -54,6 +54,13 @@ class Reader:
                 step.role == JUDGE or (step.role == WATCHDOG and not reading.follows_work)
             ):
                 step.role, step.source = GENERATOR, "output"
+        # What follows mere comments repairs nothing.
+        if all(step.role != JUDGE for step in self.tree.steps) and "output" in {
+            step.source for step in self.tree.steps
+        }:
+            for step in self.tree.steps:
+                if (step.role, step.source) == (REPAIRER, "name"):
+                    step.role, step.source = GENERATOR, "default"
         self.tree.find_products()
 
     def read(self, turn: Node, evaluations: Sequence[Evaluation] = ()) -> tuple[Read, str] | None:
@@ -102,15 +109,9 @@ def _plainly(output: Output) -> Read:
 def answer_of(turn: Node, evaluations: Sequence[Evaluation] = ()) -> Output | None:
     """A turn's output, with what its step then returned and the step's evaluation as further parts."""
     output, step = turn.output, turn.step
-    if (
-        step
-        and step.is_named
-        and step.node is not turn
-        and step.calls[-1:] == [turn]
-        and not step.node.span.error
-    ):
-        if returned := step.node.output:
-            output = _joined(output, returned)
+    is_last = step and step.is_named and step.node is not turn and step.calls[-1:] == [turn]
+    if step and is_last and not step.node.span.error and (returned := step.node.output):
+        output = _joined(output, returned)
     if len(evaluations) == 1 and not evaluations[0].error:
         name, label, score = evaluations[0].name, evaluations[0].label, evaluations[0].score
         given = {"evaluation:label": label, "evaluation:score": score}

@@ -2,21 +2,23 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from auditor.core.vocabulary import FAIL, PASS
 
 # What an output looks like when it is not plainly a pass or a fail: a verdict of unknown polarity, a score,
-# or a choice of where to go next.
-UNCLEAR, SCORE, ROUTE = "unclear", "score", "route"
+# a choice of where to go next, or what a conversation is about.
+UNCLEAR, SCORE, ROUTE, SUBJECT = "unclear", "score", "route", "subject"
 EMPTY, NOT_EMPTY = "empty", "not empty"
 
 _PASSING = (
     "pass passed passes accept accepted acceptable approve approved correct valid ok okay lgtm compliant safe "
-    "factual faithful grounded supported relevant satisfactory sufficient accurate ✅"
+    "factual faithful grounded supported relevant satisfactory sufficient accurate allowed ✅"
 )
 _FAILING = (
     "fail failed fails reject rejected unacceptable incorrect invalid violation noncompliant unsafe unfaithful "
-    "ungrounded unsupported irrelevant unsatisfactory insufficient inaccurate hallucinated revise redo retry ❌"
+    "ungrounded unsupported irrelevant unsatisfactory insufficient inaccurate hallucinated revise redo retry "
+    "blocked ❌"
 )
 _MEANINGS = {
     **dict.fromkeys(_PASSING.split(), PASS),
@@ -24,28 +26,33 @@ _MEANINGS = {
     **{f"{no} {word}": FAIL for no in ("not", "non") for word in _PASSING.split()},
     **{f"needs {what}": FAIL for what in ("work", "improvement", "revision", "changes", "fix", "rework")},
 }
-_FAULTS = frozenset(
-    "error errors issue issues problem problems violation violations defects hallucination hallucinations "
-    "toxic toxicity harmful flagged".split()
-)
 YES, NO = ("true", "yes"), ("false", "no")
 
-VERDICT_KEYS = frozenset(
-    "verdict grade decision result evaluation judgement judgment assessment outcome status final".split()
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_FAULTS = _set(
+    "error errors issue issues problem problems violation violations defects hallucination hallucinations "
+    "toxic toxicity harmful flagged"
 )
-SCORE_KEYS = frozenset("score rating grade quality".split())
-DEFECT_KEYS = _FAULTS | frozenset(
-    "feedback critique suggestions missing fixes complaint findings reason reasons comment".split()
+VERDICT_KEYS = _set(
+    "verdict grade decision result evaluation judgement judgment assessment outcome status final"
 )
-ROUTE_KEYS = frozenset(
-    "next route intent category topic destination agent worker action tool thought sentiment".split()
+SCORE_KEYS = _set("score rating grade quality")
+DEFECT_KEYS = _FAULTS | _set(
+    "feedback critique suggestions missing fixes complaint findings reason reasons comment reasoning explanation"
 )
-ROUTE_WORDS = frozenset("finish terminate stop end continue tools bye goodbye".split())
+_ROUTE_KEYS = _set("next route goto destination agent worker action tool thought step node")
+_ROUTE_WORDS = _set("finish terminate stop end continue tools")
+_SUBJECT_KEYS = _set("intent category topic sentiment language")
+_SUBJECT_WORDS = _set("bye goodbye farewell")
 
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 # Letters with their marks in any script, or one symbol such as a tick.
 WORD = re.compile(
-    r"[^\W_](?:[^\W_]|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff\u0e31-\u0e4e])*|[\u2600-\u27bf\U0001f300-\U0001faff]"
+    r"[^\W_]++(?:[^\W_]++|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff\u0e31-\u0e4e])*+|[\u2600-\u27bf\U0001f300-\U0001faff]"
 )
 
 
@@ -53,8 +60,22 @@ def words_of(text: str) -> list[str]:
     return WORD.findall(unicodedata.normalize("NFKC", text).casefold())
 
 
-def key_words(key: str) -> list[str]:
-    return words_of(_CAMEL.sub(" ", key))
+@lru_cache(maxsize=4096)
+def key_words(key: str) -> tuple[str, ...]:
+    return tuple(words_of(_CAMEL.sub(" ", key)))
+
+
+def look_of_word(value: object) -> str | None:
+    if value in _ROUTE_WORDS or value in _SUBJECT_WORDS:
+        return ROUTE if value in _ROUTE_WORDS else SUBJECT
+    return meaning(value) or (UNCLEAR if value in YES or value in NO else None)
+
+
+def look_of_key(key: str) -> str | None:
+    words = key_words(key)
+    if words and _ROUTE_KEYS.issuperset(words):
+        return ROUTE
+    return SUBJECT if words and words[-1] in _SUBJECT_KEYS and words[0] not in ("on", "off", "is") else None
 
 
 def meaning(value: object) -> str | None:

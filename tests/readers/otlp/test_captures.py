@@ -49,7 +49,7 @@ def test_a_capture_shows_the_shared_model_and_one_converged_loop(capture, policy
     assert [
         (event.kind, event.component, event.requested_model, event.attempt)
         for event in derived.events
-        if event.kind in ("verdict", "repair")
+        if event.kind in ("verdict", "repair") and event.model != "none"
     ] == [
         ("verdict", "judge", "prod-judge", 0),
         ("repair", "repairer", "gpt-4o", 1),

@@ -6,7 +6,7 @@ from opentelemetry.proto.trace.v1.trace_pb2 import TracesData
 from auditor import limits
 from auditor.core.config import Config
 from auditor.readers.otlp.decode import decode_request
-from auditor.readers.otlp.derive import derive
+from auditor.readers.otlp.derive import derive_all
 from auditor.readers.records import Rejected, UnreadableError
 
 IDS = {"traceId": "AB" * 16, "spanId": "CD" * 8}
@@ -47,7 +47,7 @@ def test_a_score_that_is_not_a_number_is_a_missing_verdict():
         {"key": "gen_ai.evaluation.name", "value": {"stringValue": "quality"}},
         {"key": "gen_ai.evaluation.score.value", "value": {"doubleValue": "NaN"}},
     ]
-    (verdict,) = derive([read(IDS | {"attributes": attributes})[0].span], Config()).events
+    verdict, _ = derive_all([read(IDS | {"attributes": attributes})[0].span], Config()).events
     assert (verdict.score, verdict.error, verdict.time) == (None, "the score is not a finite number", 0)
 
 

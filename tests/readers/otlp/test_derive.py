@@ -2,7 +2,7 @@ import pytest
 
 from auditor.core.config import Component, Config, Location, PointConfig
 from auditor.core.spans import SeenRole, Span
-from auditor.readers.otlp.derive import derive, derive_all
+from auditor.readers.otlp.derive import derive_all
 from auditor.readers.otlp.privacy import redact_span
 
 TRACE = "a" * 32
@@ -48,7 +48,7 @@ def test_one_judges_criteria_make_one_verdict():
 @pytest.mark.parametrize("target", ["call0", "step0"])
 def test_an_evaluation_without_a_judge_precedes_its_repair_however_late(target):
     spans = [*step("writer", 0), *step("fixer", 1), evaluation(target, 9, "fail")]
-    events = derive(spans, Config()).events
+    events = derive_all(spans, Config()).events
     assert [(one.kind, one.attempt) for one in events] == [("output", 0), ("verdict", 0), ("repair", 1)]
     assert verdicts(spans) == [("quality", None, "fail", "call0")]
     assert len({one.item for one in events}) == 1
@@ -68,7 +68,7 @@ def test_a_grading_span_is_a_judge_with_its_childs_model():
 def test_a_repair_is_of_the_item_that_failed():
     spans = [*step("writer", 0), *step("writer", 1), *step("fixer", 4)]
     spans += [evaluation("call0", 2, "fail"), evaluation("call1", 3, "pass")]
-    assert derive(spans, Config()).events[-1].item == f"{TRACE}-call0"
+    assert derive_all(spans, Config()).events[-1].item == f"{TRACE}-call0"
 
 
 def test_a_role_comes_from_the_attribute_then_a_correction_then_the_configuration_then_the_name():
@@ -77,10 +77,10 @@ def test_a_role_comes_from_the_attribute_then_a_correction_then_the_configuratio
     corrected = {("bot", "critic"): "repairer"}
     stated = step("critic", 0, attributes={"auditor.role": "generator"})
     for derived, role, source in [
-        (derive(stated, config, corrected), "generator", "attribute"),
-        (derive(step("critic", 0), config, corrected), "repairer", "corrected"),
-        (derive(step("critic", 0), config), "watchdog", "configuration"),
-        (derive(step("critic", 0), Config()), "judge", "name"),
+        (derive_all(stated, config, corrected=corrected), "generator", "attribute"),
+        (derive_all(step("critic", 0), config, corrected=corrected), "repairer", "corrected"),
+        (derive_all(step("critic", 0), config), "watchdog", "configuration"),
+        (derive_all(step("critic", 0), Config()), "judge", "name"),
     ]:
         assert derived.roles == {SeenRole("bot", "critic", role, source)}
         assert [event.role for event in derived.events] == [role]
@@ -88,17 +88,17 @@ def test_a_role_comes_from_the_attribute_then_a_correction_then_the_configuratio
 
 def test_an_unusable_attribute_costs_only_itself():
     stated = {"auditor.verdict": "pass", "auditor.confidence": 7}
-    derived = derive(step("judge", 0, attributes=stated), Config())
+    derived = derive_all(step("judge", 0, attributes=stated), Config())
     assert [(one.verdict, one.confidence) for one in derived.events] == [("pass", None)]
     assert derived.problems == ["auditor.confidence is ignored: expected a number from 0 to 1, not 7."]
 
 
 def test_only_changed_events_get_a_new_id():
     spans = [*step("writer", 1), *step("judge", 2)]
-    output, verdict = (one.id for one in derive(spans, Config()).events)
+    output, verdict = (one.id for one in derive_all(spans, Config()).events)
     later = {
         one.id
-        for one in derive([*spans, *step("writer", 0), evaluation("call1", 3, "pass")], Config()).events
+        for one in derive_all([*spans, *step("writer", 0), evaluation("call1", 3, "pass")], Config()).events
     }
     assert output in later
     assert verdict not in later
@@ -107,7 +107,7 @@ def test_only_changed_events_get_a_new_id():
 def test_a_long_cycle_of_parents_is_derived():
     call = {"gen_ai.operation.name": "execute_tool"}
     spans = [span(str(n), n, str((n + 1) % 10_000), call) for n in range(10_000)]
-    assert len(derive(spans, Config()).events) == 10_000
+    assert len(derive_all(spans, Config()).events) == 10_000
 
 
 @pytest.mark.parametrize("policy", ["hash", "drop"])
