@@ -15,8 +15,6 @@ SECOND = 1_000_000
 START = 1_800_000_000 * SECOND
 GPT, CLAUDE = "gpt-4o", "claude-sonnet-4-5"
 _WORDS = [first + last for first in ("al", "be", "co", "du") for last in ("ber", "dar", "fin", "mot")]
-    ["amber", "birch", "cedar", "delta", "ember", "fjord", "grove", "heath", "inlet", "jetty", "knoll", "larch", "marsh", "north", "oasis", "pine"]
-)
 
 
 class App:
