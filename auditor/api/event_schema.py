@@ -10,6 +10,7 @@ Schema = dict[str, Any]
 _NAME: Schema = {"type": "string", "maxLength": limits.MAX_NAME_CHARS}
 _TEXT: Schema = {"type": "string"}
 _NUMBER: Schema = {"type": "number"}
+_COUNT: Schema = {"type": "integer", "minimum": 0}
 _BOOLEAN: Schema = {"type": "boolean"}
 _ANY: Schema = {"description": "Any JSON value."}
 _WORD: Schema = {"type": ["string", "number", "boolean"]}
@@ -35,6 +36,9 @@ _SHAPES: dict[str, Schema] = {
     "seq": {"type": "integer", "format": "int64"},
     "attempt": {"type": "integer", "minimum": 0, "maximum": 1_000_000},
     "auditor_calls": {"type": "integer", "minimum": 0, "maximum": 2**31},
+    "prompt_version": {"type": ["string", "integer"]},
+    **dict.fromkeys(("input_tokens", "output_tokens"), _COUNT),
+    "cost_usd": {**_NUMBER, "minimum": 0},
     "attrs": {"type": "object"},
     "scores": {"type": "object", "additionalProperties": _NUMBER},
     "confidence": {**_NUMBER, "minimum": 0, "maximum": 1},

@@ -21,6 +21,10 @@ class Common(TypedDict, total=False):
     requested_model: str | None
     model_key: str | None
     parent: str | None
+    prompt_version: str | int | None
+    input_tokens: int | None
+    output_tokens: int | None
+    cost_usd: float | None
     duration_ms: float | None
     text: str | None
     attrs: Mapping[str, object] | None
@@ -42,12 +46,15 @@ class Verdict(Common, total=False):
     input_hash: str | None
     task: str | None
     truth: Answer | None
+    criterion: str | None
+    order: str | None
     author_model: str | None
 
 
 class Label(Common, total=False):
     by: str | None
     sampling: Literal["random", "picked"] | None
+    criterion: str | None
     withdrawn: bool | None
 
 

@@ -4,6 +4,7 @@ Their msgspec encoding is also the stored form, so fields may be added but never
 """
 
 import hashlib
+from operator import attrgetter
 from typing import Any, ClassVar
 
 import msgspec
@@ -44,6 +45,10 @@ class Event(msgspec.Struct, kw_only=True, omit_defaults=True, tag_field="kind", 
     duration_ms: float | None = None
     text: str | None = None
     attrs: dict[str, Any] | None = None
+    prompt_version: str | int | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cost_usd: float | int | None = None
     # The model calls behind an event that is derived from spans, where that is not one with a model or none without.
     calls: int | None = None
 
@@ -79,6 +84,9 @@ class Verdict(Event, kw_only=True, tag="verdict"):
     task: str | None = None
     truth: str | None = None
     author_model: str | None = None
+    criterion: str | None = None
+    # For a pairwise judge, the answers as it was shown them, such as `B>A`.
+    order: str | None = None
     # Why a recorded output gave no verdict.
     unread: str | None = None
     # How the verdict was taken from the judge's output: declared, inferred or plain.
@@ -91,6 +99,7 @@ class Label(Event, kw_only=True, tag="label"):
     truth: str | None = None
     by: str | None = None
     sampling: str | None = None
+    criterion: str | None = None
     # Takes back the label before it, leaving the item unlabelled.
     withdrawn: bool | None = None
 
@@ -171,7 +180,31 @@ KINDS: dict[str, type[Event]] = {
 canonical_json = msgspec.json.Encoder(order="deterministic").encode
 
 
+# Format 1 kept these in `attrs`, where a value that does not fit its field still goes.
+LATER_FIELDS = ("prompt_version", "input_tokens", "output_tokens", "cost_usd", "criterion", "order")
+_LATER = {cls: [name for name in LATER_FIELDS if name in cls.__struct_fields__] for cls in KINDS.values()}
+_later_values = {cls: attrgetter(*names) for cls, names in _LATER.items()}
+
+
+def as_in_format_1(event: Event) -> Event:
+    cls = type(event)
+    found = _later_values[cls](event)
+    if found.count(None) == len(found):
+        return event
+    moved = {name: value for name, value in zip(_LATER[cls], found, strict=True) if value is not None}
+    attrs = dict(event.attrs or {})
+    keep_in_attrs(moved, attrs)
+    return msgspec.structs.replace(event, attrs=attrs, **dict.fromkeys(moved))
+
+
+def keep_in_attrs(fields: dict[str, Any], attrs: dict[str, Any]) -> None:
+    for field, value in fields.items():
+        while attrs.setdefault(field, value) != value:
+            field += "_"
+
+
 def content_digest(event: Event) -> bytes:
-    """Equal for two events that say the same, whenever each arrived."""
+    """Equal for two events that say the same, whenever each arrived and whichever release read it."""
+    event = as_in_format_1(event)
     unstamped = msgspec.structs.replace(event, received=0) if event.received else event
     return hashlib.sha256(canonical_json(unstamped)).digest()[:16]

@@ -1,7 +1,10 @@
 """The public fields of each kind of event, and the check that each must pass."""
 
+from collections.abc import Callable
 from difflib import get_close_matches
+from typing import Any
 
+from auditor import limits
 from auditor.core.events import KINDS
 from auditor.readers import values
 from auditor.readers.values import Check
@@ -30,7 +33,28 @@ _NAMES = (
     *("env", "point", "component", "model", "requested_model", "model_key", "experiment", "arm"),
     *("author_model", "by", "tool", "supervised_model", "grouped_by"),
 )
+
+
+def _is_name(value: Any) -> bool:
+    return isinstance(value, str) and 0 < len(value) <= limits.MAX_NAME_CHARS and _name(value) == value
+
+
+def _is_count(value: Any) -> bool:
+    return type(value) is int and 0 <= value < 2**53
+
+
+_name = values.composed(values.name)
+# Senders used these names freely before they were fields, so a value that does not fit as it is stays in `attrs`.
+FITS: dict[str, Callable[[Any], bool]] = {
+    "criterion": _is_name,
+    "order": lambda value: _is_name(value) and ">" in value[1:-1],
+    "prompt_version": lambda value: _is_name(value) or _is_count(value),
+    "input_tokens": _is_count,
+    "output_tokens": _is_count,
+    "cost_usd": lambda value: type(value) in (int, float) and 0 <= value < 2**53,
+}
 CHECKS: dict[str, Check] = {
+    **dict.fromkeys(FITS, values.plain),
     **dict.fromkeys(_IDS, values.name),
     **dict.fromkeys(_NAMES, values.composed(values.name)),
     RECEIVED: values.time,

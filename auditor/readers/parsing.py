@@ -7,9 +7,9 @@ from typing import Any
 import msgspec
 
 from auditor import limits
-from auditor.core.events import DEFAULT_POINT, EVERY_POINT, KINDS, Event, Label, Verdict
+from auditor.core.events import DEFAULT_POINT, EVERY_POINT, KINDS, Event, Label, Verdict, keep_in_attrs
 from auditor.readers import values
-from auditor.readers.fields import ADDED, ANY_POINT, CHECKS, CHECKS_BY_KIND, FIELDS, near_miss
+from auditor.readers.fields import ADDED, ANY_POINT, CHECKS, CHECKS_BY_KIND, FIELDS, FITS, near_miss
 from auditor.readers.records import Accepted, Note, Rejected, Row, UnreadableError
 from auditor.readers.text import shorten, storable
 
@@ -102,7 +102,7 @@ def _checked_event(fields: dict[str, Any]) -> Event:
         for field, value in fields.items():
             if value is None:
                 continue
-            if check := checks.get(field):
+            if (check := checks.get(field)) and (field not in FITS or FITS[field](value)):
                 if (value := check(value)) is not None:
                     known[field] = value
             elif field != "kind" and (value := values.plain(value)) not in (None, ""):
@@ -110,7 +110,7 @@ def _checked_event(fields: dict[str, Any]) -> Event:
     except ValueError as error:
         raise FieldError(shorten(field), str(error)) from None
     if unknown:
-        _keep(unknown, known.setdefault("attrs", {}))
+        keep_in_attrs(unknown, known.setdefault("attrs", {}))
     if not ADDED.keys().isdisjoint(known):
         known = {ADDED.get(field, field): value for field, value in known.items()}
     return KINDS[kind](**known)
@@ -124,12 +124,6 @@ def _read_kind(value: Any) -> str:
     if kind is None:
         raise FieldError("kind", f"missing; every event needs one of {', '.join(KINDS)}")
     return kind
-
-
-def _keep(unknown: dict[str, Any], attrs: dict[str, Any]) -> None:
-    for field, value in unknown.items():
-        while attrs.setdefault(field, value) != value:
-            field += "_"
 
 
 def _drop_unusable_scores(verdict: Verdict) -> None:

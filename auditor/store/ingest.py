@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from django.db import OperationalError, connection, transaction
 
-from auditor.core.events import EVERY_POINT, Canary, Event, content_digest
+from auditor.core.events import EVERY_POINT, Canary, Event, as_in_format_1, content_digest
 from auditor.core.lineup.calls import recent_calls
 from auditor.core.privacy import DROP, HASH, redact_event
 from auditor.readers.records import Accepted, AcceptedSpan, Note, Rejected
@@ -125,8 +125,9 @@ def _differs_only_by_policy(project: Project, event: Event) -> bool:
     """An event that is sent again after the project changed what it keeps of text is no conflict."""
     rows = StoredEvent.objects.filter(project=project, event_id=event.id).values_list("body", "text", "attrs")
     return any(
-        content_digest(redact_event(one, policy)) == content_digest(other)
+        content_digest(redact_event(form, policy)) == content_digest(other)
         for stored in (from_columns(*row) for row in rows)
         for one, other in ((stored, event), (event, stored))
+        for form in (one, as_in_format_1(one))
         for policy in (HASH, DROP)
     )

@@ -4,7 +4,7 @@ import unicodedata
 import pytest
 
 from auditor import limits
-from auditor.core.events import EVERY_POINT, KINDS, Source
+from auditor.core.events import EVERY_POINT, KINDS, Source, content_digest
 from auditor.readers.fields import CHECKS_BY_KIND
 from auditor.readers.ids import file_ids, fresh_ids, idempotent_ids
 from auditor.readers.parsing import FieldError, parse_event, parse_rows
@@ -179,3 +179,24 @@ def test_an_accent_is_the_same_however_a_name_encodes_it(declared, sent):
     document = audited(events, unicodedata.normalize(declared, config))
     assert list(document["points"]) == ["café"]
     assert found(document, "shared-model")[0]["components"] == ["examinér", "fixer"]
+
+
+def test_fields_that_format_1_kept_in_attrs_keep_their_digest_and_a_misfit_stays_there():
+    fitting = {
+        "criterion": "tone",
+        "order": "A>B",
+        "input_tokens": 3,
+        "cost_usd": 0,
+        "prompt_version": 2,
+        "x": 1,
+    }
+    misfits = {"criterion": " tone", "order": 7, "input_tokens": "3", "cost_usd": -1.5}
+    one, other = (
+        parse_event({"kind": "verdict", "item": "a", **fields})
+        for fields in (fitting, misfits | {"attrs": {"output_tokens": 1}, "output_tokens": 2})
+    )
+    assert (one.criterion, one.order, one.input_tokens, one.attrs) == ("tone", "A>B", 3, {"x": 1})
+    assert (other.criterion, other.attrs) == (None, misfits | {"output_tokens": 1})
+    # As the release of format 1 computed them.
+    assert content_digest(one).hex() == "7ff9feb6f5945be1020038154abbb340"
+    assert content_digest(other).hex() == "99c3fc562eab19f68696b02c87a6a29b"

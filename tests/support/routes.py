@@ -83,6 +83,6 @@ def furnish(project):
         "/point/": {"name": point},
         "/watchdog/": {"point": point},
         "/purge/": {"id": trace},
-        **dict.fromkeys(("/step/", "/step/preview/"), {"point": point, "component": "fixer"}),
+        **{path: {"point": point, "component": "fixer"} for path in ("/step/", "/step/preview/")},
     }
     return Addresses(arguments, queries)
