@@ -4,11 +4,11 @@ import argparse
 from collections.abc import Iterable
 from pathlib import Path
 
-from benchmarks import ingest, peer, scale
+from benchmarks import derivation, ingest, peer, scale
 from benchmarks.results import HEADER, Result
 from benchmarks.running import DATABASES
 
-PARTS = ("peer", "ingest", "scale")
+PARTS = ("peer", "ingest", "derivation", "scale")
 
 
 def _table(title: str, results: Iterable[Result]) -> None:
@@ -32,6 +32,8 @@ def main() -> None:
     for database in options.database or DATABASES:
         if "ingest" in parts:
             _table(f"Ingest on {database}", ingest.measure(database))
+        if "derivation" in parts:
+            _table(f"Derivation on {database}", derivation.measure(database))
         if "scale" in parts:
             _table(f"{options.events:,} events on {database}", scale.measure(database, options.events))
 

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import psutil
 import requests
@@ -73,3 +74,8 @@ def cpu_seconds(pid: int) -> float:
 def resident_mib(pid: int) -> float:
     """Shared pages count in each process, which is the harder measure for the side with more processes."""
     return sum(one.memory_info().rss for one in family(pid)) / MIB
+
+
+def peak_mib(pid: int) -> float:
+    status = Path(f"/proc/{pid}/status").read_text().splitlines()
+    return next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) / 1024

@@ -6,13 +6,12 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
 from statistics import median
 
 from benchmarks import pages, workload
 from benchmarks.ingest import directly, warm_up
 from benchmarks.results import Result
-from benchmarks.running import MIB, auditor, family, seconds_until, send_events, settle
+from benchmarks.running import MIB, auditor, family, peak_mib, seconds_until, send_events, settle
 from tests.support.inputs import shared_pair
 from tests.support.receivers import Receiver
 from tests.support.server import Server
@@ -48,7 +47,7 @@ class Growing:
         """Its seconds, and the highest resident memory that any process has reached so far."""
         self.ask_for_analysis()
         seconds = settle(self.api)
-        return seconds, max(map(_peak_mib, (one.pid for one in family(self.server.process.pid))))
+        return seconds, max(map(peak_mib, (one.pid for one in family(self.server.process.pid))))
 
     def points_analysed_after_one_event(self) -> int:
         times = "print(*project.results.filter(lane='analysis').values_list('analysed_at'), sep='\\n')"
@@ -80,11 +79,6 @@ class Growing:
                 busy.append(self.alert_delay(receiver))
                 settle(self.api)
         return median(busy), median(idle)
-
-
-def _peak_mib(pid: int) -> float:
-    status = Path(f"/proc/{pid}/status").read_text().splitlines()
-    return next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) / 1024
 
 
 @contextmanager
