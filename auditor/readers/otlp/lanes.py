@@ -137,7 +137,23 @@ def _overlap(nodes: Sequence[Node]) -> bool:
 @dataclass(eq=False)
 class _Lane:
     turns: list[Node]
-    latest: dict[str, Node] = field(default_factory=dict)
+    # What it first asked, and the pairs of words that each step's latest output added to that.
+    asked: Pairs = frozenset()
+    news: dict[str, Pairs] = field(default_factory=dict)
+    known: Pairs = frozenset()
+
+    def add(self, turn: Node, wording: Wording) -> None:
+        if not self.turns:
+            self.asked = wording.prompt(turn)
+        self.turns.append(turn)
+        self.news[turn.component] = wording.output(turn) - self.asked
+        self.known = self.asked.union(*self.news.values())
+
+    def is_continued_by(self, prompt: Pairs) -> bool:
+        """It asks the same again, or quotes the work or the feedback."""
+        if self.asked and len(self.asked - prompt) <= (len(self.asked) > 3):
+            return True
+        return any(len(new) > 1 and len(new & prompt) >= QUOTED * len(new) for new in self.news.values())
 
 
 def _opener(turns: list[Node], rule: str) -> str | None:
@@ -169,8 +185,7 @@ def _untangled(turns: list[Node], rule: str, wording: Wording) -> Iterator[list[
             lanes.append(lane := _Lane([]))
         else:
             usual.add((lane.turns[-1].component, turn.component))
-        lane.turns.append(turn)
-        lane.latest[turn.component] = turn
+        lane.add(turn, wording)
         active.pop(lane, None)
         active[lane] = None
         if len(active) > _MOST_OPEN:
@@ -198,12 +213,11 @@ def _lane_of(
             return lane
 
     def fitness(lane: _Lane) -> tuple[int, bool, bool, bool, int]:
-        known = wording.prompt(lane.turns[0]).union(*map(wording.output, lane.latest.values()))
         last = lane.turns[-1]
         is_done = bool(last.output and last.output.looks == PASS)
         follows = (last.component, turn.component) in usual
         return (
-            len(known & prompt),
+            len(lane.known & prompt),
             last.span.end <= begins and last.component != turn.component,
             not is_done,
             follows,
@@ -215,18 +229,5 @@ def _lane_of(
         return max(ready or lanes, key=fitness, default=None)
     free = [lane for lane in lanes if lane.turns[-1].span.end <= begins]
     if prompt:
-        return max((lane for lane in free if _continues(turn, lane, wording)), key=fitness, default=None)
-    return max((lane for lane in free if len(lane.latest) > 1), key=fitness, default=None)
-
-
-def _continues(turn: Node, lane: _Lane, wording: Wording) -> bool:
-    """It asks the same again, or quotes the work or the feedback."""
-    prompt, asked = wording.prompt(turn), wording.prompt(next(iter(filter(_is_call, lane.turns))))
-    if len(asked - prompt) <= (len(asked) > 3) and asked:
-        return True
-    news = (wording.output(earlier) - asked for earlier in lane.latest.values())
-    return any(len(new) > 1 and len(new & prompt) >= QUOTED * len(new) for new in news)
-
-
-def _is_call(turn: Node) -> bool:
-    return turn.is_call
+        return max((lane for lane in free if lane.is_continued_by(prompt)), key=fitness, default=None)
+    return max((lane for lane in free if len(lane.news) > 1), key=fitness, default=None)
