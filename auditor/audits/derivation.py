@@ -1,18 +1,21 @@
 """Turns stored spans into events, trace by trace, so that any order of arrival gives one result."""
 
+import gc
 import logging
 import time
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 
 from django.db import transaction
 
 from auditor.audits.learning import Lesson
-from auditor.audits.shares import Share, share_of
+from auditor.audits.shares import CHARS_A_RUN, Share, share_of
 from auditor.core.events import Event
 from auditor.core.spans import Span
 from auditor.readers.otlp.calls import response_id
-from auditor.readers.otlp.derive import Trace
+from auditor.readers.otlp.derive import Trace, worth_sampling
 from auditor.readers.otlp.samples import Sample
 from auditor.store.bulk import batches
 from auditor.store.configs import current_config
@@ -43,8 +46,37 @@ LONGEST_REST = timedelta(minutes=1)
 
 
 def derive_traces(project: Project, claim: Claim) -> None:
-    started, is_slow = time.thread_time(), claim.job.kind == Kind.DERIVE_SLOWLY
     share = share_of(claim)
+    try:
+        _derive(project, claim, share)
+    except _TraceError as error:
+        if claim.job.kind == Kind.DERIVE_SLOWLY:
+            raise
+        # The slow job goes on failing where people see it, and the other traces get their alerts.
+        logger.exception("In project %s, trace %s is left to the slow job.", project.slug, error)
+        with claim.finishing():
+            share.rest.homes += [home for home in share.homes if home != str(error)]
+            share.large.append(str(error))
+            _hand_on(claim, share, {})
+    if share.chars >= CHARS_A_RUN:
+        # A trace's tree has cycles, and the collector counts objects, not their size.
+        gc.collect()
+
+
+class _TraceError(Exception):
+    """Names a trace on which the reader failed."""
+
+
+@contextmanager
+def _reading(home: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        raise _TraceError(home) from error
+
+
+def _derive(project: Project, claim: Claim, share: Share) -> None:
+    started, is_slow = time.thread_time(), claim.job.kind == Kind.DERIVE_SLOWLY
     spans = spans_by_home(project.id, share.homes)
     _find_responses(project, spans)
     config, corrected, answers = (
@@ -53,10 +85,10 @@ def derive_traces(project: Project, claim: Claim) -> None:
         corrected_answers(project),
     )
     elsewhere = spans_elsewhere(project.id, spans)
-    traces = {
-        home: Trace(own, config, corrected, answers=answers, elsewhere=elsewhere.get(home, ()))
-        for home, own in spans.items()
-    }
+    traces = {}
+    for home, own in spans.items():
+        with _reading(home):
+            traces[home] = Trace(own, config, corrected, answers=answers, elsewhere=elsewhere.get(home, ()))
 
     lessons = _lessons(project, share, traces, fully=is_slow)
     readings = {
@@ -65,7 +97,8 @@ def derive_traces(project: Project, claim: Claim) -> None:
     events: dict[str, Event] = {}
     problems: set[str] = set()
     for home, trace in traces.items():
-        derived, at = trace.derive(readings), min(span.start for span in spans[home])
+        with _reading(home):
+            derived, at = trace.derive(readings), min(span.start for span in spans[home])
         events |= {event.id: event for event in derived.events}
         problems.update(derived.problems)
         for seen in sorted(derived.roles, key=lambda seen: (seen.source != "default", seen)):
@@ -106,13 +139,18 @@ def _find_responses(project: Project, spans: dict[str, list[Span]]) -> None:
 def _lessons(project: Project, share: Share, traces: dict[str, Trace], *, fully: bool) -> dict[str, Lesson]:
     """Learning comes before deriving, so that no finding rests on a guess which these very traces overturn."""
     samples: dict[str, dict[str, Sample]] = defaultdict(dict)
-    for home, trace in traces.items():
-        for point, sample in trace.samples().items():
-            samples[point][home] = sample
+    for point, trace in worth_sampling(traces.values()):
+        with _reading(trace.home):
+            samples[point][trace.home] = trace.sample(point)
     before = bodies_of_homes(project.id, share.homes)
     listed = project.roles.values_list("point", flat=True) if share.ends_pass else ()
     lessons = {}
-    for point in {*samples, *before, *share.points, *listed}:
+    for point in {
+        *(point for trace in traces.values() for point in trace.turns),
+        *before,
+        *share.points,
+        *listed,
+    }:
         lessons[point] = Lesson(project, point, set(share.homes), samples[point], before.get(point, {}))
         lessons[point].learn(fully=fully, is_asked=point in share.points)
     return lessons

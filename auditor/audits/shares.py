@@ -20,6 +20,7 @@ _decode = msgspec.json.Decoder(ToDerive).decode
 class Share:
     homes: list[str] = field(default_factory=list)
     large: list[str] = field(default_factory=list)
+    chars: int = 0
     # Those that the job was asked to learn again.
     points: set[str] = field(default_factory=set)
     rest: ToDerive = field(default_factory=ToDerive)
@@ -60,13 +61,14 @@ def share_of(claim: Claim) -> Share:
 
 
 def _fill(job: Job, homes: list[str]) -> Share:
-    share, chars, is_quick = Share(), 0, job.kind == Kind.DERIVE
+    share, is_quick = Share(), job.kind == Kind.DERIVE
     # A large trace that has shrunk stays with the job that has it, so that two never derive it at once.
     waiting = job._replace(kind=Kind.DERIVE_SLOWLY).pending.values_list("payload", flat=True)
     handed = {home for payload in waiting for home in _decode(payload).homes}
     for home, size in sizes_of(job.project_id, homes[:TRACES_A_RUN]):
         is_large = size.spans > LARGE_SPANS or size.chars > LARGE_CHARS or home in handed
         (share.large if is_large and is_quick else share.homes).append(home)
-        if (chars := chars + size.chars) >= CHARS_A_RUN:
+        share.chars += size.chars
+        if share.chars >= CHARS_A_RUN:
             break
     return share

@@ -10,7 +10,7 @@ from django.utils import timezone
 from auditor.audits import learning, shares
 from auditor.core.answers import Answer, Condition
 from auditor.core.config import Config
-from auditor.readers.otlp.derive import derive_all
+from auditor.readers.otlp.derive import Trace, derive_all
 from auditor.readers.otlp.records import evaluation_record
 from auditor.store import spans as span_store
 from auditor.store.jobs import Job, Kind, claim, enqueue, jobs_to_wake
@@ -241,3 +241,17 @@ def test_a_pattern_is_applied_before_the_text_goes(api, project, source):
         api.post(*as_request([call(number, 1, "writer", "Hello."), call(number, 2, "judge", text)]))
     run_jobs()
     assert counts(project)[1:] == (2, 1)
+
+
+def test_a_trace_on_which_the_reader_fails_holds_up_no_other(project, monkeypatch):
+    spans, derive = runs([1, 2, 3]), Trace.derive
+    faulty = spans[0].home
+    monkeypatch.setattr(
+        Trace, "derive", lambda self, known: 1 / 0 if self.home == faulty else derive(self, known)
+    )
+    store_spans(project, spans)
+    run_once(project)
+    run_once(project)
+    assert set(StoredEvent.objects.values_list("trace", flat=True)) == {one.home for one in spans} - {faulty}
+    with pytest.raises(Exception, match=faulty):
+        run_once(project, Kind.DERIVE_SLOWLY)

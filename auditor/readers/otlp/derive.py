@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -124,21 +124,19 @@ class Trace:
         return dict(found)
 
 
-def samples_of(traces: Iterable[Trace]) -> dict[str, dict[str, Sample]]:
-    """By point and home, of those traces that are among the latest of one of their steps."""
-    samples: dict[str, dict[str, Sample]] = defaultdict(dict)
+def worth_sampling(traces: Iterable[Trace]) -> Iterator[tuple[str, Trace]]:
+    """Each point of the traces that are among the latest of one of their steps."""
     runs = [
         (turns[0].span.start, trace.home, point, trace)
         for trace in traces
         for point, turns in trace.turns.items()
     ]
     counts = Counter[tuple[str, str]]()
-    for _, home, point, trace in sorted(runs, key=lambda run: run[:3], reverse=True):
+    for _, _, point, trace in sorted(runs, key=lambda run: run[:3], reverse=True):
         steps = {(point, turn.component) for turn in trace.turns[point]}
         counts.update(steps)
         if any(counts[step] <= SAMPLE_TRACES for step in steps):
-            samples[point][home] = trace.sample(point)
-    return samples
+            yield point, trace
 
 
 def _by_point(turns: list[Node]) -> dict[str, list[Node]]:
@@ -170,11 +168,13 @@ def derive_all(
             other for found in shared if len(found) <= MOST_REPORTS for other in found if other.home != home
         ]
         traces[home] = Trace(own, config, corrected, point, elsewhere=elsewhere)
-    samples = samples_of(traces.values())
+    samples = defaultdict(list)
+    for name, trace in worth_sampling(traces.values()):
+        samples[name].append(trace.sample(name))
     readings: dict[tuple[str, str], Reading] = {
         (name, component): reading
         for name, own in samples.items()
-        for component, reading in learn(own.values()).items()
+        for component, reading in learn(own).items()
     }
     whole = Derived([], set(), set(), [], readings)
     for home in list(traces):
