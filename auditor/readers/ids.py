@@ -39,3 +39,8 @@ def _content_ids(source: str) -> NewId:
         return hashlib.sha256(b"%b%b%d" % (salt, digest, occurrence)).hexdigest()[:32]
 
     return new_id
+
+
+def item_of_text(text: str) -> str:
+    """An item's name that does not give its prompt away. Spacing and line endings do not count."""
+    return "text-" + hashlib.sha256(" ".join(text.split()).encode(errors="surrogatepass")).hexdigest()[:16]
