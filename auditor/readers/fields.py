@@ -11,7 +11,9 @@ from auditor.readers.values import Check
 
 RECEIVED = "auditor_received"
 # What the auditor itself adds to an event. An export names these with a prefix, which no sender's field has.
-ADDED = {f"auditor_{name}": name for name in ("received", "calls", "aside", "unread", "reading", "alias")}
+ADDED = {
+    f"auditor_{name}": name for name in ("received", "calls", "aside", "unread", "reading", "alias", "unsure")
+}
 EXPORTED = {name: exported for exported, name in ADDED.items()}
 # A label's way to say "every point" even when the reader was given a default point.
 ANY_POINT = "*"
@@ -61,6 +63,7 @@ CHECKS: dict[str, Check] = {
     "auditor_calls": values.whole_number(0, 2**31),
     "auditor_aside": values.boolean,
     **dict.fromkeys(("auditor_unread", "auditor_reading", "auditor_alias"), values.name),
+    "auditor_unsure": values.text,
     "time": values.time,
     # The bounds are those of the database's columns. Attempts leave room to count on from the last.
     "seq": values.whole_number(-(2**63), 2**63 - 1),

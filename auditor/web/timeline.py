@@ -41,6 +41,7 @@ _PLACED = {
         "attrs",
     ),
     *("auditor_unread", "auditor_reading", "auditor_aside", "auditor_alias", "auditor_calls"),
+    "auditor_unsure",
 }
 _UNREAD = {
     TRUNCATED: "The answer was cut short, so it counts as neither a pass nor a fail.",
