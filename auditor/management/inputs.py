@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from auditor.core.plain import printable
-from auditor.readers.files import Record, read_file
-from auditor.readers.formats import is_config
+from auditor.readers.files import read_file
+from auditor.readers.formats.configuration import names_a_section
 from auditor.readers.records import (
     ColumnsError,
     ConfigFile,
@@ -23,6 +23,7 @@ from auditor.readers.records import (
     UnknownFormatError,
     UnreadableError,
 )
+from auditor.readers.source import Record
 
 # Prose and code may quote events or tables, which must not be taken for data.
 _NOT_DATA = re.compile(
@@ -148,7 +149,7 @@ def _found_records(
     if _NOT_DATA.fullmatch(Path(path).name):
         raise UnknownFormatError("it is prose or code")
     for record in _records(path, options, received, watch):
-        if isinstance(record, ConfigFile) and not is_config(record.text):
+        if isinstance(record, ConfigFile) and not names_a_section(record.text):
             raise UnknownFormatError("it is another tool's configuration")
         yield record
 

@@ -24,19 +24,26 @@ def may_be_otlp(start: bytes) -> bool:
     return bool(_json_reader(start) or (_PROTOBUF_START.match(start) and _CONTROL.search(start)))
 
 
+def is_saved(data: bytes) -> bool:
+    if _json_reader(data[:CHUNK]):
+        return True
+    if not may_be_otlp(data[:4096]):
+        return False
+    # Loading protobuf is slow, and most files do not need it.
+    from auditor.readers.otlp import from_protobuf
+
+    return b"service.name" in data[:4096] or from_protobuf.signal_of(data) is not None
+
+
 def read_saved(data: bytes, received: int) -> Iterator[AcceptedSpan | Rejected] | None:
     """None for any other kind of file. Raises `UnreadableError` for a saved body that is damaged."""
     if read := _json_reader(data[:CHUNK]):
         return _read_json(decode(data), read, received)
-    if not may_be_otlp(data[:4096]):
+    if not is_saved(data):
         return None
-    # Loading protobuf is slow, and most files do not need it.
     from auditor.readers.otlp import from_protobuf
 
-    signal = from_protobuf.signal_of(data)
-    if signal is None and b"service.name" not in data[:4096]:
-        return None
-    return read_each(list(from_protobuf.readers(data, signal or "traces", received)))
+    return read_each(list(from_protobuf.readers(data, from_protobuf.signal_of(data) or "traces", received)))
 
 
 def _json_reader(start: bytes) -> ReadBody | None:
