@@ -84,6 +84,10 @@ class Reading(msgspec.Struct, frozen=True, omit_defaults=True):
     # False when the application goes on alike after a pass and after a fail.
     drives_loop: bool = True
     items: str = BY_TIME
+    # The application moves on when most of the votes on the work pass.
+    by_majority: bool = False
+    # It makes the first draft of a later loop, so its first call repairs nothing.
+    opens_a_loop: bool = False
 
     @property
     def effect(self) -> "Reading":

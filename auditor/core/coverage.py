@@ -95,7 +95,7 @@ def _question(steps: dict[str, list[Event]]) -> str:
     calls = [event for events in steps.values() for event in events if model_calls(event)]
     if not any(call.id.startswith("otel-") for call in calls):
         return f"{_WHICH_STEP} Send its answers as `verdict` events."
-    apart = len(calls) > 1 and len({call.trace for call in calls}) == len(calls)
+    apart = len(calls) > 1 and len({call.trace for call in calls}) == sum(map(model_calls, calls))
     # A step without a name goes by its model's, or by one that the framework gives to every call.
     unnamed = all(call.component in ("", call.model, call.requested_model) for call in calls) or (
         len(steps) == 1 and len({call.model for call in calls} - {None}) > 1
@@ -107,6 +107,8 @@ def _question(steps: dict[str, list[Event]]) -> str:
         return f"{_WHICH_STEP} The calls have no step names: {_NAME_THE_STEPS}."
     if apart:
         return f"{_WHICH_STEP} {_SET_ITS_ROLE} Each call is a trace of its own, so also {_JOIN_THE_CALLS}."
+    if len(steps) == 1 and len(calls) > 1:
+        return f"{_WHICH_STEP} All calls are one step's. If it both writes and checks, {_NAME_THE_STEPS}."
     return f"{_WHICH_STEP} {_SET_ITS_ROLE}"
 
 

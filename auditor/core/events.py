@@ -91,6 +91,8 @@ class Verdict(Event, kw_only=True, tag="verdict"):
     unread: str | None = None
     # How the verdict was taken from the judge's output: declared, inferred or plain.
     reading: str | None = None
+    # The application goes by a majority, and most of the votes on this attempt said the opposite.
+    outvoted: bool | None = None
     # The question to ask, when a reader had to guess whether this judge and the others vote on one question.
     unsure: str | None = None
 

@@ -12,7 +12,8 @@ from auditor.readers.values import Check
 RECEIVED = "auditor_received"
 # What the auditor itself adds to an event. An export names these with a prefix, which no sender's field has.
 ADDED = {
-    f"auditor_{name}": name for name in ("received", "calls", "aside", "unread", "reading", "alias", "unsure")
+    f"auditor_{name}": name
+    for name in ("received", "calls", "aside", "unread", "reading", "alias", "unsure", "outvoted")
 }
 EXPORTED = {name: exported for exported, name in ADDED.items()}
 # A label's way to say "every point" even when the reader was given a default point.
@@ -61,7 +62,7 @@ CHECKS: dict[str, Check] = {
     **dict.fromkeys(_NAMES, values.composed(values.name)),
     RECEIVED: values.time,
     "auditor_calls": values.whole_number(0, 2**31),
-    "auditor_aside": values.boolean,
+    **dict.fromkeys(("auditor_aside", "auditor_outvoted"), values.boolean),
     **dict.fromkeys(("auditor_unread", "auditor_reading", "auditor_alias"), values.name),
     "auditor_unsure": values.text,
     "time": values.time,

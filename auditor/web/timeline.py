@@ -41,6 +41,7 @@ _PLACED = {
         "attrs",
     ),
     *("auditor_unread", "auditor_reading", "auditor_aside", "auditor_alias", "auditor_calls"),
+    "auditor_outvoted",
     "auditor_unsure",
 }
 _UNREAD = {

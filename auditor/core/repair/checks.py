@@ -26,7 +26,7 @@ def checks_of(verdicts: Iterable[Verdict], vocabulary: Vocabulary) -> list[Check
     """By attempt. An attempt on which no judge said pass or fail is skipped."""
     latest: dict[int, dict[str, Verdict]] = defaultdict(dict)
     for verdict in verdicts:
-        if vocabulary.answer(verdict) in (PASS, FAIL):
+        if vocabulary.answer(verdict) in (PASS, FAIL) and not verdict.outvoted:
             latest[verdict.attempt or 0][verdict.component] = verdict
     return [_check(attempt, tuple(latest[attempt].values()), vocabulary) for attempt in sorted(latest)]
 

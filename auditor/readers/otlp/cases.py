@@ -1,17 +1,20 @@
 """Sets each answer of a step beside what the application did next."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from auditor.core.answers import BY_TIME, Answer
+from auditor.core.vocabulary import FAIL, PASS
 from auditor.readers.otlp.fitting import Observed, value_in
 from auditor.readers.otlp.parts import meets
 from auditor.readers.otlp.samples import Sample, Turn
 
 # How many turns before and after an answer are looked at.
 _NEAR = 12
+
+T = TypeVar("T")
 
 
 class Case(NamedTuple):
@@ -25,6 +28,8 @@ class Case(NamedTuple):
     before: list[Turn]
     # Up to the step's next answer.
     after: list[Turn]
+    # The step's own calls in a row that led up to this one.
+    lead_up: list[Turn]
 
     @property
     def round(self) -> tuple[int, int]:
@@ -66,8 +71,9 @@ def cases_of(samples: list[Sample], rule: str) -> dict[str, list[Case]]:
 def _in_lane(lane: int, turns: list[Turn], is_whole: bool) -> Iterator[Case]:
     calls = [place for place, turn in enumerate(turns) if not turn.is_code]
     # A step that is asked again, with no other model in between, has given one answer: its last.
-    answers = [list(run)[-1] for _, run in groupby(calls, key=lambda place: turns[place].component)]
-    places, seen, in_code = set(answers), set[str](), []
+    rows = (list(run) for _, run in groupby(calls, key=lambda place: turns[place].component))
+    lead_ups = {last: [turns[place] for place in earlier] for *earlier, last in rows}
+    places, seen, in_code = set(lead_ups), set[str](), []
     for place in reversed(range(len(turns))):
         if not turns[place].is_code:
             seen.clear()
@@ -82,6 +88,9 @@ def _in_lane(lane: int, turns: list[Turn], is_whole: bool) -> Iterator[Case]:
         author = next((name for name in reversed(earlier) if name != component), None)
         works = [place for place in calls if turns[place].component == author]
         works = works if turns[own[0]].is_code else runs.get(author or "", [])
+        if works and turns[own[0]].after_tool and turns[works[0]].tool:
+            # An agent that hands its draft to a tool has not tried again when it gives its final answer.
+            works = [place for place in works if turns[place].tool]
         for count, (place, until) in enumerate(zip(own, [*own[1:], None], strict=True), 1):
             retried = until is not None or (bool(works) and works[-1] > place)
             yield Case(
@@ -92,6 +101,7 @@ def _in_lane(lane: int, turns: list[Turn], is_whole: bool) -> Iterator[Case]:
                 count == 1,
                 [turn for turn in turns[max(0, place - _NEAR) : place] if turn.component != component],
                 [turn for turn in turns[place + 1 : until][:_NEAR] if turn.component != component],
+                lead_ups.get(place, []),
             )
 
 
@@ -99,3 +109,16 @@ def retry_limits(cases: Iterable[Case]) -> list[int]:
     """The checks that may be the last with an attempt left, the likeliest first. A budget may have changed."""
     retries = Counter(case.check for case in cases if case.retried)
     return sorted(retries, reverse=True)[:3]
+
+
+def share(members: Iterable[T], test: Callable[[T], object]) -> float:
+    results = [bool(test(member)) for member in members]
+    return sum(results) / len(results) if results else 0
+
+
+def calls_among(turns: Iterable[Turn]) -> list[Turn]:
+    return [turn for turn in turns if not turn.is_code]
+
+
+def is_plain(case: Case) -> bool:
+    return case.turn.looks in (PASS, FAIL)

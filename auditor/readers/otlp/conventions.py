@@ -30,6 +30,7 @@ TOOL_VALUES = {
 }
 
 # What the frameworks tell and the conventions have no name for.
+NOTES = "read."
 SHAPE, STEP, NAMING = "read.shape", "read.step", "read.naming"
 # On an agent whose guardrails are spans: the one that tripped, or "".
 TRIPPED = "read.tripped"

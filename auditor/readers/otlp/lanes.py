@@ -67,6 +67,11 @@ def _pairs(text: str) -> Pairs:
     return frozenset(pairwise(_WORD.findall(text.casefold())))
 
 
+def slack_of(node: Node) -> int:
+    """How long before its end the next step may begin. A stream's span is often closed a little late."""
+    return max(CLOCK_SLACK, (node.span.end - node.span.start) // 20 if node.is_call else 0)
+
+
 def turns_of(tree: Tree) -> list[Node]:
     turns = [node for node in tree.nodes.values() if node.is_call]
     turns += [step.node for step in tree.steps if step.is_code]

@@ -19,6 +19,7 @@ from auditor.readers.otlp.replies import Reply, as_text, is_message, literal, me
 from auditor.readers.otlp.wording import (
     EMPTY,
     NOT_EMPTY,
+    PROGRESS,
     ROUTE,
     SCORE,
     SUBJECT,
@@ -285,7 +286,11 @@ def _score(parts: dict[str, Value], words: int) -> float | None:
 def _look(keyed: dict[str, Value], marked: list[Value], score: float | None) -> str | None:
     looks = set(map(wording.look_of_word, marked))
     is_contradicted = False
+    names_defects = any(wording.DEFECT_KEYS.intersection(key_words(_key(part))) for part in keyed)
     for part, value in keyed.items():
+        if value in (*wording.YES, *wording.NO, EMPTY, NOT_EMPTY) and wording.tells_progress(_key(part)):
+            looks.add(None if names_defects else PROGRESS)
+            continue
         look = wording.meaning_of_flag(_key(part), value) or wording.look_of_word(value)
         is_contradicted |= look == UNCLEAR and not part.startswith("after:")
         looks |= {look, wording.look_of_key(_key(part))}
@@ -297,7 +302,8 @@ def _look(keyed: dict[str, Value], marked: list[Value], score: float | None) -> 
         return plain.pop()
     if score is not None:
         return SCORE
-    return UNCLEAR if plain else next((look for look in (SUBJECT, ROUTE, UNCLEAR) if look in looks), None)
+    others = (look for look in (SUBJECT, ROUTE, UNCLEAR, PROGRESS) if look in looks)
+    return UNCLEAR if plain else next(others, None)
 
 
 def _defects(named: dict[str, Any]) -> list[Defect]:

@@ -28,8 +28,7 @@ _KEPT = frozenset(
         *(says.KIND, says.OPERATION, *says.REQUESTED_MODEL, *says.SERVED_MODEL, *says.AGENT_NAME),
         *(*says.TOOL_NAME, *says.ENVIRONMENT, *says.TRANSPORT),
         *(evaluations.NAME, evaluations.LABEL, evaluations.SCORE, says.RESPONSE_ID),
-        *(evaluations.ANNOTATOR, evaluations.SCORE_ID, says.VEILED),
-        *(says.SHAPE, says.STEP, says.NAMING, says.TRIPPED, says.ACCEPTED, says.ANSWERS),
+        *(evaluations.ANNOTATOR, evaluations.SCORE_ID),
         *("service.name", "service.version", "event.name", "error.type", "exception.type"),
         *("gen_ai.provider.name", "gen_ai.system", "llm.provider", "llm.system", "auditor.role"),
         *(
@@ -38,6 +37,7 @@ _KEPT = frozenset(
         ),
     )
 )
+_KEPT_NOTES = (says.SHAPE, says.STEP, says.NAMING, says.TRIPPED, says.ACCEPTED, says.ANSWERS, says.VEILED)
 _KEPT_FEEDBACK = ("name", "score", "label", "annotator_kind", "identifier")
 _TOKEN_COUNTS = ("gen_ai.usage.", "llm.token_count.")
 
@@ -48,10 +48,7 @@ def redact_span(
     """The span gives the same findings as before. Redacting it again changes nothing."""
     span = span if span.is_log else restated(span)
     attributes = dict(span.attributes)
-    # Never the sender's own, which could hold anything.
-    if says.VEILED in attributes and not _is_veiled(span):
-        del attributes[says.VEILED]
-    elif says.VEILED not in attributes and (output := _output(span)):
+    if says.VEILED not in attributes and (output := _output(span)):
         attributes[says.VEILED] = msgspec.to_builtins(veiled(output, answers))
     for field, value in says.tool_values(span).items():
         key = f"{says.OWN}{field}_hash"
@@ -64,7 +61,7 @@ def redact_span(
     return replace(
         span,
         error=span.error and _failure(span.error, policy),
-        attributes=_redacted(attributes, policy),
+        attributes=_redacted(attributes, policy) | _notes(attributes),
         resource=_redacted(span.resource, policy),
         events=[
             SpanEvent(_event_name(event.name, policy), event.time, _redacted(event.attributes, policy))
@@ -81,9 +78,12 @@ def _output(span: Span) -> Output | None:
     return output_of(span, reply_of(span) if shape == says.MODEL else None)
 
 
-def _is_veiled(span: Span) -> bool:
-    output = output_of(span, None)
-    return output is not None and output.veiled and output.text is None
+def _notes(attributes: dict[str, Any]) -> dict[str, Any]:
+    """What the reader worked out while the text was there."""
+    notes = {key: attributes[key] for key in _KEPT_NOTES if key in attributes}
+    if complaint := attributes.get(says.COMPLAINT):
+        notes[says.COMPLAINT] = complaint if isinstance(complaint, dict) else veiled_defect(str(complaint))
+    return notes
 
 
 def _redacted(attributes: dict[str, Any], policy: Policy) -> dict[str, Any]:
@@ -95,8 +95,6 @@ def _redacted(attributes: dict[str, Any], policy: Policy) -> dict[str, Any]:
             with suppress(ValueError):
                 verdict = redact_event(Verdict(defects=values.defects(value)), policy)
                 kept[key] = cast(Verdict, verdict).defects
-        elif key == says.COMPLAINT:
-            kept[key] = value if isinstance(value, dict) else veiled_defect(str(value))
         elif key == "auditor.error":
             if error := values.error(says.parsed(value)):
                 kept[key] = _failure(error, policy)

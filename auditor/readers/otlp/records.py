@@ -13,7 +13,7 @@ from auditor.core.clock import LATEST
 from auditor.core.events import canonical_json
 from auditor.core.spans import Span
 from auditor.readers.otlp.calls import response_id
-from auditor.readers.otlp.conventions import RESPONSE_ID, first_name
+from auditor.readers.otlp.conventions import NOTES, RESPONSE_ID, first_name
 from auditor.readers.otlp.evaluations import EVENT_NAME, NAME, feedback_target
 from auditor.readers.records import AcceptedSpan, Rejected
 from auditor.readers.text import shorten, storable
@@ -59,6 +59,7 @@ def finish_span(span: Span) -> Span:
     _require_id("span", span.id, SPAN_DIGITS)
     span.parent = _optional_id("parent span", span.parent, SPAN_DIGITS)
     span.name = span.name[: limits.MAX_NAME_CHARS]
+    span.attributes = _without_notes(span.attributes)
     if span.links:
         span.links = [
             link for link in span.links if is_id(link[0], TRACE_DIGITS) and is_id(link[1], SPAN_DIGITS)
@@ -92,10 +93,15 @@ def evaluation_record(
         parent=named,
         is_log=True,
         response_id=response,
-        attributes=attributes,
+        attributes=_without_notes(attributes),
         resource=resource,
     )
     return _within_limit(span)
+
+
+def _without_notes(attributes: dict[str, Any]) -> dict[str, Any]:
+    """The reader trusts its own notes, and keeps them where text is dropped. A sender's could hold anything."""
+    return {key: value for key, value in attributes.items() if not key.startswith(NOTES)}
 
 
 def _require_id(what: str, text: str, digits: int) -> None:

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from auditor.core.events import REPAIRER
 from auditor.core.vocabulary import FAIL, PASS
 from auditor.readers.otlp.acts import Act
-from auditor.readers.otlp.lanes import CLOCK_SLACK, QUOTED, Wording
+from auditor.readers.otlp.lanes import QUOTED, Wording, slack_of
 from auditor.readers.otlp.steps import GUESSED
 from auditor.readers.otlp.verdicts import Reader
 
 # How many of the calls before a check may be the work that it is about.
 _MOST_TRIED = 12
+_MOST_VOTES = 99
 _SENDERS_OWN = frozenset(("kind", "item", "attempt", "trace"))
 
 
@@ -30,6 +31,7 @@ class _Round:
     work: Act | None = None
     # Each judge's latest verdict on it.
     verdicts: dict[str, Act] = field(default_factory=dict)
+    votes: list[Act] = field(default_factory=list)
 
 
 class _Lane:
@@ -54,7 +56,10 @@ class _Lane:
                 self._settle(pending, act, target)
                 pending = []
             self.round.verdicts[act.component] = act
-        last = next((act for act in reversed(pending) if self._remakes(act) and self._may_retry(act)), None)
+            self.round.votes.append(act)
+        self._count_votes()
+        retries = (act for act in reversed(pending) if self._remakes(act) and self._may_retry(act))
+        last = next((act for act in retries if not self._only_reports(act)), None)
         # A judge's name may be another's when the work was never checked again.
         if last and any(verdict.step for verdict in self.round.verdicts.values()):
             self._make_repair(last)
@@ -67,6 +72,17 @@ class _Lane:
         return (
             None if fields.get("error") else self.reader.meaning(label, fields.get("score"), verdict.lane[0])
         )
+
+    def _count_votes(self) -> None:
+        votes = self.round.votes[-_MOST_VOTES:]
+        if not any(vote.step and self.reader.reading(vote.step).by_majority for vote in votes):
+            return
+        meanings = [self._meaning(vote) for vote in votes]
+        passes, fails = (2 * meanings.count(word) > len(votes) for word in (PASS, FAIL))
+        for vote, said in zip(votes, meanings, strict=True):
+            is_outvoted = (passes and said == FAIL) or (fails and said == PASS)
+            vote.fields["auditor_outvoted"] = is_outvoted or None
+        self.round.verdicts = {vote.component: vote for vote in votes if not vote.fields["auditor_outvoted"]}
 
     def _is_understood(self, verdict: Act) -> bool:
         return bool(
@@ -89,14 +105,13 @@ class _Lane:
         """It began after a check that did not pass, and nothing that the sender stated says otherwise."""
         if not act.node.is_call or not act.step or not _SENDERS_OWN.isdisjoint(act.stated):
             return False
-        if (
-            act.kind != "repair"
-            and act.step.source not in (*GUESSED, "output")
-            and act.component not in self.authors
+        is_newcomer = act.kind != "repair" and act.component not in self.authors
+        if is_newcomer and (
+            act.step.source not in (*GUESSED, "output") or self.reader.reading(act.step).opens_a_loop
         ):
             return False
         for verdict in self.round.verdicts.values():
-            if verdict.known_at > act.node.span.start + CLOCK_SLACK:
+            if verdict.known_at > act.node.span.start + slack_of(verdict.node):
                 continue
             meaning, step = self._meaning(verdict), verdict.step
             if self._is_understood(verdict) or (step and step.source == "framework"):
@@ -110,11 +125,17 @@ class _Lane:
                 return True
         return False
 
+    def _only_reports(self, act: Act) -> bool:
+        """An agent that handed its drafts to a tool ends with an answer, also when it gives up."""
+        work = self.round.work
+        return bool(work and work.component == act.component and work.node.tools and not act.node.tools)
+
     def _remakes(self, act: Act) -> bool:
         is_author = self.round.work is not None and act.component == self.round.work.component
         return is_author or act.kind == "repair" or act.component in self.authors
 
     def _settle(self, pending: list[Act], verdict: Act, target: Act | None) -> None:
+        self._count_votes()
         candidates = pending[-_MOST_TRIED:]
         repairs = [act for act in pending if act.kind == "repair"]
         is_again = verdict.component in self.round.verdicts or any(map(self._remakes, candidates))

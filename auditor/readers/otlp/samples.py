@@ -38,6 +38,10 @@ class Turn(msgspec.Struct, omit_defaults=True, gc=False):
     # A tool or a retriever has run since the turn before.
     after_tool: bool = False
 
+    @property
+    def tool(self) -> Value | None:
+        return self.parts.get("tool:name") if self.parts else None
+
 
 class Sample(msgspec.Struct, omit_defaults=True, gc=False):
     at: int

@@ -7,8 +7,8 @@ from functools import lru_cache
 from auditor.core.vocabulary import FAIL, PASS
 
 # What an output looks like when it is not plainly a pass or a fail: a verdict of unknown polarity, a score,
-# a choice of where to go next, or what a conversation is about.
-UNCLEAR, SCORE, ROUTE, SUBJECT = "unclear", "score", "route", "subject"
+# a choice of where to go next, what a conversation is about, or how much of a task is left.
+UNCLEAR, SCORE, ROUTE, SUBJECT, PROGRESS = "unclear", "score", "route", "subject", "progress"
 EMPTY, NOT_EMPTY = "empty", "not empty"
 
 _PASSING = (
@@ -48,6 +48,10 @@ _ROUTE_KEYS = _set("next route goto destination agent worker action tool thought
 _ROUTE_WORDS = _set("finish terminate stop end continue tools")
 _SUBJECT_KEYS = _set("intent category topic sentiment language")
 _SUBJECT_WORDS = _set("bye goodbye farewell")
+_PROGRESS_KEYS = _set("steps plan tasks more page pages cursor conversation chat")
+_PROGRESS_FILLERS = _set("has is remaining next end ended over done finished")
+_PARTIES = _set("user customer persona caller simulator planner replanner replan")
+_PARTY_FILLERS = _set("simulated simulate sim fake synthetic agent proxy turn step node llm bot")
 
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 # Letters with their marks in any script, or one symbol such as a tick.
@@ -76,6 +80,21 @@ def look_of_key(key: str) -> str | None:
     if words and _ROUTE_KEYS.issuperset(words):
         return ROUTE
     return SUBJECT if words and words[-1] in _SUBJECT_KEYS and words[0] not in ("on", "off", "is") else None
+
+
+def tells_progress(key: str) -> bool:
+    """As `steps` and `has_more` do."""
+    return _says_only(key, _PROGRESS_KEYS, _PROGRESS_FILLERS)
+
+
+def names_a_party(name: str) -> bool:
+    """A simulated user or a planner decides when a run ends, but not whether the work was good."""
+    return _says_only(name, _PARTIES, _PARTY_FILLERS)
+
+
+def _says_only(name: str, meant: frozenset[str], fillers: frozenset[str]) -> bool:
+    words = set(key_words(name)) - fillers
+    return bool(words) and words <= meant
 
 
 def meaning(value: object) -> str | None:

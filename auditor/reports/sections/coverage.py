@@ -31,7 +31,7 @@ def read_text(*coverages: Block) -> str:
     }
     calls = f"{counted(total['calls'], 'call')} by {counted(total['steps'], 'step')}"
     if not total["verdicts"]:
-        return f"{calls}; no verdicts" if total["calls"] else "no model calls; no verdicts"
+        return f"{calls}; no verdicts" if total["calls"] else "no call or verdict of a model was sent"
     gaps = listed(f"{total[name]:,} {words}" for name, words in _NOT_READ.items() if total[name])
     verdicts = f"{counted(total['verdicts'], 'verdict')}, {gaps or 'none unread'}"
     if total["other"]:

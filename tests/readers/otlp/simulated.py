@@ -3,7 +3,7 @@
 import json
 import random
 from collections import Counter
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from auditor.core.config import Config
 from auditor.core.document import audit
@@ -72,7 +72,7 @@ class App:
                 [{"role": "assistant", "parts": [part], "finish_reason": finish}]
             ),
         }
-        with self.step(name), self.span("openai.chat", attributes, lasts=SECOND):
+        with self.step(name) if name else nullcontext(), self.span("openai.chat", attributes, lasts=SECOND):
             return text
 
     def loop(self, answer, *, checks=3, judge=GPT, fixer="a", passing=0.45):

@@ -8,7 +8,7 @@ from auditor.readers.otlp import conventions as says
 
 _EXHAUSTED = re.compile(r"OutputRetriesExceeded|Exceeded maximum (output )?retries")
 # The framework's own words around a complaint.
-_FRAME = re.compile(r"\AValidation feedback:\s*|\s*Fix the errors and try again\.\Z")
+_OPENING, _CLOSING = "Validation feedback:", "Fix the errors and try again."
 
 
 def restate(span: Span) -> dict[str, Any] | None:
@@ -37,7 +37,7 @@ def _call(attributes: dict[str, Any]) -> dict[str, Any]:
     for part in _objects(_last(messages), "parts"):
         text = part.get("result") or part.get("response") or part.get("content")
         if isinstance(messages, list) and len(messages) > 2 and text:
-            said[says.COMPLAINT] = _FRAME.sub("", str(text))
+            said[says.COMPLAINT] = str(text).removeprefix(_OPENING).removesuffix(_CLOSING).strip()
     return said
 
 
