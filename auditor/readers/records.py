@@ -16,6 +16,10 @@ class Row(NamedTuple):
     fields: dict[str, Any]
 
 
+class OwnLabel(Row):
+    """A label that came beside its verdicts, so it holds at their decision point and at no other."""
+
+
 class Accepted(NamedTuple):
     line: int
     event: Event
@@ -49,6 +53,11 @@ class Note:
 
     def __str__(self) -> str:
         return f"line {self.line}: {self.message}" if self.line else self.message
+
+
+@dataclass(frozen=True)
+class Caveat(Note):
+    """A note that changes what a figure means, so it belongs among the audit's warnings."""
 
 
 @dataclass(frozen=True)
