@@ -17,6 +17,10 @@ NUMBER_FIELDS = frozenset(("score", "confidence", "duration_ms", "seq", "attempt
 _VERBATIM_FIELDS = frozenset(("id", "item", "trace", "point", "component", "text"))
 _GAPS = frozenset(("na", "n/a", "#n/a", "<na>", "null", "nan", "nat", "\\n", "-", "–", "—"))
 _FORMULA_ERRORS = frozenset(("#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"))
+# The same errors, as Excel writes them in other languages.
+_FORMULA_ERRORS |= {"#wert!", "#bezug!", "#zahl!", "#valeur!", "#nom?", "#nombre!", "#¡valor!", "#¡div/0!"}
+_FORMULA_ERRORS |= {"#valor!", "#valore!", "#waarde!", "#знач!", "#дел/0!"}
+_GAPS |= {"#nv", "#n/d", "#n/b", "#н/д"}
 _STRUCTURED_FIELDS = (
     "args",
     "result",
@@ -77,6 +81,8 @@ def respeller(field: str, spelling: Spelling) -> Respell | None:
     respell: Respell = str
     if field in NUMBER_FIELDS:
         respell = partial(_number, mark=spelling.decimal_mark, separator=spelling.separator)
+    elif field in ("input_tokens", "output_tokens", "cost_usd"):
+        respell = partial(_amount, spelling=spelling)
     elif field == "time":
         respell = partial(_time, day_first=spelling.day_first)
     elif field in ("verdict", "truth") and (spelling.decimal_mark == "," or spelling.separator != ","):
@@ -111,6 +117,15 @@ def _number(cell: str, mark: str | None, separator: str) -> str:
     if _GROUPED[mark].fullmatch(number):
         number = number.replace("." if mark == "," else ",", "")
     return number.replace(mark, ".")
+
+
+def _amount(cell: str, spelling: Spelling) -> object:
+    """A cell that is no number stays as it is, and goes to `attrs`."""
+    try:
+        amount = float(_number(cell.strip("$ "), spelling.decimal_mark, spelling.separator))
+    except ValueError:
+        return cell
+    return int(amount) if amount.is_integer() else amount
 
 
 def _decimal_point(cell: str) -> str:

@@ -1,36 +1,51 @@
 """Decides which event field each column of a table holds."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 
 from auditor import limits
-from auditor.readers.fields import CHECKS_BY_KIND, FIELDS
-from auditor.readers.records import ColumnsError, ColumnsNote, ForeignTableError, Note
-from auditor.readers.table.cells import is_gap
+from auditor.core.identity import identify
+from auditor.readers.fields import ADDED, CHECKS_BY_KIND, FIELDS
+from auditor.readers.records import Caveat, ColumnsError, ColumnsNote, ForeignTableError, Note
+from auditor.readers.table.contents import Column, columns_of, is_model
 from auditor.readers.table.headers import (
     AMBIGUOUS,
+    AUTHORS,
+    CRITERIA,
+    DETAILS,
     EXACT,
     IGNORE,
+    JUDGED,
     KEEP,
     KNOWN,
+    LABELS,
     LAST_RESORTS,
+    RATINGS,
     SYNONYMS,
+    SYSTEMS,
+    TEXT_NAMES,
+    TEXTS,
+    VOTES,
     header_key,
     usual_field,
 )
-from auditor.readers.table.judges import RATINGS, VOTES, answers, find_judges, is_yes_no, judge_model
-from auditor.readers.table.wide import EVENT_FIELDS, Panel
+from auditor.readers.table.judges import is_named_judge, is_person, judge_model, may_vote
+from auditor.readers.table.labels import People, holds_answers
+from auditor.readers.table.layout import JUDGES_DETAILS, JUDGMENTS, claim_judges, finish_wide
+from auditor.readers.table.wide import Panel, judged_field
 from auditor.readers.text import shorten, storable
 
-_REPEATABLE = (VOTES, RATINGS, KEEP, IGNORE)
-_USUAL = ("item", "component", "model", "verdict", "score", "truth")
-CHOICES = (*_USUAL, *_REPEATABLE, *sorted(FIELDS.difference(_USUAL)))
+_REPEATABLE = (*JUDGED, LABELS, KEEP, IGNORE)
+_USUAL = ("item", "component", "model", "author_model", "verdict", "score", "truth")
+CHOICES = (*_USUAL, *_REPEATABLE, *TEXTS, *sorted(FIELDS.difference(_USUAL, ADDED)))
 FLAG = "--column HEADER=FIELD"
 
-
-_JUDGMENTS = {"verdict", "score", "scores", "defects"}
-_ONE_JUDGMENT = {*LAST_RESORTS["verdict"], *LAST_RESORTS["score"]}
-_JUDGES_OWN = {*_JUDGMENTS, "id", "component", "model", "requested_model", "model_key", "confidence", "error"}
+_OF_LABELLING = {"labeled", "labelled", "annotated", "annotator", "annotatorid"}
+_LAYOUTS = {
+    CRITERIA: "one column a criterion",
+    SYSTEMS: "one column a system that was judged",
+    **dict.fromkeys((VOTES, RATINGS), "one item a row and one column a judge"),
+}
 
 
 @dataclass(frozen=True)
@@ -40,8 +55,12 @@ class Columns:
     fields: list[str | None]
     kind: str
     notes: list[Note]
-    judges: dict[int, str]
+    # The columns whose cells belong to one verdict or label of their row, and not to all of them.
+    apart: set[int]
     panel: Panel | None
+    people: People | None
+    has_kind: bool
+    item_from_question: bool
 
 
 def count_recognised(headers: list[str], overrides: Mapping[str, str]) -> float:
@@ -59,7 +78,7 @@ def name_columns(headers: list[str], overrides: Mapping[str, str], rows: list[li
     """`rows` are the first of the table: only its cells tell a judge's column from any other."""
     found: dict[int, str] = {}
     try:
-        return _name_columns(found, headers, overrides, rows)
+        return _name_columns(found, columns_of(headers, rows), overrides)
     except ColumnsError as error:
         error.columns = _pairs(found, headers)
         raise
@@ -69,109 +88,236 @@ def _pairs(found: dict[int, str], headers: list[str]) -> list[tuple[str, str]]:
     return [(storable(header), found.get(place, KEEP)) for place, header in enumerate(headers) if header]
 
 
-def _name_columns(
-    found: dict[int, str], headers: list[str], overrides: Mapping[str, str], rows: list[list[str]]
-) -> Columns:
+def _name_columns(found: dict[int, str], columns: list[Column], overrides: Mapping[str, str]) -> Columns:
+    headers = [column.header for column in columns]
     keys = [header_key(header) for header in headers]
-    chosen = {header_key(header): _overriding_field(header, field) for header, field in overrides.items()}
-    _claim(found, headers, chosen)
-    has_kind = "kind" in found.values() or ("kind" in keys and "kind" not in chosen)
-    judges = {} if has_kind else _claim_judges(found, headers, rows)
+    choices = {header_key(header): _overriding_field(header, field) for header, field in overrides.items()}
+    _claim(found, headers, choices, (*_REPEATABLE, *JUDGES_DETAILS))
+    chosen = set(found)
+    has_kind = "kind" in found.values() or ("kind" in keys and "kind" not in choices)
+    notes: list[Note] = []
+    unsure = None
+    if not has_kind:
+        notes += _claim_by_content(found, columns)
+        _claim_people(found, columns)
+        unsure = claim_judges(found, columns, notes)
+    is_wide = any(field in JUDGED for field in found.values())
+    if not is_wide:
+        _claim({}, headers, choices, _REPEATABLE)
+    _claim_by_name(found, columns, has_kind)
+    details = finish_wide(found, columns, chosen) if is_wide else {}
+    if not has_kind:
+        _claim_item(found, columns, is_wide)
+
+    fields = set(found.values())
+    has_verdicts = is_wide or bool(fields & JUDGMENTS)
+    if not (has_kind or has_verdicts or fields & {"truth", LABELS}):
+        raise ForeignTableError(
+            f"no column holds a verdict, score or truth among {shorten(', '.join(headers), 300)}; "
+            f"name one with {FLAG}, or each judge's own column with --column HEADER={VOTES}"
+        )
+    kind = "verdict" if has_verdicts else "label"
+    if kind == "label" and not has_kind and "by" not in fields:
+        # Whoever gave a label is not one of the judges.
+        found.update({place: "by" for place, field in found.items() if field == "component"})
+    judged = {place: field for place, field in sorted(found.items()) if field in JUDGED}
+    labels = {place: headers[place] for place, field in sorted(found.items()) if field == LABELS}
+    panel = Panel(columns, judged, details, unsure) if judged else None
+    if panel and not panel.shares_truth and "truth" in fields:
+        notes.append(
+            Caveat("the truth is about a whole row, so no single column's verdicts are set against it")
+        )
+    if len(labels) > 1 and "truth" not in fields:
+        notes.append(
+            Note("where people's labels differ, the most common is the truth, or else the last column's")
+        )
+    notes += [
+        Note(f"--column names {name!r}, which this table lacks")
+        for name in overrides
+        if header_key(name) not in keys
+    ]
+    described = _describe(found, headers, "events" if has_kind else f"{kind}s")
+    return Columns(
+        _with_attrs(found, columns),
+        kind if has_kind or has_verdicts or "truth" in fields else LABELS,
+        [ColumnsNote(described, columns=_pairs(found, headers)), *notes],
+        {*labels, *(panel.places if panel else ())},
+        panel,
+        People(labels, panel.criteria if panel else set()) if labels else None,
+        has_kind,
+        not has_kind and _question_is_item(found, columns),
+    )
+
+
+def _claim_by_content(found: dict[int, str], columns: list[Column]) -> list[Note]:
+    """Columns whose cells are not what their names promise."""
+    meant = {place: found.get(place) or usual_field(column.header) for place, column in enumerate(columns)}
+    keys = [header_key(column.header) for column in columns]
+    free = {place: column for place, column in enumerate(columns) if place not in found}
+    for place, column in free.items():
+        if keys[place] in ("prediction", "predicted", "pred", "result") and column.is_prose:
+            meant[place] = found[place] = KEEP if "answer" in found.values() else "answer"
+        elif (keys[place] == "criterion" and column.is_prose) or (
+            keys[place] == "confidence" and column.counts and not column.is_numeric
+        ):
+            found[place] = KEEP
+    judged = [
+        column
+        for place, column in enumerate(columns)
+        if meant[place] in ("verdict", "score", *JUDGED)
+        or (meant[place] in (None, KEEP) and column.is_yes_no)
+        or (meant[place] is None and is_named_judge(column.header) and may_vote(column))
+    ]
+    answers = [column for key, column in zip(keys, columns, strict=True) if TEXT_NAMES.get(key) == "answer"]
+    notes: list[Note] = []
+    for place, column in free.items():
+        is_truth = meant[place] == "truth" and not is_person(column.header) and keys[place] != "label"
+        if is_truth and holds_answers(column, judged, answers):
+            found[place] = KEEP if "reference" in found.values() else "reference"
+            header = shorten(column.header)
+            notes.append(
+                Caveat(
+                    f"the column {header!r} holds answers and no verdicts, so it gives no labels; "
+                    f"if it does, use --column '{header}=truth'"
+                )
+            )
+    return notes
+
+
+def _claim_people(found: dict[int, str], columns: list[Column]) -> None:
+    people = [
+        place
+        for place, column in enumerate(columns)
+        if place not in found
+        and usual_field(column.header) is None
+        and is_person(column.header)
+        and may_vote(column)
+        and (column.is_numeric or (column.counts and column.has_classes))
+    ]
+    keys = {header_key(column.header) for place, column in enumerate(columns) if place not in found}
+    has_truth = "truth" in (*found.values(), *map(EXACT.get, keys), *map(SYNONYMS.get, keys))
+    if len(people) > 1 and len({columns[place].is_numeric for place in people}) > 1:
+        # `human_pass` and `human_score` are one person's word and number.
+        people = [place for place in people if not columns[place].is_numeric]
+    if len(people) > 1:
+        found.update(dict.fromkeys(people, LABELS))
+    elif people and not has_truth and LABELS not in found.values():
+        found[people[0]] = "truth"
+
+
+def _claim_by_name(found: dict[int, str], columns: list[Column], has_kind: bool) -> None:
+    headers = [column.header for column in columns]
+    keys = [header_key(header) for header in headers]
+    if not has_kind:
+        _claim_author(found, columns, keys)
+    free = {key for place, key in enumerate(keys) if place not in found}
     own = FIELDS if has_kind else {*CHECKS_BY_KIND["verdict"], *CHECKS_BY_KIND["label"]}
     _claim(found, headers, {key: field for key, field in EXACT.items() if field in own})
-    _refuse_two_models(found, headers, chosen)
+    if "model" in free and found.get(keys.index("model")) == "model":
+        _refuse_two_models(found, headers)
     _claim(found, headers, SYNONYMS)
-    if not has_kind and not {"item", "trace"} & set(found.values()) and "id" in keys and "id" not in chosen:
+    if not has_kind and not {"item", "trace"} & set(found.values()) and "id" in free:
         # Every judge's row repeats the item's id, so it cannot be the event's.
         found[keys.index("id")] = "item"
     for field, names in LAST_RESORTS.items():
         for name in names:
             _claim(found, headers, {header_key(name): field})
     _settle_ambiguous(found, headers)
-    if judges:
-        _finish_wide(found, headers, rows)
+    if has_kind:
+        _claim(found, headers, {"question": "item"})
+        return
+    if {*JUDGED, *JUDGMENTS}.isdisjoint(found.values()):
+        _claim(found, headers, {"winner": "verdict"})
+    for key, field in (*DETAILS.items(), *TEXT_NAMES.items()):
+        if key in keys and (place := keys.index(key)) not in found and field not in found.values():
+            # A name would reach pages in a project that keeps no text.
+            is_named_by_trace = field == "item" and "trace" in found.values()
+            if field in ("text", *TEXTS) or not (columns[place].is_prose or is_named_by_trace):
+                found[place] = field
 
-    fields = {EVENT_FIELDS.get(field, field) for field in found.values()}
-    if not (has_kind or fields & _JUDGMENTS or "truth" in fields):
-        raise ForeignTableError(
-            f"no column holds a verdict, score or truth among {shorten(', '.join(headers), 300)}; "
-            f"name one with {FLAG}, or each judge's own column with --column HEADER={VOTES}"
-        )
-    kind = "label" if "truth" in fields and not fields & _JUDGMENTS else "verdict"
-    if kind == "label" and not has_kind and "by" not in fields:
-        # Whoever gave a label is not one of the judges.
-        found = {place: "by" if field == "component" else field for place, field in found.items()}
-    described = _describe(found, headers, "events" if has_kind else f"{kind}s", bool(judges))
-    notes: list[Note] = [ColumnsNote(described, columns=_pairs(found, headers))]
-    notes += [
-        Note(f"--column names {name!r}, which this table lacks")
-        for name in overrides
-        if header_key(name) not in keys
+
+def _claim_author(found: dict[int, str], columns: list[Column], keys: list[str]) -> None:
+    """Beside a judge that is another model, `model` is the one that was judged."""
+    if "author_model" in (*found.values(), *map(EXACT.get, keys), *map(SYNONYMS.get, keys)):
+        return
+    judges = [
+        column
+        for place, column in enumerate(columns)
+        if (found.get(place) or SYNONYMS.get(keys[place])) in ("component", "model")
+        and keys[place] not in ("model", "modelname", "modelid")
+        and column.names_models
     ]
-    return Columns(
-        _with_attrs(found, headers), kind, notes, judges, Panel(headers, judges) if judges else None
-    )
-
-
-def _claim_judges(found: dict[int, str], headers: list[str], rows: list[list[str]]) -> dict[int, str]:
-    """The judges' own columns. A table that names its verdict, or its judge, in one column has none."""
-    named = {place: field for place, field in found.items() if field in EVENT_FIELDS}
-    meant = {place: found.get(place) or usual_field(header) for place, header in enumerate(headers)}
-    if not named and _JUDGMENTS.intersection(meant.values()):
-        return {}
-    columns = [answers(_column(rows, place)) for place in range(len(headers))]
-    truth = next((place for place, field in meant.items() if field == "truth"), None)
-    truths = answers([]) if truth is None else columns[truth]
-    free = {}
-    for place, field in meant.items():
-        if field is None and place not in found:
-            free[place] = headers[place]
-        elif field == "component":
-            # `reviewer` is a judge's own column if it holds votes, and otherwise says who judged.
-            if place not in found and (
-                is_yes_no(columns[place]) or set() < set(columns[place]) <= set(truths)
-            ):
-                free[place] = headers[place]
-            elif not named:
-                return {}
-    judges = find_judges(free, columns, truths) | named
-    is_long = any(header_key(header) in _ONE_JUDGMENT for header in headers)
-    if not named and is_long and sum(bool(judge_model(headers[place])) for place in judges) < 2:
-        return {}
-    found.update(judges)
-    return dict(sorted(judges.items()))
-
-
-def _column(rows: list[list[str]], place: int) -> list[str]:
-    return [row[place] for row in rows if place < len(row) and not is_gap(row[place])]
-
-
-def _finish_wide(found: dict[int, str], headers: list[str], rows: list[list[str]]) -> None:
-    """The other columns describe the item, since what is a judge's own cannot hold for all of them."""
-    for place, field in list(found.items()):
-        if (
-            field == "model"
-            and "author_model" not in found.values()
-            and "judge" not in header_key(headers[place])
+    for place, column in enumerate(columns):
+        if place in found:
+            continue
+        if (keys[place] in AUTHORS and column.names_models) or (
+            keys[place] in ("model", "modelname", "modelid")
+            and any(_is_other_model(column, judge) for judge in judges)
         ):
             found[place] = "author_model"
-        elif field in _JUDGES_OWN:
-            found[place] = KEEP
-    first = next(place for place, header in enumerate(headers) if header or _column(rows, place))
-    names = _column(rows, first)
-    is_unique = len(set(names)) == len(rows) and all(len(name) <= limits.MAX_NAME_CHARS for name in names)
-    if not {"item", "trace"} & set(found.values()) and first not in found and is_unique:
+            return
+
+
+def _is_other_model(models: Column, judges: Column) -> bool:
+    pairs = {pair for pair in zip(judges.cells, models.cells, strict=True) if all(pair) and is_model(pair[0])}
+    others = {(judge, model) for judge, model in pairs if not _runs_on(judge, model)}
+    # A judge that falls back to another model now and then still runs on its own.
+    rows = sum(pair in others for pair in zip(judges.cells, models.cells, strict=True))
+    if not models.names_models and len({model for _, model in pairs}) == len(pairs):
+        # Each judge has a deployment of its own.
+        return False
+    return rows * 3 > models.counts.total()
+
+
+def _runs_on(judge: str, model: str) -> bool:
+    one, other = identify(judge), identify(model)
+    if one.model and other.model:
+        return one.model == other.model
+    return one.family == other.family or header_key(judge) in header_key(model)
+
+
+def _claim_item(found: dict[int, str], columns: list[Column], is_wide: bool) -> None:
+    """A wide table's first column names its items, if no other does."""
+    if not is_wide or {"item", "trace"} & set(found.values()):
+        return
+    first = next(place for place, column in enumerate(columns) if column.header or column.counts)
+    names = columns[first].cells
+    is_unique = all(names) and len(set(names)) == len(names)
+    has_question = any(header_key(column.header) == "question" for column in columns)
+    if (
+        first not in found
+        and is_unique
+        and not has_question
+        and max(map(len, names), default=0) <= limits.MAX_NAME_CHARS
+    ):
         found[first] = "item"
+
+
+def _question_is_item(found: dict[int, str], columns: list[Column]) -> bool:
+    """A `prompt` column may also hold one template for every row, or the names of a few."""
+    question = next((columns[place] for place, field in found.items() if field == "question"), None)
+    if question is None or {"item", "trace"} & set(found.values()):
+        return False
+    if header_key(question.header) == "question" or len(question.counts) == question.counts.total():
+        return True
+    return len(question.counts) > 1 and (not question.has_classes or question.mostly(_is_phrase))
+
+
+def _is_phrase(cell: str) -> bool:
+    return " " in cell or not cell.isascii()
 
 
 def _overriding_field(header: str, field: str) -> str:
     key = header_key(field)
-    if found := key if key in _REPEATABLE else EXACT.get(key) or SYNONYMS.get(key):
+    choices = {header_key(choice): choice for choice in CHOICES}
+    if found := choices.get(key) or EXACT.get(key) or SYNONYMS.get(key):
         return found
     raise ColumnsError(f"--column {header}={field} names no field; use one of {', '.join(CHOICES)}")
 
 
-def _claim(found: dict[int, str], headers: list[str], fields_by_key: Mapping[str, str]) -> None:
+def _claim(
+    found: dict[int, str], headers: list[str], fields_by_key: Mapping[str, str], many: Container[str] = ()
+) -> None:
     """Give free columns the fields that are still free."""
     taken = set(found.values())
     claimed: dict[str, str] = {}
@@ -179,7 +325,7 @@ def _claim(found: dict[int, str], headers: list[str], fields_by_key: Mapping[str
         field = fields_by_key.get(header_key(header))
         if field is None or place in found or field in taken:
             continue
-        if field in claimed and field not in _REPEATABLE:
+        if field in claimed and field not in many:
             first, second = shorten(claimed[field]), shorten(header)
             fix = (
                 "rename one"
@@ -192,24 +338,24 @@ def _claim(found: dict[int, str], headers: list[str], fields_by_key: Mapping[str
         found[place], claimed[field] = field, header
 
 
-def _refuse_two_models(found: dict[int, str], headers: list[str], chosen: Mapping[str, str]) -> None:
+def _refuse_two_models(found: dict[int, str], headers: list[str]) -> None:
     """Beside `judge_model`, a plain `model` is as likely to be the one that was judged."""
-    keys = [header_key(header) for header in headers]
-    if "model" in keys and "model" not in chosen and found.get(keys.index("model")) == "model":
-        for place, key in enumerate(keys):
-            if place not in found and key.endswith("model") and SYNONYMS.get(key) == "model":
-                raise ColumnsError(
-                    f"the columns 'model' and {shorten(headers[place])!r} could both be the judge's model; "
-                    f"choose with {FLAG}, as in --column model=author_model"
-                )
+    for place, key in enumerate(map(header_key, headers)):
+        if place not in found and key.endswith("model") and SYNONYMS.get(key) == "model":
+            raise ColumnsError(
+                f"the columns 'model' and {shorten(headers[place])!r} could both be the judge's model; "
+                f"choose with {FLAG}, as in --column model=author_model"
+            )
 
 
 def _settle_ambiguous(found: dict[int, str], headers: list[str]) -> None:
     for place, header in enumerate(headers):
-        taken = {"verdict" if field in EVENT_FIELDS else field for field in found.values()}
+        taken = {"verdict" if field in JUDGED else field for field in found.values()}
         free = [field for field in AMBIGUOUS.get(header_key(header), ()) if field not in taken]
         if place in found or not free:
             continue
+        if len(free) > 1 and ("by" in taken or not _OF_LABELLING.isdisjoint(map(header_key, headers))):
+            free = ["truth"]
         if len(free) > 1:
             choices = " or ".join(f"--column {shorten(header)}={field}" for field in free)
             raise ColumnsError(
@@ -219,21 +365,24 @@ def _settle_ambiguous(found: dict[int, str], headers: list[str]) -> None:
         found[place] = free[0]
 
 
-def _with_attrs(found: dict[int, str], headers: list[str]) -> list[str | None]:
+def _with_attrs(found: dict[int, str], columns: list[Column]) -> list[str | None]:
     names: list[str | None] = []
-    used = set(FIELDS)
-    for place, header in enumerate(headers):
-        if found.get(place, KEEP) != KEEP:
-            names.append(None if found[place] == IGNORE else EVENT_FIELDS.get(found[place], found[place]))
-        else:
+    used = {*FIELDS, *TEXTS.keys() & found.values()}
+    for place, column in enumerate(columns):
+        field, header = found.get(place, KEEP), column.header
+        if field == KEEP:
             names.append(
                 header if header and header not in used else f"{header} (column {place + 1})".strip()
             )
             used.add(header)
+        elif field in JUDGED:
+            names.append(judged_field(field, column))
+        else:
+            names.append({IGNORE: None, LABELS: "truth"}.get(field, field))
     return names
 
 
-def _describe(found: dict[int, str], headers: list[str], what: str, is_wide: bool) -> str:
+def _describe(found: dict[int, str], headers: list[str], what: str) -> str:
     read = [
         field if headers[place] == field else f"{shorten(headers[place])} as {field}"
         for place, field in sorted(found.items())
@@ -246,5 +395,5 @@ def _describe(found: dict[int, str], headers: list[str], what: str, is_wide: boo
         "ignored": [headers[place] for place, field in found.items() if field == IGNORE],
     }
     rest = "".join(f"; {fate}: {shorten(', '.join(names), 300)}" for fate, names in others.items() if names)
-    layout = "one item a row and one column a judge" if is_wide else "one a row"
+    layout = next((words for field, words in _LAYOUTS.items() if field in found.values()), "one a row")
     return f"read as {what}, {layout}, from the columns {', '.join(read)}{rest}. Change this with {FLAG}"

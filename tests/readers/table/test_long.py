@@ -132,6 +132,6 @@ def test_a_row_of_totals_is_left_out_but_an_item_of_that_name_is_not():
 
 
 def test_a_formula_error_is_a_missing_verdict_and_not_a_class():
-    first, second = events(read("verdict,score\n#REF!,\npass,#DIV/0!\n"))
+    first, second = events(read("verdict,score\n#REF!,\n,#DIV/0!\n"))
     assert first.verdict is None
     assert second.error == "the score is not a finite number"

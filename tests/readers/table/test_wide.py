@@ -37,7 +37,7 @@ def test_a_published_panel_gives_the_same_effective_votes_when_wide(save, labels
     ("table", "fields"),
     [
         ("id,a,b,topic,human\n1,pass,fail,x,pass\n2,fail,,y,fail", "item votes votes keep truth"),
-        ("q,a,b\nx,pass,fail\ny,fail,fail", "item votes votes"),
+        ("q,judge a,judge b\nx,pass,fail\ny,fail,fail", "item votes votes"),
         ("item,examiner,surgeon,truth\n1,pass,fail,pass", "item votes votes truth"),
         ("item,a,b,label\n1,A,B,A\n2,B,B,B", "item votes votes truth"),
         ("item,gpt-4o,gpt-4o latency,o3 score\n1,yes,1.5,0.5", "item votes keep ratings"),
