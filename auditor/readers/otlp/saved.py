@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from auditor.readers.otlp.from_json import LAYOUTS, load, readers
 from auditor.readers.otlp.records import read_each
 from auditor.readers.otlp.scores import read_saved_scores, starts_with_score
-from auditor.readers.records import AcceptedSpan, Rejected, UnreadableError
+from auditor.readers.records import AcceptedSpan, Rejected, UnknownFormatError, UnreadableError
 from auditor.readers.text import CHUNK, decode
 
 ReadBody = Callable[[object, int], Iterator[AcceptedSpan | Rejected]]
@@ -43,7 +43,22 @@ def read_saved(data: bytes, received: int) -> Iterator[AcceptedSpan | Rejected] 
         return None
     from auditor.readers.otlp import from_protobuf
 
-    return read_each(list(from_protobuf.readers(data, from_protobuf.signal_of(data) or "traces", received)))
+    signal = from_protobuf.signal_of(data)
+    if signal is None and _holds_metrics(data):
+        raise UnknownFormatError("it holds OTLP metrics, which are not audited; traces and logs are")
+    return read_each(list(from_protobuf.readers(data, signal or "traces", received)))
+
+
+def _holds_metrics(data: bytes) -> bool:
+    from google.protobuf.message import DecodeError
+    from opentelemetry.proto.metrics.v1.metrics_pb2 import MetricsData
+
+    try:
+        groups = MetricsData.FromString(data).resource_metrics
+    except DecodeError:
+        return False
+    metrics = [metric for group in groups for scope in group.scope_metrics for metric in scope.metrics]
+    return bool(metrics) and all(metric.name and metric.WhichOneof("data") for metric in metrics)
 
 
 def _json_reader(start: bytes) -> ReadBody | None:

@@ -1,0 +1,1 @@
+"""The result files of evaluation tools, one module a tool."""
