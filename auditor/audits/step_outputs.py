@@ -155,7 +155,7 @@ class OutputReader:
             outputs.setdefault(span, (verdict.time or 0, said))
         point = self.config.point(step[0])
         labels = [one.verdict for one in (*now.values(), *after.values()) if one.verdict]
-        words = Vocabulary(labels, point.passing, point.threshold)
+        words = Vocabulary.of(labels, point)
         return [
             Call(home, at, output, _outcome(now.get(span), words), _outcome(after.get(span), words))
             for span, (at, output) in outputs.items()
@@ -181,6 +181,7 @@ def _in_time(outputs: list[Output], seconds: float) -> Iterator[Output]:
 def _outcome(verdict: Verdict | None, words: Vocabulary) -> Outcome:
     if verdict is None:
         return Outcome()
+    verdict = words.settle(verdict)
     if verdict.error:
         return Outcome(NO_VERDICT, "the call failed")
     if verdict.unread:

@@ -53,6 +53,8 @@ class Component:
     role_guessed: bool = False
     # A clause that says why the file cannot settle the model.
     unresolved_because: str | None = None
+    # The generators whose work this judge is never given.
+    skips: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,8 @@ class PointConfig:
     guards: tuple[str, ...] = ()
     passing: tuple[str, ...] = ()
     threshold: float | None = None
+    # More words or scores that mean "no answer".
+    missing: tuple[str, ...] = ()
     min_agents: int = 2
     min_sessions: int = 2
     protected: tuple[str, ...] = ()

@@ -70,6 +70,9 @@ class Output(Event, kw_only=True, tag="output"):
     aside: bool | None = None
 
 
+BAD_SCORES = ("the score is not a finite number", "a criterion's score is not a finite number")
+
+
 class Verdict(Event, kw_only=True, tag="verdict"):
     kind = "verdict"
     role = JUDGE
@@ -91,10 +94,12 @@ class Verdict(Event, kw_only=True, tag="verdict"):
     unread: str | None = None
     # How the verdict was taken from the judge's output: declared, inferred or plain.
     reading: str | None = None
-    # The application goes by a majority, and most of the votes on this attempt said the opposite.
+    # The application went by the other answers on this attempt, as by the majority of a panel.
     outvoted: bool | None = None
     # The question to ask, when a reader had to guess whether this judge and the others vote on one question.
     unsure: str | None = None
+    # Why a score beside the verdict was left out. Format 1 kept this as the `error`.
+    bad_score: str | None = None
 
 
 class Label(Event, kw_only=True, tag="label"):
@@ -191,6 +196,8 @@ _later_values = {cls: attrgetter(*names) for cls, names in _LATER.items()}
 
 
 def as_in_format_1(event: Event) -> Event:
+    if type(event) is Verdict and event.bad_score:
+        event = msgspec.structs.replace(event, error=event.bad_score, bad_score=None)
     cls = type(event)
     found = _later_values[cls](event)
     if found.count(None) == len(found):

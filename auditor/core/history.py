@@ -1,28 +1,27 @@
 """One decision point's events, in order and with their defaults filled in. Every analysis starts here."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
+
+from msgspec.structs import replace
 
 from auditor.core.config import Config
 from auditor.core.drafts import place_labels
-from auditor.core.events import End, Event, Label, Verdict
+from auditor.core.events import BAD_SCORES, End, Event, Label, Verdict
 from auditor.core.identity import Identity
+from auditor.core.labels import ItemKey, Labels, Mismatch, Truth, is_withdrawn, mismatch
 from auditor.core.ordering import in_order, number_attempts
 from auditor.core.resolution import Resolver
-from auditor.core.vocabulary import Vocabulary
+from auditor.core.vocabulary import Usage, Vocabulary
+
+__all__ = ["HEALTHY", "RUN_STATES", "STUCK", "History", "ItemKey", "Truth"]
 
 E = TypeVar("E", bound=Event)
-ItemKey = tuple[str, int]
 
 STUCK, HEALTHY = RUN_STATES = ("stuck", "healthy")
 _LABELLING = (Label, Verdict)
-
-
-class Truth(NamedTuple):
-    value: str
-    sampling: str | None
 
 
 def _word(text: str | None) -> str:
@@ -31,32 +30,63 @@ def _word(text: str | None) -> str:
 
 class History:
     def __init__(
-        self, point: str, events: Iterable[Event], config: Config, now: int, *, all_ended: bool = False
+        self,
+        point: str,
+        events: Iterable[Event],
+        config: Config,
+        now: int,
+        *,
+        all_ended: bool = False,
+        vocabulary: Vocabulary | None = None,
     ) -> None:
-        """`events` come in order of arrival, and include the labels that apply at every point."""
+        """`events` come in order of arrival, and include the labels that apply at every point.
+
+        `vocabulary` is the point's, when they are only a part of its events.
+        """
         self.point = point
         self.config = config
         self.declared = config.point(point)
         self.now = now
         self.all_ended = all_ended
-        self.events = in_order(events)
-        number_attempts(self.events)
-        self.events = place_labels(self.events)
         self._resolver = Resolver(config)
+        ordered = in_order(events)
+        number_attempts(ordered)
+        # As they were sent. In `events`, a verdict that amounts to no answer is missing.
+        self.sent = place_labels(ordered)
         self._by_kind: dict[str, list[Event]] = defaultdict(list)
-        for event in self.events:
+        for event in self.sent:
             self._by_kind[event.kind].append(event)
+        self.vocabulary = vocabulary or Vocabulary(self._usage(), self.declared)
+        self.events = [self.settle(event) if type(event) is Verdict else event for event in self.sent]
+        self._by_kind[Verdict.kind] = [event for event in self.events if type(event) is Verdict]
 
     def of(self, kind: type[E]) -> list[E]:
         return self._by_kind.get(kind.kind, [])  # type: ignore[return-value]
 
-    def with_judges(self, judges: Collection[str]) -> "History":
-        """The same history, had only these judges voted. The truths and the vocabulary stay as they are."""
-        events = (
-            event for event in self.events if not isinstance(event, Verdict) or event.component in judges
+    def settle(self, verdict: Verdict) -> Verdict:
+        """One of the verdicts that were sent, as it is in `events`."""
+        if self._judges_are_criteria and verdict.criterion is None:
+            verdict = replace(verdict, criterion=verdict.component)
+        return self.vocabulary.settle(verdict)
+
+    @cached_property
+    def _judges_are_criteria(self) -> bool:
+        """As when each is named after what it checks, and the labels name that too."""
+        labelled = {label.criterion for label in self.of(Label)} - {None}
+        return bool(labelled) and all(one.criterion or one.component in labelled for one in self.of(Verdict))
+
+    def with_events(self, events: Iterable[Event]) -> "History":
+        """Other events, read in this history's vocabulary."""
+        return History(
+            self.point, events, self.config, self.now, all_ended=self.all_ended, vocabulary=self.vocabulary
         )
-        narrowed = History(self.point, events, self.config, self.now, all_ended=self.all_ended)
-        narrowed.vocabulary, narrowed.truths = self.vocabulary, self.truths
+
+    def with_judges(self, judges: Collection[str]) -> "History":
+        """The same history, had only these judges voted. The labels and the vocabulary stay as they are."""
+        narrowed = self.with_events(
+            event for event in self.sent if not isinstance(event, Verdict) or event.component in judges
+        )
+        narrowed._labelling = self._labelling
         return narrowed
 
     def model(self, event: Event) -> Identity | None:
@@ -110,19 +140,17 @@ class History:
         """Stuck and healthy say nothing of an item, unless the judges answer in those words too."""
         return isinstance(event, Label) and _word(event.truth) in RUN_STATES and not self._judges_rate_runs
 
-    @cached_property
-    def vocabulary(self) -> Vocabulary:
+    def _usage(self) -> Usage:
         verdicts = self.of(Verdict)
-        words = {verdict.verdict for verdict in verdicts if verdict.error is None}
-        words |= {verdict.truth for verdict in verdicts}
-        # A mistyped label that was corrected must not turn a point's 1 and 0 into classes.
+        said = Counter(one.verdict for one in verdicts if one.error is None or one.error in BAD_SCORES)
+        # A label counts once, however many verdicts repeat it, and not at all once it is corrected.
         standing = {
-            (label.item, label.attempt): label for label in self.of(Label) if not self._is_about_run(label)
-        }.values()
-        words |= {
-            label.truth for label in standing if label.item in self.last_attempts and not label.withdrawn
+            (one.item, self._attempt(one), one.criterion): one
+            for one in self._labelling
+            if one.item in self.last_attempts
         }
-        return Vocabulary(filter(None, words), self.declared.passing, self.declared.threshold)
+        labelled = Counter(one.truth for one in standing.values() if not is_withdrawn(one))
+        return Usage(*({word: n for word, n in side.items() if word} for side in (said, labelled)))
 
     @cached_property
     def last_attempts(self) -> dict[str, int]:
@@ -134,17 +162,101 @@ class History:
         return last
 
     @cached_property
-    def truths(self) -> dict[ItemKey, Truth]:
-        """The latest label of each judged item and attempt, in the point's vocabulary."""
-        truths: dict[ItemKey, Truth] = {}
-        for event in self.events:
-            if not isinstance(event, _LABELLING) or event.truth is None or self._is_about_run(event):
-                continue
-            value = self.vocabulary.read(event.truth)
+    def _labelling(self) -> list[Label | Verdict]:
+        return [
+            event
+            for event in self.sent
+            if isinstance(event, _LABELLING) and event.truth is not None and not self._is_about_run(event)
+        ]
+
+    def _attempt(self, event: Event) -> int:
+        return self.last_attempts[event.item] if event.attempt is None else event.attempt
+
+    @cached_property
+    def criteria(self) -> dict[str, frozenset[str]]:
+        """What each judge checks, where the verdicts are on more than one question. "" is the work as a whole."""
+        asked = {(verdict.component, verdict.criterion or "") for verdict in self.of(Verdict)}
+        judges = defaultdict(set)
+        for judge, criterion in asked if len({criterion for _, criterion in asked}) > 1 else ():
+            judges[judge].add(criterion)
+        return {judge: frozenset(judges[judge]) for judge in sorted(judges)}
+
+    def question(self, event: Label | Verdict) -> str:
+        """The criterion, or "" for the work as a whole, which a point's only criterion stands for."""
+        return "" if event.criterion is None or event.criterion in self._whole else event.criterion
+
+    @cached_property
+    def _whole(self) -> set[str | None]:
+        if self.criteria:
+            return set()
+        judged = {verdict.criterion for verdict in self.of(Verdict)} - {None}
+        labelled = {one.criterion for one in self._labelling} - {None}
+        return judged or (labelled if len(labelled) == 1 else set())
+
+    @cached_property
+    def labels(self) -> Labels:
+        """The latest label of each judged item, attempt and question, in the point's vocabulary."""
+        labels = Labels()
+        for event in self._labelling:
+            value = self.vocabulary.read(event.truth or "")
             if value is not None and event.item in self.last_attempts:
-                attempt = self.last_attempts[event.item] if event.attempt is None else event.attempt
-                sampling = event.sampling if isinstance(event, Label) else None
-                truths[event.item, attempt] = Truth(value, sampling)
-                if isinstance(event, Label) and event.withdrawn:
-                    del truths[event.item, attempt]
-        return truths
+                labels.add(self.question(event), (event.item, self._attempt(event)), value, event)
+        return labels
+
+    @cached_property
+    def answers(self) -> dict[tuple[str, str], Counter[str]]:
+        """How often each judge gave each answer to each question."""
+        given = Counter(
+            (one.component, self.question(one), self.vocabulary.answer(one)) for one in self.of(Verdict)
+        )
+        answers: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+        for (judge, question, answer), count in given.items():
+            if answer is not None:
+                answers[judge, question][answer] = count
+        return dict(sorted(answers.items()))
+
+    @cached_property
+    def unmatched(self) -> dict[tuple[str, str], Mismatch]:
+        """Each judge and question whose words have too little in common with the labels' to be compared."""
+        labelled = {
+            question: Counter(truth.value for truth in truths.values())
+            for question, truths in self.labels.truths.items()
+        }
+        return {
+            (judge, question): found
+            for (judge, question), said in (self.answers.items() if labelled else ())
+            if (found := mismatch(said, labelled.get(question, Counter())))
+        }
+
+    @cached_property
+    def truths_by_question(self) -> dict[str, dict[ItemKey, Truth]]:
+        """Labels in words that no judge uses measure nothing, and are left out."""
+        unusable = {question for _, question in self.unmatched}
+        if unusable:
+            unusable -= {question for _, question in self.answers.keys() - self.unmatched.keys()}
+        return {question: own for question, own in self.labels.truths.items() if question not in unusable}
+
+    def vote(self, verdict: Verdict) -> str | None:
+        """Its answer, unless it would be measured against labels in other words."""
+        if self.unmatched:
+            question = self.question(verdict)
+            if (verdict.component, question) in self.unmatched and question in self.truths_by_question:
+                return None
+        return self.vocabulary.answer(verdict)
+
+    @cached_property
+    def truths(self) -> dict[ItemKey, Truth]:
+        """The labels of the work as a whole."""
+        return self.truths_by_question.get("", {})
+
+    def truth_of(self, verdict: Verdict) -> Truth | None:
+        """The label that this verdict is measured against."""
+        truths = (
+            self.truths if verdict.criterion is None else self.truths_by_question.get(self.question(verdict))
+        )
+        return truths.get((verdict.item, verdict.attempt or 0)) if truths else None
+
+    @cached_property
+    def unsure(self) -> str | None:
+        """The question to ask, when a reader had to guess what these judges are."""
+        return min((verdict.unsure for verdict in self.of(Verdict) if verdict.unsure), default=None)

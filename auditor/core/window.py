@@ -21,7 +21,7 @@ def between(history: History, start: int, end: int) -> History:
     }
     if len(kept) == len(history.traces):
         return history
-    events = [event for event in history.events if event.trace in kept or isinstance(event, Label)]
+    events = [event for event in history.sent if event.trace in kept or isinstance(event, Label)]
     return History(history.point, events, history.config, history.now, all_ended=history.all_ended)
 
 

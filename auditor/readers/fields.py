@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from auditor import limits
-from auditor.core.events import KINDS
+from auditor.core.events import BAD_SCORES, KINDS
 from auditor.readers import values
 from auditor.readers.values import Check
 
@@ -13,7 +13,17 @@ RECEIVED = "auditor_received"
 # What the auditor itself adds to an event. An export names these with a prefix, which no sender's field has.
 ADDED = {
     f"auditor_{name}": name
-    for name in ("received", "calls", "aside", "unread", "reading", "alias", "unsure", "outvoted")
+    for name in (
+        "received",
+        "calls",
+        "aside",
+        "unread",
+        "reading",
+        "alias",
+        "unsure",
+        "bad_score",
+        "outvoted",
+    )
 }
 EXPORTED = {name: exported for exported, name in ADDED.items()}
 # A label's way to say "every point" even when the reader was given a default point.
@@ -65,6 +75,7 @@ CHECKS: dict[str, Check] = {
     **dict.fromkeys(("auditor_aside", "auditor_outvoted"), values.boolean),
     **dict.fromkeys(("auditor_unread", "auditor_reading", "auditor_alias"), values.name),
     "auditor_unsure": values.text,
+    "auditor_bad_score": values.one_of(*BAD_SCORES),
     "time": values.time,
     # The bounds are those of the database's columns. Attempts leave room to count on from the last.
     "seq": values.whole_number(-(2**63), 2**63 - 1),

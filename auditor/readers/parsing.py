@@ -7,7 +7,16 @@ from typing import Any
 import msgspec
 
 from auditor import limits
-from auditor.core.events import DEFAULT_POINT, EVERY_POINT, KINDS, Event, Label, Verdict, keep_in_attrs
+from auditor.core.events import (
+    BAD_SCORES,
+    DEFAULT_POINT,
+    EVERY_POINT,
+    KINDS,
+    Event,
+    Label,
+    Verdict,
+    keep_in_attrs,
+)
 from auditor.readers import values
 from auditor.readers.fields import ADDED, ANY_POINT, CHECKS, CHECKS_BY_KIND, FIELDS, FITS, near_miss
 from auditor.readers.records import Accepted, Note, Rejected, Row, UnreadableError
@@ -127,14 +136,19 @@ def _read_kind(value: Any) -> str:
 
 
 def _drop_unusable_scores(verdict: Verdict) -> None:
-    if verdict.score is not None and not math.isfinite(verdict.score):
-        verdict.score = None
-        verdict.error = verdict.error or "the score is not a finite number"
+    fault = None
     if verdict.scores and not all(map(math.isfinite, verdict.scores.values())):
         verdict.scores = {
             name: score for name, score in verdict.scores.items() if math.isfinite(score)
         } or None
-        verdict.error = verdict.error or "a criterion's score is not a finite number"
+        fault = BAD_SCORES[1]
+    if verdict.score is not None and not math.isfinite(verdict.score):
+        verdict.score, fault = None, BAD_SCORES[0]
+    if fault and verdict.error is None:
+        if verdict.verdict is None:
+            verdict.error = fault
+        else:
+            verdict.bad_score = fault
 
 
 def _near_misses(row: Row, checked: set[str]) -> Iterator[Note]:

@@ -11,6 +11,7 @@ from typing import Any
 from auditor import limits
 from auditor.core.clock import parse_time
 from auditor.core.events import Defect, Source, canonical_json
+from auditor.core.words import MAYBE_NO_ANSWER, fold, is_no_answer
 from auditor.readers.text import shorten, storable
 
 Check = Callable[[Any], Any]
@@ -112,7 +113,7 @@ def _is_blank(value: Any) -> bool:
 
 
 def score(value: Any) -> float | None:
-    """May be NaN or infinite, which the parser turns into a missing verdict."""
+    """May be NaN or infinite, as is a word such as `timeout`. The parser then leaves the score out."""
     if isinstance(value, str) and not value.strip():
         return None
     try:
@@ -122,6 +123,8 @@ def score(value: Any) -> float | None:
     except OverflowError:
         return math.inf
     except (TypeError, ValueError):
+        if isinstance(value, str) and (is_no_answer(folded := fold(value)) or folded in MAYBE_NO_ANSWER):
+            return math.nan
         raise expected("a number", value) from None
 
 

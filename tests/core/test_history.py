@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from auditor.core.clock import parse_duration, parse_time
-from auditor.core.config import Config
+from auditor.core.config import Config, PointConfig
 from auditor.core.defects import fingerprint
 from auditor.core.history import History
 from auditor.core.vocabulary import Vocabulary
@@ -28,7 +28,7 @@ def history(*events):
     ],
 )
 def test_verdicts_are_read_among_their_kind(words, settings, meanings):
-    assert list(map(Vocabulary(words, **settings).read, words)) == meanings
+    assert list(map(Vocabulary.of(words, PointConfig(**settings)).read, words)) == meanings
 
 
 def test_seq_orders_a_trace_without_times_and_attempts_follow():

@@ -1,5 +1,6 @@
 """Turns a notebook's columns into a table. Judges and items are sorted, so their order leaves no mark."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 from auditor import limits
 from auditor.core.panel.table import Judge, Table, blank_codes
 from auditor.core.stats.outcomes import MISSING, Codes
-from auditor.core.vocabulary import Vocabulary
+from auditor.core.vocabulary import Usage, Vocabulary
 
 # A column's distinct words, with None for a missing one, and each item's place among them.
 Column = tuple[list[str | None], Codes]
@@ -23,7 +24,7 @@ def table_of(verdicts: Any, truth: Any = None) -> Table:
     _check_alignment(given, columns)
 
     words = {word for own, _ in columns for word in own if word}
-    vocabulary = Vocabulary(words)
+    vocabulary = Vocabulary(Usage(_uses(columns[: len(judges)]), _uses(columns[len(judges) :])))
     read = {word: answer for word in words if (answer := vocabulary.read(word)) is not None}
     classes = sorted(set(read.values()))
     codes = {answer: code for code, answer in enumerate(classes)}
@@ -41,6 +42,15 @@ def table_of(verdicts: Any, truth: Any = None) -> Table:
         truth=truths,
         unmarked_labels=int((truths != MISSING).sum()),
     )
+
+
+def _uses(columns: Sequence[Column]) -> Counter[str]:
+    uses: Counter[str] = Counter()
+    for words, places in columns:
+        for word, count in zip(words, np.bincount(places, minlength=len(words)).tolist(), strict=True):
+            if word:
+                uses[word] += count
+    return uses
 
 
 def _judges(verdicts: Any) -> dict[str, Any]:

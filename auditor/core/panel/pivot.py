@@ -80,10 +80,14 @@ def _column(
     votes: dict[int, str] = {}
     missing = only_scored = 0
     for verdict in verdicts:
-        answer = history.vocabulary.answer(verdict)
+        answer = history.vote(verdict)
         if answer is not None:
             votes.setdefault(rows[item_key(verdict)], answer)
-        elif verdict.error is None and (verdict.score is not None or verdict.scores):
+        elif (
+            verdict.error is None
+            and verdict.verdict is None
+            and (verdict.score is not None or verdict.scores)
+        ):
             only_scored += 1
         else:
             missing += 1

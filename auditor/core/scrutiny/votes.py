@@ -45,5 +45,5 @@ class Votes:
         return {key: list(votes.values()) for key, votes in sorted(items.items())}
 
     def _usable(self, verdicts: Iterable[Verdict]) -> list[Vote]:
-        answer = self.history.vocabulary.answer
+        answer = self.history.vote
         return [(verdict, said) for verdict in verdicts if (said := answer(verdict)) is not None]

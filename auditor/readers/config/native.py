@@ -17,7 +17,7 @@ TOP_KEYS = (*SECTIONS, "$schema")
 BINDING_KEYS = ("model", "fallbacks")
 POINT_KEYS = (
     *("components", "guards", "pass", "threshold", "min_agents", "min_sessions", "protected"),
-    *("polling_tools", "volatile_fields", "expect_every"),
+    *("missing", "polling_tools", "volatile_fields", "expect_every"),
 )
 COMPONENT_KEYS = ("role", "model", "keys")
 ROLE_KEYS = {
@@ -70,6 +70,7 @@ def _point(node: Node) -> PointConfig:
         guards=tuple(guard.choice(GUARDS, "guard") for guard in node["guards"].items()),
         passing=node["pass"].texts(),
         threshold=node["threshold"].number() if node["threshold"] else None,
+        missing=node["missing"].texts(),
         min_agents=node["min_agents"].count() if node["min_agents"] else PointConfig.min_agents,
         min_sessions=node["min_sessions"].count() if node["min_sessions"] else PointConfig.min_sessions,
         protected=node["protected"].texts(),

@@ -27,6 +27,7 @@ _DESCRIPTIONS = {
     "guards": "What has the last word besides a model.",
     "pass": "The verdicts that pass.",
     "threshold": "The lowest score that passes.",
+    "missing": "More verdicts or scores that mean that the judge gave no answer.",
     "min_agents": "How many agents must agree on a fact.",
     "min_sessions": "In how many sessions a fact must appear.",
     "protected": "Patterns of the paths that a repair must not change.",
@@ -103,7 +104,7 @@ def _point() -> Schema:
         "threshold": {"type": "number"},
         "expect_every": {"type": ["string", "integer"], "pattern": r"^\s*\d", "minimum": 0},
         **dict.fromkeys(("min_agents", "min_sessions"), _COUNT),
-        **dict.fromkeys(("pass", "protected", "polling_tools", "volatile_fields"), _some(_TEXT)),
+        **dict.fromkeys(("pass", "missing", "protected", "polling_tools", "volatile_fields"), _some(_TEXT)),
     }
     return _record(native.POINT_KEYS, shapes)
 

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from auditor import limits
 from auditor.core.answers import NOT_UNDERSTOOD, Answer, Reading
+from auditor.core.config import PointConfig
 from auditor.core.events import GENERATOR, JUDGE, REPAIRER, WATCHDOG
 from auditor.core.vocabulary import FAIL, PASS, Vocabulary
 from auditor.readers.otlp import wording
@@ -92,7 +93,7 @@ class Reader:
 
 @lru_cache(maxsize=1024)
 def _meaning(label: str, passing: tuple[str, ...], threshold: float | None) -> str | None:
-    found = Vocabulary([label], passing, threshold).read(label)
+    found = Vocabulary.of([label], PointConfig(passing=passing, threshold=threshold)).read(label)
     return found if found in (PASS, FAIL) else None
 
 
