@@ -3,6 +3,8 @@
 Readings are stored in their msgspec encoding, so fields may be added but never renamed or retyped.
 """
 
+from collections.abc import Sequence
+
 import msgspec
 
 from auditor.core.events import GENERATOR
@@ -34,6 +36,17 @@ TRUNCATED, REFUSED, NOT_UNDERSTOOD = "truncated", "refused", "not understood"
 
 # What tells items apart within a trace: overlapping in time, a span for each, or the text of the prompts.
 BY_TIME, BY_SPAN, BY_TEXT = ITEM_RULES = ("time", "span", "text")
+
+# How many of the answers in one round must pass before the application moves on.
+ALL, MOST, ANY = QUORUMS = ("all", "most", "any")
+
+
+def carries(quorum: str, results: Sequence[bool | None]) -> bool | None:
+    """None when it turns on the answers that were not read."""
+    needed = {ALL: len(results), MOST: len(results) // 2 + 1, ANY: 1}[quorum]
+    if results.count(True) >= needed:
+        return True
+    return None if len(results) - results.count(False) >= needed else False
 
 
 class Condition(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -84,8 +97,8 @@ class Reading(msgspec.Struct, frozen=True, omit_defaults=True):
     # False when the application goes on alike after a pass and after a fail.
     drives_loop: bool = True
     items: str = BY_TIME
-    # The application moves on when most of the votes on the work pass.
-    by_majority: bool = False
+    # How many answers of a round must pass. None when it is each judge's latest.
+    quorum: str | None = None
     # It makes the first draft of a later loop, so its first call repairs nothing.
     opens_a_loop: bool = False
 

@@ -10,19 +10,15 @@ from types import MappingProxyType
 
 from msgspec.structs import replace
 
-from auditor.core.answers import BY_TIME, ITEM_RULES, Reading
+from auditor.core.answers import BY_TIME, ITEM_RULES, QUORUMS, Reading, carries
 from auditor.core.events import JUDGE, REPAIRER
 from auditor.core.roles import names_a_judge, names_an_actor
 from auditor.core.vocabulary import FAIL, PASS
-from auditor.readers.otlp.cases import Case, calls_among, cases_of, is_plain, share
+from auditor.readers.otlp.cases import Case, calls_among, cases_of, is_plain, retry_limits, share
 from auditor.readers.otlp.judges import Judges
 from auditor.readers.otlp.nodes import LABEL_WORDS
 from auditor.readers.otlp.samples import DECLARED, NAMED, OVERSEER, Sample, Turn
-from auditor.readers.otlp.wording import (
-    SCORE,
-    UNCLEAR,
-    key_words,
-)
+from auditor.readers.otlp.wording import SCORE, UNCLEAR, key_words
 
 SAMPLE_TRACES = 300
 
@@ -67,8 +63,9 @@ class _Roles:
 
     def readings(self) -> dict[str, Reading]:
         readings = {name: self._reading(name) for name in self.cases}
-        if self._goes_by_majority():
-            readings |= {name: replace(readings[name], by_majority=True) for name in self.judges}
+        judges = [name for name, reading in readings.items() if reading.gives_verdicts]
+        if quorum := self._quorum(judges):
+            readings |= {name: replace(readings[name], quorum=quorum) for name in judges}
         for name, repairs in self._remakers().items():
             cases = self.cases[name]
             if share(cases, self._follows_a_check) <= 0.95:
@@ -143,22 +140,34 @@ class _Roles:
         return "and" in key_words(name) or doubts > 4 * rewritten[PASS]
 
     def _drives_loop(self, name: str) -> bool:
-        failed = {case.round for own in self.cases.values() for case in own if case.turn.looks == FAIL}
+        cases = (case for own in self.cases.values() for case in own)
+        failed = {case.round for case in cases for turn in (*case.lead_up, case.turn) if turn.looks == FAIL}
         passes = [case for case in self.cases[name] if case.turn.looks == PASS and case.round not in failed]
         went_on = sum(bool(case.retried) for case in passes)
         return went_on < max(3, 0.3 * len(passes))
 
-    def _goes_by_majority(self) -> bool:
-        """With attempts left, it moved on from work that most votes passed and some failed."""
-        votes: dict[tuple[int, int], list[bool | None]] = defaultdict(list)
-        retried = {}
-        for name, answers in self.judges.items():
-            for case in self.found.decided(name):
-                votes[case.round] += [case._replace(turn=turn).passes(answers) for turn in case.lead_up]
-                votes[case.round].append(case.passes(answers))
-                retried[case.round] = case.retried
-        split = [one for one, own in votes.items() if False in own and 2 * own.count(True) > len(own)]
-        return len(split) >= 2 and share(split, lambda one: not retried[one]) >= 0.85
+    def _quorum(self, judges: list[str]) -> str | None:
+        """Where one round's answers differ, the rule that foretells the retries better than the latest ones do."""
+        rounds: dict[tuple[int, int], list[Case]] = defaultdict(list)
+        for name in judges:
+            limit = self.found.limits.get(name) or max(retry_limits(self.cases[name]), default=0)
+            for case in self.cases[name]:
+                if case.retried is not None and case.check <= limit:
+                    rounds[case.round].append(case)
+        misses, split = Counter[str | None](), 0
+        for cases in rounds.values():
+            votes = [self._result(case, turn) for case in cases for turn in (*case.lead_up, case.turn)]
+            if True in votes and False in votes:
+                split += 1
+                misses[None] += all(self._result(case, case.turn) for case in cases) == cases[0].retried
+                misses.update(one for one in QUORUMS if carries(one, votes) in (None, cases[0].retried))
+        best = min(QUORUMS, key=lambda quorum: misses[quorum])
+        return best if misses[best] <= min(misses[None] - 2, 0.15 * split) else None
+
+    def _result(self, case: Case, turn: Turn) -> bool | None:
+        if answers := self.judges.get(turn.component):
+            return case._replace(turn=turn).passes(answers)
+        return turn.looks == PASS if turn.looks in (PASS, FAIL) else None
 
     def _remakers(self) -> Counter[str]:
         """How often each step made the work that was checked next after a fail."""

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from auditor.core.answers import carries
 from auditor.core.events import REPAIRER
 from auditor.core.vocabulary import FAIL, PASS
 from auditor.readers.otlp.acts import Act
@@ -13,6 +14,7 @@ from auditor.readers.otlp.verdicts import Reader
 # How many of the calls before a check may be the work that it is about.
 _MOST_TRIED = 12
 _MOST_VOTES = 99
+_RESULTS: dict[str | None, bool] = {PASS: True, FAIL: False}
 _SENDERS_OWN = frozenset(("kind", "item", "attempt", "trace"))
 
 
@@ -75,13 +77,13 @@ class _Lane:
 
     def _count_votes(self) -> None:
         votes = self.round.votes[-_MOST_VOTES:]
-        if not any(vote.step and self.reader.reading(vote.step).by_majority for vote in votes):
+        quorums = (self.reader.reading(vote.step).quorum for vote in votes if vote.step)
+        if (quorum := next(filter(None, quorums), None)) is None:
             return
-        meanings = [self._meaning(vote) for vote in votes]
-        passes, fails = (2 * meanings.count(word) > len(votes) for word in (PASS, FAIL))
-        for vote, said in zip(votes, meanings, strict=True):
-            is_outvoted = (passes and said == FAIL) or (fails and said == PASS)
-            vote.fields["auditor_outvoted"] = is_outvoted or None
+        results = [_RESULTS.get(self._meaning(vote)) for vote in votes]
+        outcome = carries(quorum, results)
+        for vote, result in zip(votes, results, strict=True):
+            vote.fields["auditor_outvoted"] = {result, outcome} == {True, False} or None
         self.round.verdicts = {vote.component: vote for vote in votes if not vote.fields["auditor_outvoted"]}
 
     def _is_understood(self, verdict: Act) -> bool:

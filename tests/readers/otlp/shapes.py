@@ -62,6 +62,23 @@ def three_votes_of_one_judge(app):
     two_of_three(app, "bbb")
 
 
+def any_document(app, enough=any):
+    for check in range(3):
+        app.call("search", "Write a query", app.prose())
+        votes = [app.dice.random() < (0.3 if enough is any else 0.8) for _ in range(3)]
+        with app.step("grade_documents"):
+            for vote in votes:
+                app.call(None, app.prose(), {"relevant": vote})
+        app.truth.update(passed=sum(votes), failed=3 - sum(votes), loops=not (enough(votes) or check))
+        if enough(votes):
+            app.truth["converged"] += check > 0
+            return
+
+
+def every_document(app):
+    any_document(app, all)
+
+
 def streamed(app):
     """A stream's span may be closed only after the next call has begun."""
     first = len(app.spans)

@@ -13,7 +13,7 @@ LOOPS = [
     *(shapes.one_after_another, shapes.one_judge_for_two_loops, shapes.cascade, shapes.two_of_three),
     *(shapes.three_votes_of_one_judge, shapes.writer_with_tools, shapes.judge_with_tools),
     *(shapes.judge_as_a_tool, shapes.validator_that_raises, shapes.streamed, shapes.changed_budget),
-    *(shapes.ones_and_zeros, shapes.bare_digit, shapes.spanish),
+    *(shapes.ones_and_zeros, shapes.bare_digit, shapes.spanish, shapes.any_document, shapes.every_document),
 ]
 DECOYS = [
     *(shapes.simulated_user, shapes.simulated_user_who_answers, shapes.handoffs),
