@@ -15,6 +15,7 @@ from auditor.core.events import JUDGE, REPAIRER
 from auditor.core.rules.base import rank
 from auditor.core.rules.registry import RULES, SHARING_RULES
 from auditor.core.waivers import with_waiver
+from auditor.store.events import existing_ids
 from auditor.store.models import Finding, Project
 from auditor.store.results import now
 
@@ -28,8 +29,19 @@ class Reconciled:
     due: datetime | None
 
 
-def reconcile(project: Project, point: str, lane: str, assessment: Assessment, config: Config) -> Reconciled:
-    """Call it in the transaction that saves the assessment, so that findings and their alerts are one."""
+def reconcile(
+    project: Project,
+    point: str,
+    lane: str,
+    assessment: Assessment,
+    config: Config,
+    *,
+    withdrawn: bool = False,
+) -> Reconciled:
+    """Call it in the transaction that saves the assessment, so that findings and their alerts are one.
+
+    `withdrawn` says that an import was removed or replaced since the last run.
+    """
     stored = {one.key: one for one in project.findings.filter(point=point, lane=lane).select_for_update()}
     current, opened = [], []
     for data in assessment.findings:
@@ -41,7 +53,7 @@ def reconcile(project: Project, point: str, lane: str, assessment: Assessment, c
             opened.append(finding)
     for finding in stored.values():
         if finding.state != State.RESOLVED:
-            _lapse(finding, current, assessment, config)
+            _lapse(finding, current, assessment, config, withdrawn and _rested_on_it(finding))
     everything = [*current, *stored.values()]
     for finding in everything:
         announce(finding)
@@ -109,10 +121,19 @@ def apply_waivers(finding: Finding, config: Config, saved: Block | None, author:
         finding.save()
 
 
-def _lapse(finding: Finding, current: list[Finding], assessment: Assessment, config: Config) -> None:
+def _rested_on_it(finding: Finding) -> bool:
+    """Its rule could tell until the import went, or the events that it cites went with the import."""
+    evidence = finding.data["evidence"]
+    cited = evidence.get("events", ())
+    return "status" not in evidence or (bool(cited) and not existing_ids(finding.project_id, cited))
+
+
+def _lapse(
+    finding: Finding, current: list[Finding], assessment: Assessment, config: Config, withdrawn: bool
+) -> None:
     """The rule no longer fires, or can no longer tell."""
     heir = next((one for one in current if _same_pair(finding.data, one.data)), None)
-    if heir is None and (reason := doubt_about(finding.data, assessment)):
+    if heir is None and not withdrawn and (reason := doubt_about(finding.data, assessment)):
         saved = finding.data
         finding.data = saved | {
             "evidence": saved["evidence"] | {"status": f"cannot be checked now: {reason}"}
@@ -121,7 +142,7 @@ def _lapse(finding: Finding, current: list[Finding], assessment: Assessment, con
         return
     finding.state = State.RESOLVED
     if heir is None:
-        record(finding, "resolved")
+        record(finding, "resolved", "an import was removed or replaced" if withdrawn else "")
         return
     record(finding, "moved", f"to {heir.data['rule']}, {heir.data['severity']}")
     heir.steps.create(action="moved", detail=f"from {finding.data['rule']}, {finding.data['severity']}")

@@ -9,7 +9,7 @@ from auditor.core.clock import DAY
 from auditor.core.history import History
 from auditor.core.lineup.calls import recent_calls
 from auditor.core.lineup.exposure import find_exposures
-from auditor.core.sampling import label_queues
+from auditor.core.sampling import ITEMS, label_queues, words_for_pages
 from auditor.core.stories import tell_stories
 from auditor.core.window import recent
 from auditor.store.codec import encode_calls
@@ -38,12 +38,14 @@ def analyse_point(project: Project, claim: Claim) -> None:
         history, {key: one.data["evidence"].get("paths", []) for key, one in known.items()}
     )
     queues = label_queues(window)
+    if ITEMS in queues:
+        queues[ITEMS]["words"] = words_for_pages(history)
     behind = assessment.traces | {key: exposure.traces for key, exposure in exposed.items()}
     facets = save_stories(project.id, point, tell_stories(whole, behind), claim.renew)
     blocks = {key: exposure.block() for key, exposure in exposed.items()}
 
     with claim.finishing():
-        save_assessment(project, job, assessment, config, whole.next_change, queues=queues, facets=facets)
+        save_assessment(project, claim, assessment, config, whole.next_change, queues=queues, facets=facets)
         if REMOVED in claim.payloads:
             # Older calls take the place of those that were removed.
             lineup = job._replace(kind=Kind.LINEUP)

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from auditor.store.imports import RemovedError, store_next_chunk
+from auditor.store.imports import RemovedError, store_in_place, store_next_chunk
 from auditor.store.jobs import Claim
 from auditor.store.models import Import, Project
 from auditor.store.removal import remove_origin
@@ -12,6 +12,7 @@ def run_import(project: Project, claim: Claim) -> None:
     import_id = int(claim.job.subject)
     file = project.imports.filter(id=import_id)
     with suppress(RemovedError):
+        store_in_place(project, import_id)
         while store_next_chunk(project, import_id):
             claim.renew()
     # A removal that is asked for after this line has a pending row of its own.

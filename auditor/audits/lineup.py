@@ -10,7 +10,7 @@ from auditor.store.configs import config_of, latest_version
 from auditor.store.events import existing_ids
 from auditor.store.jobs import Claim, Kind, enqueue
 from auditor.store.models import Lane, Project
-from auditor.store.removal import REMOVED
+from auditor.store.removal import REMOVED, WITHDRAWN
 
 
 def stored_calls(project: Project, point: str) -> list[Call]:
@@ -20,7 +20,8 @@ def stored_calls(project: Project, point: str) -> list[Call]:
 
 def audit_lineup(project: Project, claim: Claim) -> None:
     job = claim.job
-    arrived = [call for payload in claim.payloads if payload != REMOVED for call in decode_calls(payload)]
+    sent = [payload for payload in claim.payloads if payload not in (REMOVED, WITHDRAWN)]
+    arrived = [call for payload in sent for call in decode_calls(payload)]
     calls = stored_calls(project, job.subject) + arrived
     if REMOVED in claim.payloads:
         stored = existing_ids(project.id, {call.event for call in calls})
@@ -31,6 +32,6 @@ def audit_lineup(project: Project, claim: Claim) -> None:
     since = from_datetime(version.created_at) if version else None
     assessment = assess_lineup(Lineup(job.subject, config, calls, since))
     with claim.finishing():
-        if save_assessment(project, job, assessment, config, calls=encode_calls(calls)) and calls:
+        if save_assessment(project, claim, assessment, config, calls=encode_calls(calls)) and calls:
             # The exposure of a new finding needs the whole history.
             enqueue([job._replace(kind=Kind.ANALYSIS)])

@@ -3,6 +3,7 @@
 from auditor.store.configs import current_config
 from auditor.store.jobs import Claim, Job, Kind, enqueue
 from auditor.store.models import Pending, Project
+from auditor.store.removal import WITHDRAWN
 
 _POINT_KINDS = (Kind.LINEUP, Kind.ANALYSIS)
 
@@ -15,4 +16,5 @@ def audit_every_point(project: Project, claim: Claim) -> None:
     points |= set(project.results.values_list("point", flat=True))
     points |= set(current_config(project.id).points)
     with claim.finishing():
-        enqueue(Job(project.id, kind, point) for kind in _POINT_KINDS for point in sorted(points))
+        jobs = [Job(project.id, kind, point) for kind in _POINT_KINDS for point in sorted(points)]
+        enqueue(jobs, dict.fromkeys(jobs, WITHDRAWN) if WITHDRAWN in claim.payloads else None)

@@ -4,13 +4,14 @@ from auditor.alerts.lifecycle import reconcile
 from auditor.core.assessment import Assessment
 from auditor.core.clock import LATEST, to_datetime
 from auditor.core.config import Config
-from auditor.store.jobs import Job, set_timer
+from auditor.store.jobs import Claim, set_timer
 from auditor.store.models import Project
+from auditor.store.removal import WITHDRAWN
 
 
 def save_assessment(
     project: Project,
-    job: Job,
+    claim: Claim,
     assessment: Assessment,
     config: Config,
     next_change: int | None = None,
@@ -20,6 +21,7 @@ def save_assessment(
 
     A point that has neither events nor a declaration is forgotten.
     """
+    job = claim.job
     if assessment.blocks or job.subject in config.points:
         fields = {
             "blocks": assessment.blocks,
@@ -31,7 +33,9 @@ def save_assessment(
         project.results.update_or_create(point=job.subject, lane=job.kind, defaults=fields)
     else:
         project.results.filter(point=job.subject, lane=job.kind).delete()
-    reconciled = reconcile(project, job.subject, job.kind, assessment, config)
+    reconciled = reconcile(
+        project, job.subject, job.kind, assessment, config, withdrawn=WITHDRAWN in claim.payloads
+    )
     timers = (reconciled.due, to_datetime(min(next_change, LATEST)) if next_change else None)
     set_timer(job, min(filter(None, timers), default=None))
     return reconciled.any_opened

@@ -55,7 +55,7 @@ def parse_rows(
         point, fallback_point = CHECKS["point"](point), CHECKS["point"](fallback_point) or DEFAULT_POINT
     except ValueError as error:
         raise UnreadableError(f"the default point is {error}") from None
-    checked = set(FIELDS)
+    checked, last_fault = set(FIELDS), None
     for row in rows:
         if not isinstance(row, Row):
             yield row
@@ -66,7 +66,10 @@ def parse_rows(
         try:
             event = _parse(fields, point, fallback_point)
         except FieldError as error:
-            yield Rejected(line, error.field, error.message)
+            # One bad cell spoils every event of a wide row.
+            if last_fault != (line, error.field):
+                yield Rejected(line, error.field, error.message)
+            last_fault = line, error.field
             continue
         if not event.id:
             event.id = new_id(event)

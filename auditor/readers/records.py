@@ -44,6 +44,14 @@ class Rejected:
 
 
 @dataclass(frozen=True)
+class RejectedInSheet(Rejected):
+    sheet: str
+
+    def __str__(self) -> str:
+        return f"sheet {self.sheet!r}, {super().__str__()}"
+
+
+@dataclass(frozen=True)
 class Note:
     """Something that the user should know about how the input was read."""
 

@@ -95,6 +95,7 @@ def trace_outline(project_id: int, trace: str) -> list[Event]:
 
 def load_texts(project_id: int, events: list[Event]) -> None:
     stored = StoredEvent.objects.filter(project_id=project_id, event_id__in=[event.id for event in events])
-    texts = dict(stored.exclude(text=None).values_list("event_id", "text"))
+    found = {event_id: rest for event_id, *rest in stored.values_list("event_id", "text", "attrs")}
     for event in events:
-        event.text = texts.get(event.id)
+        event.text, attrs = found.get(event.id, (None, None))
+        event.attrs = attrs and msgspec.json.decode(attrs)

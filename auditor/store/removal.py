@@ -10,6 +10,7 @@ from auditor.core.spans import Span
 from auditor.store.bulk import batches, by_id, pages_by_id
 from auditor.store.jobs import Job, Kind, enqueue
 from auditor.store.models import Project, Purge, StoredEvent, StoredSpan, Trace
+from auditor.store.repeats import hand_over
 from auditor.store.samples import delete_samples
 from auditor.store.spans import (
     DERIVED,
@@ -23,9 +24,11 @@ from auditor.store.spans import (
 
 # Tells a point's jobs that some of its latest calls may be gone.
 REMOVED = "removed"
+# Tells them that someone took the events back, so a finding that they alone supported was never true.
+WITHDRAWN = "withdrawn"
 
 
-def delete_events(project: Project, events: QuerySet[StoredEvent]) -> int:
+def delete_events(project: Project, events: QuerySet[StoredEvent], *, withdrawn: bool = False) -> int:
     """In short transactions, so that ingest can go on between them."""
     deleted = 0
     for rows in pages_by_id(events, "point", "kind"):
@@ -40,6 +43,8 @@ def delete_events(project: Project, events: QuerySet[StoredEvent]) -> int:
         with transaction.atomic():
             deleted += StoredEvent.objects.filter(id__in=[row[0] for row in rows]).delete()[0]
             enqueue(jobs, jobs)
+            if withdrawn:
+                enqueue(jobs, dict.fromkeys(jobs, WITHDRAWN))
     return deleted
 
 
@@ -55,9 +60,12 @@ def _delete_spans(project: Project, spans: QuerySet[StoredSpan]) -> int:
 
 
 def remove_origin(project: Project, origin: int) -> int:
-    """Everything that one import brought."""
+    """Everything that one import brought and no other did."""
+    with transaction.atomic():
+        hand_over(project, origin)
     events, spans = (by_id(table, project.id).filter(origin=origin) for table in (StoredEvent, StoredSpan))
-    removed_events, removed_spans = delete_events(project, events), _delete_spans(project, spans)
+    removed_events = delete_events(project, events, withdrawn=True)
+    removed_spans = _delete_spans(project, spans)
     if removed_spans:
         # Older traces must give their samples again, in the place of those that went.
         derive_everything_later(project.id)

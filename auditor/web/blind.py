@@ -7,20 +7,16 @@ from auditor.core.events import Event, Output, Repair, Tool, Verdict
 from auditor.core.ordering import number_attempts
 from auditor.core.sampling import Entry
 from auditor.core.watchdog.rates import first_judgements
+from auditor.web.item_texts import cut, item_texts
 
-SHOWN_CHARS = 20_000
 SHOWN_STEPS = 60
 STEP_CHARS = 400
-
-
-def _cut(text: str, most: int = SHOWN_CHARS) -> str:
-    return text if len(text) <= most else f"{text[:most]}… ({len(text) - most:,} more characters)"
 
 
 def _shown(value: object, digest: str | None = None) -> str:
     if value is None:
         return f"hash {digest}" if digest else ""
-    return _cut(value if isinstance(value, str) else msgspec.json.encode(value).decode(), STEP_CHARS)
+    return cut(value if isinstance(value, str) else msgspec.json.encode(value).decode(), STEP_CHARS)
 
 
 def _step(event: Event) -> Block:
@@ -54,8 +50,14 @@ def blind_view(events: list[Event], point: str, entry: Entry) -> Block:
     work = [event.text for event in own if isinstance(event, Output | Repair) and event.text]
     said = {(event.component, event.text) for event in own if isinstance(event, Verdict) and event.text}
     texts = {text for _, text in said}
+    parts = item_texts(own)
+    has_answer = any(part.title.startswith("Answer") and not part.may_give_verdict for part in parts)
     # In a table, every judge's row repeats the item's text. Text that differs is a judge's own reasoning.
-    if not work and len(said) > 1 and len(texts) == 1:
+    if not work and not has_answer and len(said) > 1 and len(texts) == 1:
         work = list(texts)
-    doubtful = texts if not work and len(texts) == 1 else set()
-    return {"texts": [_cut(text) for text in work[-5:]], "doubtful": [_cut(text) for text in doubtful]}
+    doubtful = texts if not work and not has_answer and len(texts) == 1 else set()
+    return {
+        "parts": [part for part in parts if not part.may_give_verdict and part.text not in work],
+        "texts": [cut(text) for text in work[-5:]],
+        "doubtful": [*map(cut, doubtful), *(part.text for part in parts if part.may_give_verdict)][:5],
+    }

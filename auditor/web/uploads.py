@@ -5,7 +5,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.core.files.uploadhandler import MemoryFileUploadHandler, SkipFile
@@ -15,10 +15,15 @@ from auditor import limits
 from auditor.readers.compression import GZIP_MAGIC, gunzip
 from auditor.readers.files import read_file
 from auditor.readers.records import ConfigFile, TooLargeError, UnreadableError
-from auditor.store.imports import Record
+from auditor.store.again.choices import Choices, remembered
+from auditor.store.again.comparison import Comparison, Earlier, compare
+from auditor.store.again.held import Record
+from auditor.store.models import Project
 from auditor.store.results import now
 
-_CLAUSE_WITH_FLAG = re.compile(r"(?:; |\. )(?:(?!; |\. ).)*--(?:column|truth)\b.*| \([^()]*--column[^()]*\)")
+_CLAUSE_WITH_FLAG = re.compile(
+    r"(?:; |\. )(?:(?!; |\. ).)*--(?:column|truth|replace)\b.*| \([^()]*--column[^()]*\)"
+)
 
 
 class InMemory(MemoryFileUploadHandler):
@@ -41,6 +46,13 @@ class Upload:
     point: str
     truth: str
     columns: dict[str, str]
+    replaces: bool = False
+    # The corrections are those of an earlier import.
+    is_remembered: bool = False
+
+    @property
+    def choices(self) -> Choices:
+        return Choices(self.columns, self.point, self.truth)
 
     def records(self) -> Iterator[Record | ConfigFile]:
         _refuse_expansion(self.content)
@@ -53,20 +65,36 @@ class Upload:
             truth=self.truth or None,
         )
 
+    def compared(self, project: Project, earlier: Earlier) -> Comparison:
+        return compare(project, earlier, self._data(), point=self.point or None, replace=self.replaces)
 
-def posted_upload(request: HttpRequest) -> Upload:
+    def _data(self) -> Iterator[Record]:
+        for record in self.records():
+            if isinstance(record, ConfigFile):
+                raise UnreadableError("a configuration is stored from the Configuration page")
+            yield record
+
+
+def posted_upload(request: HttpRequest, project: Project) -> Upload:
     file = request.FILES.get("file")
     if file is None:
         raise UnreadableError(
             f"choose a file of at most {limits.MAX_BODY_BYTES:,} bytes (AUDITOR_MAX_BODY_BYTES)"
         )
     pairs = (choice.rpartition("=") for choice in request.POST.getlist("column"))
-    return Upload(
+    upload = Upload(
         name=file.name or "upload",
         content=file.read(),
         point=request.POST.get("point", "").strip(),
         truth=request.POST.get("truth", ""),
         columns={header: field for header, _, field in pairs if header},
+        replaces=request.POST.get("earlier") == "replace",
+    )
+    if "previewed" in request.POST or upload.choices != Choices():
+        return upload
+    last = remembered(project, upload.name, upload.records)
+    return replace(
+        upload, columns=last.columns, point=last.point, truth=last.truth, is_remembered=last != Choices()
     )
 
 

@@ -10,7 +10,15 @@ from itertools import chain
 from auditor import limits
 from auditor.readers.formats.inspect_log import read_log
 from auditor.readers.inspect.logs import archived_log
-from auditor.readers.records import Accepted, ColumnsNote, Note, Rejected, Row, UnknownFormatError
+from auditor.readers.records import (
+    Accepted,
+    ColumnsNote,
+    Note,
+    Rejected,
+    RejectedInSheet,
+    Row,
+    UnknownFormatError,
+)
 from auditor.readers.source import Parsed, Record, Source, Start
 from auditor.readers.table.columns import FLAG, count_recognised
 from auditor.readers.table.delimited import HEADER_WITHIN_LINES, Cells, Header
@@ -61,7 +69,10 @@ def _read_workbook(sheets: Iterator[tuple[str, list[Cells]]], source: Source) ->
         for record in replace(source, received=received).parse(chain([first], rows), point, identity):
             received += 1
             has_verdicts |= isinstance(record, Accepted) and record.event.kind != "label"
-            yield record
+            if isinstance(record, Rejected):
+                yield RejectedInSheet(record.line, record.field, record.message, shorten(name))
+            else:
+                yield record
     if received == source.received:
         raise skipped[0][1] if skipped else UnknownFormatError("the workbook is empty")
     for name, _ in skipped:

@@ -31,6 +31,9 @@ class StoredEvent(models.Model):
         indexes = [
             models.Index(fields=["project", "point", "id"], name="events_of_point"),
             models.Index(fields=["project", "trace"], name="events_of_trace"),
+            models.Index(
+                fields=["origin"], condition=models.Q(origin__isnull=False), name="events_of_import"
+            ),
             models.Index(fields=["project"], condition=models.Q(kind="canary"), name="canaries"),
             models.Index(
                 fields=["project", "point", "at"], condition=models.Q(kind="watchdog"), name="watchdog_record"

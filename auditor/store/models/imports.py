@@ -10,6 +10,9 @@ from auditor.store.models.access import Project
 class Import(models.Model):
     """Its id is the `origin` of the events and spans that it brought."""
 
+    # Raise it when a file that was loaded before would now give events with other ids.
+    READING = 2
+
     class State(models.TextChoices):
         IMPORTING = "importing"
         DONE = "done"
@@ -25,9 +28,17 @@ class Import(models.Model):
     accepted = models.PositiveBigIntegerField(default=0)
     duplicates = models.PositiveBigIntegerField(default=0)
     rejected = models.PositiveBigIntegerField(default=0)
-    # The first rejected rows, each as {line, field, message}.
+    # The first rejected rows, each as {line, field, message} and perhaps its sheet.
     rejections = OrderedJsonField(default=list)
     notes = OrderedJsonField(default=list)
+    # The rules by which its file was read.
+    reading = models.PositiveSmallIntegerField(default=1)
+    # What the user said about its columns, point and truth.
+    choices = models.JSONField(default=dict)
+    # For events and for spans, the ranges of rows that it holds too but another import brought first.
+    repeated = models.JSONField(default=dict)
+    # Until it is stored, the imports that it replaces and the labels that must follow their items.
+    replacing = models.JSONField(default=dict)
 
     class Meta:
         ordering = ["-id"]

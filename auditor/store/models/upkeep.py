@@ -15,6 +15,7 @@ class Change(models.Model):
         WAIVERS = "waivers"
         CHANNELS = "channels"
         CONFIGURATION = "configuration"
+        IMPORTS = "imports"
         MEMBERS = "members"
         SETTINGS = "settings"
 

@@ -1,6 +1,6 @@
 """The drop zone, and what became of each import."""
 
-from collections.abc import Iterator
+from contextlib import suppress
 from functools import wraps
 from typing import Any
 
@@ -14,8 +14,9 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
 from auditor import limits
-from auditor.readers.records import ConfigFile, UnreadableError
-from auditor.store.imports import Record, request_removal, stage_import
+from auditor.readers.records import UnreadableError
+from auditor.store.again.comparison import find_earlier
+from auditor.store.imports import request_removal, stage_import
 from auditor.store.models import Import
 from auditor.web.access import ProjectRequest, View, project_page
 from auditor.web.upload_preview import COLUMN_CHOICES, ROWS_SHOWN, explain, preview_upload
@@ -38,7 +39,7 @@ def _takes_upload(view: View) -> View:
 
 @project_page()
 def imports(request: ProjectRequest) -> HttpResponse:
-    files = request.project.imports.defer("rejections", "notes")
+    files = request.project.imports.defer("rejections", "notes", "repeated", "replacing")
     listed = Paginator(files, PAGE).get_page(request.GET.get("page"))
     context = {
         "listed": listed,
@@ -51,7 +52,7 @@ def imports(request: ProjectRequest) -> HttpResponse:
 @_takes_upload
 def preview(request: ProjectRequest) -> HttpResponse:
     try:
-        upload = posted_upload(request)
+        upload = posted_upload(request, request.project)
     except UnreadableError as error:
         return _previewed(request, None, error)
     return _previewed(request, upload)
@@ -61,8 +62,11 @@ def preview(request: ProjectRequest) -> HttpResponse:
 def start(request: ProjectRequest) -> HttpResponse:
     upload = None
     try:
-        upload = posted_upload(request)
-        file = stage_import(request.project, upload.name, request.user.get_username(), _data_of(upload))
+        upload = posted_upload(request, request.project)
+        records = upload.compared(request.project, find_earlier(request.project, upload.name))
+        file = stage_import(
+            request.project, upload.name, request.user.get_username(), records, upload.choices
+        )
     except UnreadableError as error:
         return _previewed(request, upload, error)
     return HttpResponseClientRedirect(reverse("import", args=[request.project.slug, file.id]))
@@ -75,23 +79,21 @@ def detail(request: ProjectRequest, import_id: int) -> HttpResponse:
         # It was removed while this page watched.
         return HttpResponseClientRedirect(reverse("imports", args=[request.project.slug]))
     file = file or get_object_or_404(request.project.imports, id=import_id)
-    return render(request, "connect/import.html", {"file": file, "notes": [*map(without_flags, file.notes)]})
+    context = {
+        "file": file,
+        "notes": [without_flags(note) for note in file.notes if "--replace" not in note],
+        "warnings": [without_flags(note) for note in file.notes if "--replace" in note],
+    }
+    return render(request, "connect/import.html", context)
 
 
 @project_page()
 @require_POST
 def remove(request: ProjectRequest, import_id: int) -> HttpResponse:
     file = get_object_or_404(request.project.imports, id=import_id)
-    request_removal(file)
+    request_removal(file, request.user.get_username())
     messages.success(request, f"{file} leaves this list once everything that it brought is removed.")
     return redirect("imports", request.project.slug)
-
-
-def _data_of(upload: Upload) -> Iterator[Record]:
-    for record in upload.records():
-        if isinstance(record, ConfigFile):
-            raise UnreadableError("a configuration is stored from the Configuration page")
-        yield record
 
 
 def _previewed(
@@ -102,4 +104,11 @@ def _previewed(
         read = preview_upload(upload)
         context |= {"preview": read, "rejections": read.rejected[:ROWS_SHOWN]}
         context["error"] = context["error"] or read.error
+        if not context["error"] and (earlier := find_earlier(request.project, upload.name)):
+            context["versions"] = earlier.versions
+            # A file that breaks off is reported when it is imported.
+            with suppress(UnreadableError):
+                context["warnings"] = (
+                    [] if upload.replaces else upload.compared(request.project, earlier).warnings
+                )
     return render(request, "connect/preview.html", context)

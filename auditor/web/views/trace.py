@@ -1,3 +1,5 @@
+from collections import defaultdict
+
 import msgspec
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -18,6 +20,7 @@ from auditor.store.results import now
 from auditor.store.spans import home_of, spans_by_home
 from auditor.store.traces import NEWER, OLDER
 from auditor.web.access import ADMIN, ProjectRequest, project_page
+from auditor.web.item_texts import ItemText, item_texts
 from auditor.web.links import page_url
 from auditor.web.span_tree import span_rows
 from auditor.web.timeline import Timeline
@@ -25,6 +28,7 @@ from auditor.web.trace_filters import TraceFilters
 from auditor.web.votes import group_votes
 
 EVENTS_A_PAGE = 200
+ITEMS_SHOWN = 10
 RAW_CHARS = 50_000
 
 
@@ -84,6 +88,14 @@ def _reworded_points(project: Project, events: list[Event]) -> set[str]:
     return {point for point, blocks in results if blocks.get("repair", {}).get("reworded")}
 
 
+def _texts_by_item(events: list[Event]) -> list[tuple[str, list[ItemText]]]:
+    by_item = defaultdict(list)
+    for event in events:
+        by_item[event.item, event.attempt].append(event)
+    found = ((item, tuple(item_texts(own))) for (item, _), own in by_item.items())
+    return [(item, list(texts)) for item, texts in dict.fromkeys(found) if texts][:ITEMS_SHOWN]
+
+
 @project_page()
 def trace(request: ProjectRequest) -> HttpResponse:
     project, name = request.project, request.GET.get("id", "")
@@ -96,11 +108,11 @@ def trace(request: ProjectRequest) -> HttpResponse:
         return _step(request, name, events, side)
     points = {event.point for event in events}
     queues = project.results.filter(point__in=points, lane=Lane.ANALYSIS).values_list("point", "queues")
-    choices = {point: queue[ITEMS]["choices"] for point, queue in queues if ITEMS in queue}
+    labelling = {point: queue[ITEMS] for point, queue in queues if ITEMS in queue}
     findings = project.findings.filter(point__in=points, lane=Lane.LINEUP)
     live = [finding.data for finding in findings.exclude(state=Finding.State.RESOLVED)]
     labels, reworded = labels_of(project.id, events), _reworded_points(project, events)
-    timeline = Timeline(events, labels, current_config(project.id), live, choices, now(), reworded)
+    timeline = Timeline(events, labels, current_config(project.id), live, labelling, now(), reworded)
     linked = next((place for place, event in enumerate(events) if event.id == request.GET.get("event")), 0)
     page = Paginator(events, EVENTS_A_PAGE).get_page(request.GET.get("page") or linked // EVENTS_A_PAGE + 1)
     load_texts(
@@ -115,6 +127,7 @@ def trace(request: ProjectRequest) -> HttpResponse:
         "spans": span_rows(spans),
         "span_count": len(spans),
         "rows": rows,
+        "items": _texts_by_item(list(page)),
         "groups": group_votes(rows),
     }
     return render(request, "trace/trace.html", context)
