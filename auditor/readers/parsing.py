@@ -19,7 +19,7 @@ from auditor.core.events import (
 )
 from auditor.readers import values
 from auditor.readers.fields import ADDED, ANY_POINT, CHECKS, CHECKS_BY_KIND, FIELDS, FITS, near_miss
-from auditor.readers.records import Accepted, Note, Rejected, Row, UnreadableError
+from auditor.readers.records import Accepted, Note, OwnLabel, Rejected, Row, UnreadableError
 from auditor.readers.text import shorten, storable
 
 # A sender that puts ids in its field names must not make every event pay for a spelling check.
@@ -64,7 +64,8 @@ def parse_rows(
         if not checked.issuperset(fields) and len(checked) < _MAX_NAMES_CHECKED:
             yield from _near_misses(row, checked)
         try:
-            event = _parse(fields, point, fallback_point)
+            own = point or fallback_point if isinstance(row, OwnLabel) else point
+            event = _parse(fields, own, fallback_point)
         except FieldError as error:
             # One bad cell spoils every event of a wide row.
             if last_fault != (line, error.field):
