@@ -17,8 +17,7 @@ from auditor.readers.records import (
     UnreadableError,
 )
 from auditor.readers.table.columns import CHOICES
-from auditor.readers.table.headers import IGNORE, KEEP
-from auditor.readers.table.judges import RATINGS, VOTES
+from auditor.readers.table.headers import CRITERIA, IGNORE, KEEP, LABELS, RATINGS, SYSTEMS, VOTES
 from auditor.readers.text import storable
 from auditor.web.uploads import Upload, without_flags
 
@@ -33,6 +32,8 @@ _FIELDS_SHOWN = (
     "item",
     "component",
     "model",
+    "author_model",
+    "criterion",
     "verdict",
     "score",
     "truth",
@@ -44,6 +45,10 @@ _MEANINGS = {
     "component": "judge name",
     VOTES: "one judge's verdicts",
     RATINGS: "one judge's scores",
+    CRITERIA: "results on one criterion",
+    SYSTEMS: "results of one rival system",
+    LABELS: "one person's labels",
+    "author_model": "model that wrote the answer",
     KEEP: "extra detail",
     IGNORE: "leave out",
 }
