@@ -93,6 +93,7 @@ def respeller(field: str, spelling: Spelling) -> Respell | None:
     if field == "score":
         # A score that failed to compute is more than a gap: it makes the verdict missing.
         gaps |= dict.fromkeys((*_FORMULA_ERRORS, "nan"), "nan")
+        gaps["error"] = "nan"
     return lambda cell: gaps[lower] if (lower := cell.lower()) in gaps else respell(cell)
 
 

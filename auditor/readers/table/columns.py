@@ -7,7 +7,7 @@ from auditor import limits
 from auditor.core.identity import identify
 from auditor.readers.fields import ADDED, CHECKS_BY_KIND, FIELDS
 from auditor.readers.records import Caveat, ColumnsError, ColumnsNote, ForeignTableError, Note
-from auditor.readers.table.contents import Column, columns_of, is_model
+from auditor.readers.table.contents import Column, columns_of, is_model, is_number, is_prose
 from auditor.readers.table.headers import (
     AMBIGUOUS,
     AUTHORS,
@@ -29,7 +29,7 @@ from auditor.readers.table.headers import (
     header_key,
     usual_field,
 )
-from auditor.readers.table.judges import is_named_judge, is_person, judge_model, may_vote
+from auditor.readers.table.judges import is_named_judge, is_person, judge_model, judge_name, may_vote
 from auditor.readers.table.labels import People, holds_answers
 from auditor.readers.table.layout import JUDGES_DETAILS, JUDGMENTS, claim_judges, finish_wide
 from auditor.readers.table.wide import Panel, judged_field
@@ -41,6 +41,7 @@ CHOICES = (*_USUAL, *_REPEATABLE, *TEXTS, *sorted(FIELDS.difference(_USUAL, ADDE
 FLAG = "--column HEADER=FIELD"
 
 _OF_LABELLING = {"labeled", "labelled", "annotated", "annotator", "annotatorid"}
+_DETAIL_NAMES = {*DETAILS, *TEXT_NAMES}
 _LAYOUTS = {
     CRITERIA: "one column a criterion",
     SYSTEMS: "one column a system that was judged",
@@ -65,13 +66,17 @@ class Columns:
 
 def count_recognised(headers: list[str], overrides: Mapping[str, str]) -> float:
     """Models and `pass` fill cells too, so they count for less than any other known name."""
-    known = set(map(header_key, headers)) & (KNOWN | set(map(header_key, overrides)))
+    keys = set(map(header_key, headers))
+    known = keys & (KNOWN | set(map(header_key, overrides)))
     votes = known & {"pass", "passed"}
-    if known != votes:
-        return len(known) - len(votes) / 2
-    return (
-        0.5 if len({header for header in headers[:50] if len(header) < 80 and judge_model(header)}) > 1 else 0
-    )
+    first = [header for header in headers[:50] if header]
+    # A line of a long cell may hold a known word too, but it does not look like a row of names.
+    names = [header for header in first if not (is_prose(header) or is_number(header))]
+    likeness = (1 + len(names)) / (1 + len(first))
+    details = len(keys & _DETAIL_NAMES - known) + sum(map(is_person, names))
+    if known != votes or details > 1:
+        return (len(known) - len(votes) / 2) * likeness + (details * 0.6 * likeness if details > 1 else 0)
+    return 0.5 * likeness if len({name for name in names if len(name) < 80 and judge_model(name)}) > 1 else 0
 
 
 def name_columns(headers: list[str], overrides: Mapping[str, str], rows: list[list[str]]) -> Columns:
@@ -116,7 +121,7 @@ def _name_columns(found: dict[int, str], columns: list[Column], overrides: Mappi
             f"no column holds a verdict, score or truth among {shorten(', '.join(headers), 300)}; "
             f"name one with {FLAG}, or each judge's own column with --column HEADER={VOTES}"
         )
-    kind = "verdict" if has_verdicts else "label"
+    kind = "label" if fields & {"truth", LABELS} and not has_verdicts else "verdict"
     if kind == "label" and not has_kind and "by" not in fields:
         # Whoever gave a label is not one of the judges.
         found.update({place: "by" for place, field in found.items() if field == "component"})
@@ -127,6 +132,12 @@ def _name_columns(found: dict[int, str], columns: list[Column], overrides: Mappi
         notes.append(
             Caveat("the truth is about a whole row, so no single column's verdicts are set against it")
         )
+    if panel and not fields & {"truth", LABELS}:
+        notes += [
+            Note(f"if the column {header!r} is the truth, use --column '{header}=truth'")
+            for place, header in enumerate(headers)
+            if place not in found and keys[place] in ("iscorrect", "ispass") and len(header) < 20
+        ]
     if len(labels) > 1 and "truth" not in fields:
         notes.append(
             Note("where people's labels differ, the most common is the truth, or else the last column's")
@@ -227,13 +238,29 @@ def _claim_by_name(found: dict[int, str], columns: list[Column], has_kind: bool)
         _claim(found, headers, {"question": "item"})
         return
     if {*JUDGED, *JUDGMENTS}.isdisjoint(found.values()):
-        _claim(found, headers, {"winner": "verdict"})
+        _claim_lone_judgment(found, columns)
     for key, field in (*DETAILS.items(), *TEXT_NAMES.items()):
         if key in keys and (place := keys.index(key)) not in found and field not in found.values():
             # A name would reach pages in a project that keeps no text.
             is_named_by_trace = field == "item" and "trace" in found.values()
             if field in ("text", *TEXTS) or not (columns[place].is_prose or is_named_by_trace):
                 found[place] = field
+
+
+def _claim_lone_judgment(found: dict[int, str], columns: list[Column]) -> None:
+    """Such as `winner` or `accuracy_score`, in a table that has no other."""
+    lone = [
+        place
+        for place, column in enumerate(columns)
+        if place not in found
+        and column.counts
+        and may_vote(column)
+        and not is_person(column.header)
+        and (header_key(column.header) == "winner" or judge_name(column.header) != column.header)
+        and not header_key(column.header).endswith("label")
+    ]
+    if len(lone) == 1 and (columns[lone[0]].is_numeric or columns[lone[0]].has_classes):
+        found[lone[0]] = judged_field(CRITERIA, columns[lone[0]])
 
 
 def _claim_author(found: dict[int, str], columns: list[Column], keys: list[str]) -> None:

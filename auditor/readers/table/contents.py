@@ -34,6 +34,10 @@ def is_prose(cell: str) -> bool:
     )
 
 
+def is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell))
+
+
 def is_code(cell: str) -> bool:
     """Such as `q17`, which gives nothing away."""
     return bool(_CODE.fullmatch(cell))

@@ -48,7 +48,7 @@ LAST_RESORTS = {
     "component": ("annotator",),
     "text": ("explanation", "reasoning", "rationale", "reason"),
 }
-# These only add to a table, so they neither find its header nor clash with each other.
+# These only add to a table, so two of them never clash: the first listed is taken.
 DETAILS = _by_key(
     {
         "item": "response_id pair_id prompt_id query_id target_id conversation_id",

@@ -1,7 +1,6 @@
 """Finds the judges and the people of a wide table, which has one item a row and one column a judge."""
 
 import re
-from collections import Counter
 
 from auditor.core.identity import identify
 from auditor.readers.table.contents import JUDGING_WORDS, YES, Column
@@ -25,11 +24,12 @@ _NOT_A_VOTE = _words(
     # About a judgment, or about the row.
     r"|explanation|rationale|reason|reasoning|comments?|notes?|latency|cost|tokens|confidence|time|ms|seconds"
     r"|duration|length|index|idx|id|name|difficulty|fold|split|epoch|seed|temperature|threshold|version|swapped"
+    r"|(?<=[ _])status|used|applied"
     # Counts.
     r"|count|number|errors?|issues|retries|words|chars"
     # Worked out from other columns.
     r"|majority|consensus|ensemble|composite|(?:dis)?agree(?:s|d|ment)?|unanimous|total|sum|mean|average|avg"
-    r"|median|std|stdev|variance|diff|delta|rank|ci|pvalue"
+    r"|median|std|stdev|variance|diff|delta|rank|vs|ci|pvalue"
 )
 _CRITERION = _words(
     r"accuracy|correctness|faithful(?:ness)?|ground(?:ed|edness|ing)|relevan(?:t|ce|cy)|coheren(?:t|ce)"
@@ -157,13 +157,15 @@ def _derivation(column: Column, peers: list[Column], truths: Column) -> str | No
         ):
             return f"says whether {peer.header} was right"
     # One that never departs from another judge may just be its twin.
-    if len(peers) > 2 and all(is_named_judge(peer.header) and peer.words != column.words for peer in peers):
-        votes = zip(*(peer.words for peer in peers), strict=True)
-        if all(
-            Counter(row)[word] * 2 >= len(row) for word, row in zip(column.words, votes, strict=True) if word
-        ):
-            return "follows the judges' majority"
-    return None
+    are_judges = all(is_named_judge(peer.header) and peer.words != column.words for peer in peers)
+    return "follows the judges' majority" if are_judges and follows_majority(column, peers) else None
+
+
+def follows_majority(column: Column, voters: list[Column]) -> bool:
+    if len(voters) < 3 or is_named_judge(column.header) or column.counts.total() < _ROWS_FOR_DERIVED:
+        return False
+    rows = zip(column.words, zip(*(voter.words for voter in voters), strict=True), strict=True)
+    return all(votes.count(word) * 2 >= sum(map(bool, votes)) for word, votes in rows if word)
 
 
 def _has_a_peer(place: int, columns: dict[int, Column], constant: set[int]) -> bool:

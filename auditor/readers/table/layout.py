@@ -18,6 +18,7 @@ from auditor.readers.table.headers import (
 )
 from auditor.readers.table.judges import (
     find_judges,
+    follows_majority,
     holds_scores,
     is_named_judge,
     is_person,
@@ -58,6 +59,11 @@ def claim_judges(found: dict[int, str], columns: list[Column], notes: list[Note]
             else:
                 names_judge = True
     guessed, left_out = find_judges(free, truths)
+    people = [columns[place] for place in meant if meant[place] == LABELS]
+    left_out |= {
+        one: "follows the people's majority" for one in guessed if follows_majority(columns[one], people)
+    }
+    guessed -= left_out.keys()
     headers = [columns[place].header for place in sorted(guessed)]
     meaning = next((field for field in named.values() if field in (CRITERIA, SYSTEMS)), None)
     if not named and _are_criteria(headers, has_truth="truth" in meant.values()):

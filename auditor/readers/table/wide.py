@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from auditor.readers.records import ColumnsError, Note, OwnLabel, Row
+from auditor.readers.records import Caveat, ColumnsError, Note, OwnLabel, Row
 from auditor.readers.table.contents import Column, is_model
 from auditor.readers.table.headers import CRITERIA, RATINGS, SYSTEMS, VOTES, header_key
 from auditor.readers.table.items import part_of
@@ -19,7 +19,7 @@ SPENT = ("input_tokens", "output_tokens", "cost_usd", "duration_ms")
 def judged_field(meaning: str, column: Column) -> str:
     if meaning in (VOTES, RATINGS):
         return "verdict" if meaning == VOTES else "score"
-    return "score" if column.is_numeric and not set(column.counts) <= {"0", "1"} else "verdict"
+    return "score" if column.is_numeric and set(column.counts) != {"0", "1"} else "verdict"
 
 
 def owner(header: str, judges: Mapping[int, str]) -> int | None:
@@ -78,15 +78,27 @@ class Panel:
         self.shares_truth = any(not (seat.criterion or seat.system) for seat in self._seats)
         self._items: set[tuple[Any, ...]] = set()
         self._has_repeats = False
+        self._skipped: set[str] = set()
 
     def spread(self, line: int, shared: dict[str, Any], answers: dict[int, Any]) -> Iterator[Row | Note]:
-        """An empty cell is a missing verdict."""
+        """A judge's empty cell is a missing verdict, but a criterion often applies to some rows only."""
         item = tuple(map(shared.get, ("point", "trace", "item", "attempt", "component", "order")))
         if item in self._items and not self._has_repeats:
             self._has_repeats = True
             yield Note("an item has several rows, which count as repeated votes on the same thing", line)
         self._items.add(item)
-        for number, seat in enumerate(self._seats):
+        seats = []
+        for seat in self._seats:
+            if not seat.criterion or not answers.keys().isdisjoint(seat.places.values()):
+                seats.append(seat)
+            elif seat.criterion not in self._skipped:
+                self._skipped.add(seat.criterion)
+                yield Caveat(
+                    f"the empty cells of the criterion {shorten(seat.criterion)!r} were taken as not asked; "
+                    "write ERROR where the judge failed",
+                    line,
+                )
+        for number, seat in enumerate(seats):
             fields = shared | {name: answers.get(place) for name, place in seat.places.items()} | seat.fields
             if seat.judge:
                 fields["component"] = " ".join(filter(None, (shared.get("component"), seat.judge)))
