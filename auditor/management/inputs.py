@@ -169,6 +169,7 @@ def _records(
                 columns=columns,
                 truth=options.truth,
                 salt=salt,
+                is_named=_was_named(path, options),
             )
     except IsADirectoryError:
         raise UnreadableError("the folder holds no file of a known format", file=name) from None

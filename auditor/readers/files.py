@@ -1,22 +1,23 @@
 """Reads a file of any known format, which is recognised by its content."""
 
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import BinaryIO, Protocol
 
 from auditor.readers.formats import (
     configuration,
     events,
     inspect_log,
+    json_table,
     other_yaml,
     saved_otlp,
     text_table,
     unread,
     zipped,
 )
-from auditor.readers.records import Note, UnknownFormatError, UnreadableError
+from auditor.readers.records import Caveat, UnknownFormatError, UnreadableError
 from auditor.readers.source import Record, Source, Start
 from auditor.readers.table.columns import FLAG
-from auditor.readers.text import CHUNK
 
 
 class Format(Protocol):
@@ -29,17 +30,18 @@ class Format(Protocol):
 FORMATS: tuple[Format, ...] = (
     unread,
     zipped,
-    inspect_log,
     saved_otlp,
+    inspect_log,
     # Tools' results may embed a configuration, so they come before it.
     configuration,
     events,
+    json_table,
     text_table,
     other_yaml,
 )
 
 _UNRECOGNISED = (
-    "not a known format: expected events as JSON Lines or a JSON array, a configuration as YAML or JSON, "
+    "not a known format: expected events or rows as JSON Lines or JSON, a configuration as YAML or JSON, "
     "an evaluation tool's results, a saved OTLP body, "
     f"or a table with columns such as item, judge and verdict (name others with {FLAG})"
 )
@@ -54,10 +56,14 @@ def read_file(
     columns: Mapping[str, str] | None = None,
     truth: str | None = None,
     salt: str = "",
+    is_named: bool = True,
 ) -> Iterator[Record]:
-    """Streams the file, so an `UnreadableError` may follow events that were already given."""
+    """Streams the file, so an `UnreadableError` may follow events that were already given.
+
+    More is asked of a file that nobody named, and that was only found in a folder.
+    """
     try:
-        yield from _read(Source(Start(stream, name, columns or {}), received, point, truth, salt))
+        yield from _read(Source(Start(stream, name, columns or {}, is_named), received, point, truth, salt))
     except UnreadableError as error:
         error.file = name
         raise
@@ -65,13 +71,12 @@ def read_file(
 
 def _read(source: Source) -> Iterator[Record]:
     start = source.start
-    if len(start.data) < CHUNK and not start.text.strip():
-        raise UnknownFormatError("the file is empty")
     chosen = next((format for format in FORMATS if format.handles(start)), None)
     if chosen is None:
-        raise UnknownFormatError(_UNRECOGNISED)
-    yield from chosen.read(source)
-    if chosen in (events, text_table) and source.window.decoder.guessed:
-        yield Note(
-            "the file is not UTF-8 and was read as Windows-1252; if names look wrong, save it as UTF-8"
-        )
+        raise UnknownFormatError(_UNRECOGNISED if start.text.strip() else "the file is empty")
+    records, said = chosen.read(source), None
+    # Early for a preview, which reads only the first records, and again for what shows later in the file.
+    for part in (islice(records, 1), records):
+        yield from part
+        if start.decoder and (warning := start.decoder.warning) and warning != said:
+            yield Caveat(said := warning)

@@ -9,8 +9,8 @@ import msgspec
 
 from auditor import limits
 from auditor.readers import values
-from auditor.readers.records import Rejected, Row
-from auditor.readers.text import CHUNK, is_longer
+from auditor.readers.records import Note, Rejected, Row
+from auditor.readers.text import CHUNK, WESTERN, Decoder, is_longer
 from auditor.readers.window import Window
 
 _decode_line = msgspec.json.Decoder(dict[str, Any]).decode
@@ -29,9 +29,13 @@ _FIRST_KEY = re.compile(r'\{\s*"(\w+)"')
 _USUAL_FIRST_KEYS = "kind|id|time|point|trace|item|component|verdict"
 
 
-def read_json_events(stream: BinaryIO) -> Iterator[Row | Rejected]:
-    """In an array, an event's line is its position, counted from 1."""
-    yield from json_rows(Window(stream))
+def read_json_events(stream: BinaryIO) -> Iterator[Row | Rejected | Note]:
+    """A request's body. In an array, an event's line is its position, counted from 1."""
+    # One event is too little to tell more encodings apart, and a name must read the same in every request.
+    decoder = Decoder(stream, WESTERN)
+    yield from json_rows(Window(decoder))
+    if decoder.warning:
+        yield Note(decoder.warning)
 
 
 def json_rows(window: Window) -> Iterator[Row | Rejected]:

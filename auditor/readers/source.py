@@ -25,7 +25,7 @@ from auditor.readers.records import (
     TooLargeError,
     UnreadableError,
 )
-from auditor.readers.text import CHUNK, decode, read_up_to
+from auditor.readers.text import CHUNK, Decoder, read_up_to
 from auditor.readers.window import Window
 
 Record = Accepted | AcceptedSpan | Rejected | Note | ConfigFile
@@ -38,8 +38,10 @@ _decode_prefix = json.JSONDecoder(strict=False).raw_decode
 class Start:
     """The start of a file, out of its gzip. Looking at it consumes nothing, even of a pipe."""
 
-    def __init__(self, stream: BinaryIO, name: str, columns: Mapping[str, str]) -> None:
-        self.name, self.columns = name, columns
+    def __init__(
+        self, stream: BinaryIO, name: str, columns: Mapping[str, str], is_named: bool = True
+    ) -> None:
+        self.name, self.columns, self.is_named = name, columns, is_named
         # Compressing a file changes neither its point nor its events' ids.
         self.path = PurePath(name[:-3] if name.lower().endswith(".gz") else name)
         self.ending = self.path.suffix.lower()
@@ -48,6 +50,8 @@ class Start:
         if self.is_packed:
             self._seen, self._rest = b"", gunzip(self.stream(), None)
         self.data = self.peek(CHUNK)
+        # The one that has read the most of the file, if it is text.
+        self.decoder: Decoder | None = None
 
     def peek(self, size: int) -> bytes:
         self._seen += read_up_to(self._rest, size - len(self._seen))
@@ -58,9 +62,13 @@ class Start:
         seen, self._seen = self._seen, b""
         return io.BufferedReader(_Rejoined(seen, self._rest))
 
+    def decode(self, data: bytes) -> str:
+        self.decoder = Decoder(io.BytesIO(data))
+        return self.decoder.read(len(data) + 1)
+
     @cached_property
     def text(self) -> str:
-        return decode(self.data)
+        return self.decode(self.data)
 
     @property
     def first(self) -> dict[str, Any]:
@@ -95,7 +103,7 @@ class Start:
             except (ValueError, RecursionError):
                 break
             size = min(size * 8, limits.MAX_BODY_BYTES + 1)
-            text = decode(self.peek(size))
+            text = self.decode(self.peek(size))
         return {}, False
 
 
@@ -120,7 +128,8 @@ class Source:
     @cached_property
     def window(self) -> Window:
         """The text, streamed."""
-        return Window(self.start.stream())
+        self.start.decoder = Decoder(self.start.stream())
+        return Window(self.start.decoder)
 
     def whole(self, what: str = "the file holds") -> bytes:
         data = read_up_to(self.start.stream(), limits.MAX_BODY_BYTES + 1)
@@ -133,7 +142,7 @@ class Source:
         if self.start.is_document:
             return self.start.first
         try:
-            return json.loads(decode(self.whole()), strict=False)
+            return json.loads(self.start.decode(self.whole()), strict=False)
         except RecursionError:
             raise UnreadableError(f"the JSON is {values.too_deep()}") from None
         except ValueError as error:

@@ -1,24 +1,22 @@
-"""Bytes to text, in whichever encoding they were saved."""
+"""Bytes to text, and text that is fit to store and show."""
 
 import codecs
 import io
 import re
 from typing import BinaryIO
 
+import chardet
+
 CHUNK = 64 * 1024
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+WESTERN = (*_UNICODE, "cp1252")
+# Each further candidate makes a short file in one of these likelier to be misread.
+ENCODINGS = (*WESTERN, "cp1251", "cp932", "gb18030")
+# Plain ASCII reads the same in every candidate, so the choice waits for the first other byte.
+_PLAIN = re.compile(rb"[\x01-\x7f]*+")
+_LEAD = 64
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
-# The decoder leaves each byte that is not UTF-8 as U+DC00 plus that byte.
-_STRAY_BYTE = re.compile("[\udc80-\udcff]")
-_ENCODED_SURROGATE = re.compile("\udced[\udca0-\udcbf][\udc80-\udcbf]")
-_WINDOWS_1252 = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
 
 
 def storable(text: str) -> str:
@@ -43,36 +41,37 @@ def read_up_to(stream: BinaryIO, size: int) -> bytes:
     return data
 
 
-def _encoding(head: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if head.startswith(mark):
-            return encoding
-    # UTF-16 without a mark shows as a zero in every other byte.
-    even, odd = head[:512:2].count(0), head[1:512:2].count(0)
-    if max(even, odd) > max(len(head[:512]) / 4, 4 * min(even, odd)):
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return "utf-8"
-
-
 class Decoder:
-    """Reads UTF-8, UTF-16 or UTF-32, and ends every line with a line feed.
+    """Reads a stream as text in the encoding that chardet names, and ends every line with a line feed."""
 
-    Bytes that are not valid UTF-8 are read as Windows-1252, which is what Excel writes.
-    """
+    def __init__(self, stream: BinaryIO, candidates: tuple[str, ...] = ENCODINGS) -> None:
+        self._stream, self._candidates = stream, candidates
+        self._decoder: codecs.IncrementalDecoder | None = None
+        self._newlines = io.IncrementalNewlineDecoder(None, translate=True)
+        self.encoding, self.ended, self._has_replaced = "utf-8", False, False
 
-    def __init__(self, head: bytes) -> None:
-        encoding = _encoding(head)
-        errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
-        self._decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), True)
-        self.guessed = False
+    def read(self, size: int) -> str:
+        data = read_up_to(self._stream, size)
+        if not self._decoder and (plain := _PLAIN.match(data)) and plain.end() < len(data):
+            data, size = data + read_up_to(self._stream, CHUNK), size + CHUNK
+            found = chardet.detect(data[max(0, plain.end() - _LEAD) :], include_encodings=self._candidates)
+            self.encoding = found["encoding"] or self.encoding
+            self._decoder = codecs.getincrementaldecoder(self.encoding)("replace")
+        self.ended = len(data) < size
+        text = self._decoder.decode(data, self.ended) if self._decoder else data.decode()
+        # A replacement character that the file itself holds is no loss.
+        self._has_replaced |= text.count("\ufffd") > data.count("\ufffd".encode())
+        return self._newlines.decode(text, self.ended)
 
-    def decode(self, data: bytes, final: bool) -> str:
-        text = self._decoder.decode(data, final)
-        if text.isascii() or not _STRAY_BYTE.search(text):
-            return text
-        self.guessed = True
-        return _ENCODED_SURROGATE.sub("\ufffd", text).translate(_WINDOWS_1252)
+    @property
+    def warning(self) -> str | None:
+        advice = "if names look wrong, save it as UTF-8"
+        if not self.encoding.lower().startswith("utf"):
+            return f"the text is not Unicode and was read as {self.encoding}; {advice}"
+        if self._has_replaced:
+            return f"some bytes are not {self.encoding.upper()} and were replaced with \ufffd; {advice}"
+        return None
 
 
 def decode(data: bytes) -> str:
-    return Decoder(data).decode(data, final=True)
+    return Decoder(io.BytesIO(data)).read(len(data) + 1)

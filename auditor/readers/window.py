@@ -1,9 +1,8 @@
 """A sliding view of a text stream, so that a reader can look ahead in bounded memory."""
 
 import re
-from typing import BinaryIO
 
-from auditor.readers.text import CHUNK, Decoder, read_up_to
+from auditor.readers.text import CHUNK, Decoder
 
 # Text kept across a slide: enough for a line's indentation, or a match that spans two chunks.
 _OVERLAP = 256
@@ -12,12 +11,9 @@ _OVERLAP = 256
 class Window:
     """Readers work on `text` from `position`, and only ever move that forward."""
 
-    def __init__(self, stream: BinaryIO) -> None:
-        head = read_up_to(stream, CHUNK)
-        self._stream = stream
-        self.decoder = Decoder(head)
-        self.ended = len(head) < CHUNK
-        self.text = self.decoder.decode(head, self.ended)
+    def __init__(self, decoder: Decoder) -> None:
+        self._decoder = decoder
+        self.text = decoder.read(CHUNK)
         self.position = self._counted = 0
         self._line = 1
 
@@ -33,14 +29,12 @@ class Window:
 
     def extend(self) -> bool:
         """Read on, doubling the text ahead. Offsets into `text` other than `position` go stale."""
-        if self.ended:
+        if self._decoder.ended:
             return False
-        size = max(CHUNK, self.ahead)
-        data = read_up_to(self._stream, size)
-        self.ended = len(data) < size
+        more = self._decoder.read(max(CHUNK, self.ahead))
         self._line = self.line
         dropped = max(0, self.position - _OVERLAP)
-        self.text = self.text[dropped:] + self.decoder.decode(data, self.ended)
+        self.text = self.text[dropped:] + more
         self.position = self._counted = self.position - dropped
         return True
 

@@ -37,7 +37,7 @@ def test_a_folder_is_read_once_and_its_strangers_are_noted(folder):
     results = read_all(folder, folder / "runs" / "a.jsonl")
     assert len(events(results)) == 1
     assert notes(results) == ["skipped: not a known format"] * len(STRANGERS)
-    with pytest.raises(UnreadableError, match="not a known format"):
+    with pytest.raises(UnreadableError, match="no column holds a verdict"):
         read_all(folder, folder / "requests.jsonl")
 
 

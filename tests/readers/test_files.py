@@ -43,7 +43,7 @@ def test_events_are_recognised_whatever_the_name_and_first_line(first):
 @pytest.mark.parametrize(
     "text",
     [
-        *(path.read_text() for path in sorted((SAMPLES / "configs").iterdir())),
+        *(path.read_text() for path in sorted((SAMPLES / "configs").glob("*.*"))),
         '{"models": {"a": "gpt-4o"}}',
         '{\n  "points": {"a": ',
         "{models: {a: gpt-4o}}",
@@ -72,8 +72,8 @@ def test_a_configuration_is_capped(monkeypatch):
         (b"", "empty"),
         (b"Dear reader, the verdict on this item is in.\n", "not a known format"),
         (bytes(range(256)), "not a known format"),
-        (b'{"file": "a"}\n{"file": "b"}\n', "not a known format"),
-        (b'{"results": {}, "samples": [' + b'{"id": 1},' * 20_000 + b"1]}", "not a known format"),
+        (b'{"file": "a"}\n{"file": "b"}\n', "no column holds a verdict.*--column"),
+        (b'{"results": {}, "samples": [' + b'{"id": 1},' * 20_000 + b"1]}", "no column holds a verdict"),
         (b"PK\x03\x04....", "ZIP"),
         (gzip.compress(TABLE)[:-10], "truncated"),
     ],

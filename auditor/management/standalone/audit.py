@@ -31,8 +31,10 @@ from auditor.management.inputs import (
     wall_clock,
 )
 from auditor.management.outputs import add_output_arguments, write_output
+from auditor.management.problems import Problems
 from auditor.readers.config.combine import Part, combine, read_part
 from auditor.readers.records import Accepted, AcceptedSpan, ConfigFile, Rejected, UnreadableError
+from auditor.readers.source import Record
 from auditor.reports.formats import render
 from auditor.reports.snapshot import event_span, make_report
 
@@ -79,19 +81,23 @@ class _Inputs:
     readings: Mapping[tuple[str, str], Reading] = field(default_factory=dict)
 
     def read(self, path: str, options: argparse.Namespace, now: int) -> None:
-        for record in read_input(path, options, received=now + len(self.events) + len(self.spans)):
+        with Problems(path) as problems:
+            self._take(read_input(path, options, now + len(self.events) + len(self.spans)), path, problems)
+
+    def _take(self, records: Iterator[Record], path: str, problems: Problems) -> None:
+        for record in records:
             if isinstance(record, Accepted):
                 first = self.events.setdefault(record.event.id, record.event)
                 self.places.setdefault(record.event.trace, (display_name(path), record.line))
                 if first is not record.event and content_digest(first) != content_digest(record.event):
-                    self.reject(path, Rejected.conflict(record))
+                    self.reject(problems, Rejected.conflict(record))
             elif isinstance(record, AcceptedSpan):
                 self.spans.setdefault((record.span.trace, record.span.id), record.span)
                 self.places.setdefault(record.span.trace, (display_name(path), record.line))
             elif isinstance(record, ConfigFile):
                 self.parts.append(read_part(record))
             elif isinstance(record, Rejected):
-                self.reject(path, record)
+                self.reject(problems, record)
             else:
                 say(record, path)
 
@@ -119,9 +125,9 @@ class _Inputs:
         if self.events and all(isinstance(event, Label) for event in self.events.values()):
             yield only_labels_warning(len(self.events))
 
-    def reject(self, path: str, rejected: Rejected) -> None:
+    def reject(self, problems: Problems, rejected: Rejected) -> None:
         self.rejected += 1
-        say(rejected, path)
+        problems.say(rejected)
 
     def places_of(self, findings: list[Block]) -> Block:
         traces = {

@@ -7,7 +7,8 @@ from auditor import limits
 from auditor.readers.formats import looks
 from auditor.readers.records import ConfigFile, TooLargeError
 from auditor.readers.source import Record, Source, Start
-from auditor.readers.text import is_longer
+from auditor.readers.table.json_layouts import names_a_judgment, wraps_judgments
+from auditor.readers.text import CHUNK, is_longer
 
 _KEYS = (
     *("models", "points", "aliases", "waivers", "rules"),
@@ -22,9 +23,15 @@ _MEMBER = re.compile(rf"[{{,\n]\s{{0,80}}{_KEY}\s*[\[{{]")
 def handles(start: Start) -> bool:
     """Also when it is malformed, since the configuration's parser can say best what is wrong."""
     if start.ending in (".yaml", ".yml"):
-        return True
-    if start.is_document:
-        return "kind" not in start.first and not start.first.keys().isdisjoint(_KEYS)
+        return bool(start.text.strip()) or len(start.data) == CHUNK
+    if first := start.first:
+        if "kind" in first or first.keys().isdisjoint(_KEYS):
+            return False
+        # Rows and their wrappers have keys such as `models` and `prompts` too.
+        if start.is_array or names_a_judgment(first) or wraps_judgments(first):
+            return False
+        if start.is_document:
+            return True
     return names_a_section(start.text)
 
 

@@ -6,7 +6,6 @@ from auditor.core.events import DEFAULT_POINT
 from auditor.readers.inspect.logs import Log, as_text, is_json_log, json_log
 from auditor.readers.inspect.rows import log_identity, log_rows
 from auditor.readers.source import Parsed, Record, Source, Start
-from auditor.readers.text import decode
 
 
 def handles(start: Start) -> bool:
@@ -15,7 +14,7 @@ def handles(start: Start) -> bool:
 
 def read(source: Source) -> Iterator[Record]:
     data = source.whole() if source.start.is_packed else source.start.stream().read()
-    return read_log(json_log(decode(data)), source)
+    return read_log(json_log(source.start.decode(data)), source)
 
 
 def read_log(log: Log, source: Source) -> Parsed:

@@ -35,5 +35,4 @@ def cells_of(source: Source) -> tuple[Header, Iterator[Cells | Rejected]]:
     """For a file in which `header_of` finds a header."""
     header = header_of(source.start)
     assert header
-    source.window.position = header.end
     return header, read_cells(source.window, header)

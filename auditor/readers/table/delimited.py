@@ -1,12 +1,10 @@
-"""Splits delimited text into cells.
+"""Finds the header and the separator of delimited text, and reads its records with `csv`."""
 
-The standard `csv` module cannot go back after a stray quote, which would cost the rows that follow.
-"""
-
+import csv
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterator
-from itertools import accumulate
+from itertools import chain, islice
 from typing import NamedTuple
 
 from auditor import limits
@@ -16,10 +14,13 @@ from auditor.readers.text import is_longer
 from auditor.readers.window import Window
 
 _SEPARATORS = (",", ";", "\t", "|", ":", "^", "~", "\x1f", "\x01", " ")
-_DECLARED_SEPARATOR = re.compile(r'\s*"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+_DECLARED_SEPARATOR = re.compile(r'\s*"?sep=([^"\n])"?[,;\t]*\n', re.IGNORECASE)
 # Titles and notes above a header rarely take more than a few lines.
 HEADER_WITHIN_LINES = 100
 _STRAY_QUOTE = 'a stray quote; put the whole cell in quotes, and write a quote within it as ""'
+
+# A record is bounded by the limit on an event instead.
+csv.field_size_limit(2**31 - 1)
 
 
 class Cells(NamedTuple):
@@ -28,105 +29,144 @@ class Cells(NamedTuple):
 
 
 class Header(NamedTuple):
+    """`end` is the number of its last line."""
+
     cells: list[str]
     separator: str
     end: int
 
 
-class _Splitter:
-    def __init__(self, separator: str) -> None:
-        self.separator = separator
-        mark = re.escape(separator)
-        # Spaces align columns, so a run of them is one separator.
-        after = r"(?: *+(?=\n|\Z))?(\n|\Z| )" if separator == " " else rf" *+({mark}|\n|\Z)"
-        self._cell = re.compile(rf' *+(?:"((?:[^"]++|"")*+)"|(?!")([^{mark}\n]*+)){after}')
-        self._unclosed = re.compile(r' *+"(?:[^"]++|"")*+\Z')
-
-    def split(self, text: str, start: int) -> tuple[list[str] | None, int]:
-        """The record's cells, or None at a stray quote, and how far the text was read."""
-        cells = []
-        while match := self._cell.match(text, start):
-            quoted, bare, after = match.groups()
-            cells.append((bare if quoted is None else quoted.replace('""', '"')).strip())
-            start = match.end()
-            if not after or after[-1] == "\n":
-                return cells, start
-        return None, len(text) if self._unclosed.match(text, start) else start
-
-
 def find_header(head: str, recognised: Callable[[list[str]], float]) -> Header | None:
     """The line and separator that give the most known column names; the first of equals."""
     declared = _DECLARED_SEPARATOR.match(head)
-    start = declared.end() if declared else 0
-    splitters = [_Splitter(separator) for separator in ((declared[1],) if declared else _SEPARATORS)]
+    lines = _lines_of(head)
     best, most = None, 0.0
-    for line in head[start:].split("\n", HEADER_WITHIN_LINES)[:HEADER_WITHIN_LINES]:
-        for splitter in splitters:
-            cells, end = splitter.split(head, start) if splitter.separator in line else (None, 0)
-            if not cells or sum(map(bool, cells)) < 2:
+    for place in range(declared[0].count("\n") if declared else 0, min(len(lines), HEADER_WITHIN_LINES)):
+        for separator in (declared[1],) if declared else _SEPARATORS:
+            header = _header_at(lines, place, separator) if separator in lines[place] else None
+            if not header or sum(map(bool, header.cells)) < 2:
                 continue
-            count: float = recognised(cells)
-            if splitter.separator in " :":
+            count: float = recognised(header.cells)
+            if separator in " :":
                 # These also split prose, so most of the words must be known, and a usual separator wins.
-                count = count - 1.5 if count > len(cells) / 2 else 0
+                count = count - 1.5 if count > len(header.cells) / 2 else 0
             if count > most:
-                best, most = Header(cells, splitter.separator, end), count
-        start += len(line) + 1
+                best, most = header, count
     return best
 
 
 def find_unknown_header(head: str) -> Header | None:
     """For a table without one known name: the first line as wide as most of the lines."""
-    lines = head.split("\n", HEADER_WITHIN_LINES)[:HEADER_WITHIN_LINES]
+    lines = _lines_of(head)
+    filled = [place for place, line in enumerate(lines[:HEADER_WITHIN_LINES]) if line.strip()]
     for separator in ",;\t":
-        splitter = _Splitter(separator)
-        starts = accumulate((len(line) + 1 for line in lines), initial=0)
-        split = [
-            splitter.split(head, start) for start, line in zip(starts, lines, strict=False) if line.strip()
-        ]
-        widths = Counter(len(cells) for cells, _ in split if cells and len(cells) > 1)
+        headers = list(filter(None, (_header_at(lines, place, separator) for place in filled)))
+        widths = Counter(len(header.cells) for header in headers if len(header.cells) > 1)
         for width, count in widths.most_common(1):
-            for cells, end in split if count > max(1, len(split) / 2) else ():
-                if cells and len(cells) == width and sum(map(bool, cells)) > 1:
-                    return Header(cells, separator, end)
+            for header in headers if count > max(1, len(filled) / 2) else ():
+                if len(header.cells) == width and sum(map(bool, header.cells)) > 1:
+                    return header
     return None
 
 
+def _lines_of(head: str) -> list[str]:
+    return [line + "\n" for line in head.split("\n")]
+
+
+def _header_at(lines: list[str], place: int, separator: str) -> Header | None:
+    taken = [lines[place]]
+    cells = _split(taken, islice(lines, place + 1, None), separator)
+    return Header(cells, separator, place + len(taken)) if cells else None
+
+
 def read_cells(window: Window, header: Header) -> Iterator[Cells | Rejected]:
-    """The records from the window's position on, with each cell trimmed."""
-    splitter = _Splitter(header.separator)
-    while window.ahead or window.extend():
-        line = window.line
-        try:
-            yield Cells(line, _take_record(window, splitter, len(header.cells)))
-        except ValueError as error:
-            yield Rejected(line, None, str(error))
+    """The records under the header, with each cell trimmed. A bad record costs only its first line."""
+    for _ in range(header.end):
+        window.skip_line()
+    lines, line, unclosed_until = _Lines(window), header.end + 1, 0
+    for first in lines:
+        taken = [first]
+        # A quote that opens among the lines of one that failed would fail too, after the same long search.
+        cells = _split(taken, lines if line >= unclosed_until else iter(()), header.separator)
+        if cells is None or (len(taken) > 1 and _swallows_rows(taken, cells, header)):
+            yield Rejected(line, None, _fault(taken))
+            unclosed_until = max(unclosed_until, line + len(taken) - 1)
+            lines.again.extendleft(reversed(taken[1:]))
+            line += 1
+        else:
+            yield Cells(line, cells)
+            line += len(taken)
+
+
+class _Lines:
+    """Each line with its line feed, or an empty text for one past the limit. Those in `again` come first."""
+
+    def __init__(self, window: Window) -> None:
+        self._window = window
+        self.again: deque[str] = deque()
+
+    def __iter__(self) -> "_Lines":
+        return self
+
+    def __next__(self) -> str:
+        if self.again:
+            return self.again.popleft()
+        window, limit = self._window, limits.MAX_EVENT_BYTES
+        end = window.line_end(limit)
+        if end is None or is_longer(line := window.text[window.position : end], limit):
             window.skip_line()
-
-
-def _take_record(window: Window, splitter: _Splitter, width: int) -> list[str]:
-    limit = limits.MAX_EVENT_BYTES
-    end = window.line_end(limit)
-    if end is None or is_longer(line := window.text[window.position : end], limit):
-        raise ValueError(values.too_large())
-    if '"' not in line and splitter.separator != " ":
+            return ""
+        if not line and end == len(window.text):
+            raise StopIteration
         window.position = min(end + 1, len(window.text))
-        return [cell.strip() for cell in line.split(splitter.separator)]
-    while True:
-        cells, end = splitter.split(window.text, window.position)
-        if end - window.position > limit + 1:
-            raise ValueError(f"a quote is never closed, or {values.too_large()}")
-        if end < len(window.text) or not window.extend():
-            break
-    if cells is None or _swallows_rows(window.text[window.position : end], splitter.separator, cells, width):
-        raise ValueError(_STRAY_QUOTE)
-    window.position = end
-    return cells
+        return line + "\n"
 
 
-def _swallows_rows(record: str, separator: str, cells: list[str], width: int) -> bool:
+def _split(taken: list[str], more: Iterator[str], separator: str) -> list[str] | None:
+    """The cells of the record that starts with the line in `taken`, which gains its further lines."""
+    if not taken[0]:
+        return None
+    try:
+        cells = _first_record(_record_lines(taken, more), separator)
+    except csv.Error:
+        # `csv` allows spaces before a quoted cell, but not after one.
+        padding = re.compile(rf'(?<=") ++(?={re.escape(separator)}|\n)')
+        try:
+            cells = _first_record((padding.sub("", line) for line in _record_lines(taken, more)), separator)
+        except csv.Error:
+            return None
+    if separator == " " and taken[-1].endswith(" \n") and len(cells) > 1 and not cells[-1]:
+        cells.pop()
+    return [cell.strip() for cell in cells] or [""]
+
+
+def _first_record(lines: Iterator[str], separator: str) -> list[str]:
+    return next(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True), [])
+
+
+def _record_lines(taken: list[str], more: Iterator[str]) -> Iterator[str]:
+    """The lines taken so far, then as many more as `csv` asks for and the limit allows."""
+    size = 0
+    for place, line in enumerate(chain(tuple(taken), more)):
+        if place == len(taken):
+            taken.append(line)
+        size += len(line)
+        if not line or size > limits.MAX_EVENT_BYTES + 1:
+            return
+        yield line
+
+
+def _swallows_rows(taken: list[str], cells: list[str], header: Header) -> bool:
     """Two stray quotes on different lines look like one long cell, but its lines are whole rows."""
-    lines = [line for line in record.split("\n") if line]
-    return len(lines) > 1 and (
-        len(cells) != width or all(line.count(separator) == width - 1 for line in lines)
+    width = len(header.cells)
+    return len(cells) != width or all(
+        line.count(header.separator) == width - 1 for line in taken if line != "\n"
     )
+
+
+def _fault(taken: list[str]) -> str:
+    if not taken[0]:
+        return values.too_large()
+    if not taken[-1] or sum(map(len, taken)) > limits.MAX_EVENT_BYTES + 1:
+        return f"a quote is never closed, or {values.too_large()}"
+    return _STRAY_QUOTE
