@@ -1,6 +1,7 @@
 """What readers hand on, and how they say that something is wrong."""
 
 import dataclasses
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -66,6 +67,16 @@ class Note:
 @dataclass(frozen=True)
 class Caveat(Note):
     """A note that changes what a figure means, so it belongs among the audit's warnings."""
+
+    # An import keeps its notes as text, where this tells the caveats from the rest.
+    MARK = "warning: "
+
+    def __str__(self) -> str:
+        return self.MARK + super().__str__()
+
+    @classmethod
+    def as_warnings(cls, file: str, notes: Iterable[str]) -> list[str]:
+        return [f"In {file}, {note.removeprefix(cls.MARK)}." for note in notes if note.startswith(cls.MARK)]
 
 
 @dataclass(frozen=True)
