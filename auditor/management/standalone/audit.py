@@ -33,7 +33,7 @@ from auditor.management.inputs import (
 from auditor.management.outputs import add_output_arguments, write_output
 from auditor.management.problems import Problems
 from auditor.readers.config.combine import Part, combine, read_part
-from auditor.readers.records import Accepted, AcceptedSpan, ConfigFile, Rejected, UnreadableError
+from auditor.readers.records import Accepted, AcceptedSpan, Caveat, ConfigFile, Rejected, UnreadableError
 from auditor.readers.source import Record
 from auditor.reports.formats import render
 from auditor.reports.snapshot import event_span, make_report
@@ -77,6 +77,7 @@ class _Inputs:
     # The first line of each trace, for findings that no configuration line explains.
     places: dict[str, tuple[str, int]] = field(default_factory=dict)
     rejected: int = 0
+    caveats: list[str] = field(default_factory=list)
     spans_gave_events: bool = False
     readings: Mapping[tuple[str, str], Reading] = field(default_factory=dict)
 
@@ -100,6 +101,7 @@ class _Inputs:
                 self.reject(problems, record)
             else:
                 say(record, path)
+                self.caveats += Caveat.as_warnings(PurePath(display_name(path)).name, [str(record)])
 
     def derive(self, config: Config, point: str | None) -> None:
         """Only once every file is read, since one trace may be spread over several."""
@@ -120,6 +122,7 @@ class _Inputs:
         return None if self.events or declared else NOTHING_TO_USE
 
     def warnings(self) -> Iterator[str]:
+        yield from self.caveats
         if self.rejected:
             yield f"Lines that could not be read are left out: {self.rejected:,}."
         if self.events and all(isinstance(event, Label) for event in self.events.values()):
