@@ -11,11 +11,15 @@ from auditor.core.document import build_document, with_exposure
 from auditor.core.estimates import Block
 from auditor.core.events import Label
 from auditor.readers.inferences import with_inferences
+from auditor.readers.records import Caveat
 from auditor.store.configs import current_config
 from auditor.store.jobs import outstanding
-from auditor.store.models import Finding, Project, StoredEvent
+from auditor.store.models import Finding, Import, Project, StoredEvent
 from auditor.store.roles import stored_readings
 from auditor.store.spans import DERIVED, count_spans
+
+# The latest only, since every page of results reads them.
+_IMPORTS_WARNED_OF = 100
 
 
 def now() -> int:
@@ -37,10 +41,13 @@ def with_invalidations(project: Project, document: Block) -> Block:
 
 
 def unused_input(project: Project) -> list[str]:
-    """Warnings about what was stored but reached no decision point."""
-    events, warnings = StoredEvent.objects.filter(project=project), []
+    """Warnings about how files were read, and about what was stored but reached no decision point."""
+    events = StoredEvent.objects.filter(project=project)
+    files = project.imports.exclude(state=Import.State.REMOVING).order_by("-id").values_list("name", "notes")
+    caveats = (one for name, notes in files[:_IMPORTS_WARNED_OF] for one in Caveat.as_warnings(name, notes))
+    warnings = list(dict.fromkeys(caveats))
     if outstanding(project.id).exists():
-        return []
+        return warnings
     # The quick questions come first, since no index finds events by their origin or kind.
     spans = 0 if project.roles.exists() else count_spans(project.id)
     if spans and not events.filter(origin=DERIVED).exists():
