@@ -1,18 +1,22 @@
 """Takes values out of another tool's file, in which anything may be absent or of another type."""
 
+import csv
 import hashlib
+import io
 import json
 import math
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from auditor.core.clock import parse_time
 from auditor.readers import values
-from auditor.readers.formats import looks, text_table
+from auditor.readers.formats import looks
 from auditor.readers.inspect.logs import Json, as_object, as_objects, as_text
 from auditor.readers.records import Rejected, Row
 from auditor.readers.source import Source, Start
+from auditor.readers.table.delimited import Cells, Header, read_cells
 from auditor.readers.text import shorten
 
 __all__ = ["Json", "as_object", "as_objects", "as_text"]
@@ -73,11 +77,27 @@ def digest(value: Any) -> str:
 
 def names_of(start: Start) -> list[str]:
     """A table's headers, or the keys of the first JSON object. Empty for the auditor's own events."""
-    if looks.like_json(start.text) and start.first:
+    if start.first or start.text.lstrip().startswith("{"):
         names = list(start.first)
     else:
-        names = header.cells if (header := text_table.header_of(start)) else []
+        names = header.cells if (header := _header(start)) else []
     return [] if "kind" in names else names
+
+
+def _header(start: Start) -> Header | None:
+    """A tool writes its headers on the first line, above cells that may each run over many lines."""
+    headers = []
+    for separator in ",;\t":
+        with suppress(csv.Error):
+            lines = csv.reader(io.StringIO(start.text), delimiter=separator, skipinitialspace=True)
+            cells = next((cells for cells in lines if cells and not cells[0].startswith("sep=")), [])
+            headers.append(Header([cell.strip() for cell in cells], separator, lines.line_num))
+    return max(headers, key=lambda header: len(header.cells), default=None)
+
+
+def cells_of(source: Source) -> tuple[Header, Iterator[Cells | Rejected]]:
+    header = _header(source.start) or Header([], ",", 0)
+    return header, read_cells(source.window, header)
 
 
 def is_remapped(start: Start) -> bool:
@@ -91,7 +111,7 @@ def rows_of(source: Source) -> Iterator[Row | Rejected]:
     if source.start.first:
         yield from source.objects()
         return
-    header, rows = text_table.cells_of(source)
+    header, rows = cells_of(source)
     for row in rows:
         if isinstance(row, Rejected):
             yield row

@@ -11,7 +11,7 @@ from auditor.readers.source import Parsed, Source
 
 FIRST, SECOND, TIE = "A", "B", "tie"
 ORDERS = ("A>B", "B>A")
-# The fields of a pair's verdict that name who wrote each answer.
+# The attrs of a pair's verdict that name who wrote each answer.
 AUTHORS = ("model_a", "model_b")
 
 
@@ -62,7 +62,16 @@ def read_benchmark(source: Source, found: Iterable[Case | Rejected], tool: str, 
             for model in grade.fields.get("attrs", {}).values():
                 authors.setdefault((source.point or getattr(case, "point", None), model), case.line)
     outputs = [
-        Row(line, {"kind": "output", "point": point, "item": f"answers of {model}", "model": model})
+        Row(
+            line,
+            {
+                "kind": "output",
+                "point": point,
+                "item": f"answers of {model}",
+                "model": model,
+                "auditor_calls": 0,
+            },
+        )
         for (point, model), line in authors.items()
     ]
     return chain(read_cases(source, found, tool, remark), source.parse(outputs, tool.lower(), tool))

@@ -4,17 +4,19 @@ import re
 from collections.abc import Iterator
 
 from auditor.readers.config.foreign import why_opaque
-from auditor.readers.formats import text_table
 from auditor.readers.records import Rejected
 from auditor.readers.results.cases import Case, Grade, passed, read_cases
-from auditor.readers.results.members import Json, as_name, as_number, digest, is_remapped, names_of
+from auditor.readers.results.members import Json, as_name, as_number, cells_of, digest, is_remapped, names_of
 from auditor.readers.results.promptfoo import AS_CSV, GRADER_FAILED, TOOL, outcome_of
 from auditor.readers.source import Record, Source, Start
+from auditor.readers.text import decode
 
 _OUTPUT = re.compile(r"\[([^\]\n]+)\] ")
 # Older versions write the outcome and the score before the answer, and its reason after it.
 _OLD_CELL = re.compile(r"\[(PASS|FAIL|ERROR)\] ?(?:\(([\d.]+)[^)\n]*\) ?)?")
-_OLD_REASON = re.compile(r"\n\n(?:Pass|Fail) Reason: ")
+_OLD_REASON = re.compile(r"\n *(?:Pass|Fail) Reason: ")
+# A test's variables come before its outcomes, and may be whole documents.
+_FIRST_ROW_BYTES = 2**21
 _SECRET = re.compile(r"(?i)key|token|secret|password|authorization")
 _LIMITS = (
     "The CSV holds one outcome for all of a test's assertions and names no grader, so prefer the JSON "
@@ -26,12 +28,13 @@ def handles(start: Start) -> bool:
     if is_remapped(start) or start.first or "] " not in start.text:
         return False
     headers = names_of(start)
-    has_outcomes = "Grader Reason" in headers or bool(_OLD_CELL.search(start.text))
-    return has_outcomes and any(map(_OUTPUT.match, headers))
+    if not any(map(_OUTPUT.match, headers)):
+        return False
+    return "Grader Reason" in headers or bool(_OLD_CELL.search(decode(start.peek(_FIRST_ROW_BYTES))))
 
 
 def read(source: Source) -> Iterator[Record]:
-    header, body = text_table.cells_of(source)
+    header, body = cells_of(source)
     names, rows = header.cells, list(body)
     starts = [place for place, name in enumerate(names) if _OUTPUT.match(name)]
     run = digest([names, [row.cells for row in rows if not isinstance(row, Rejected)]])
@@ -61,7 +64,7 @@ def _cells(names: list[str], cells: list[str]) -> dict[str, str]:
         return found
     answer, *reason = _OLD_REASON.split(cells[0][old.end() :], maxsplit=1)
     said = {"Status": old[1], "Score": old[2] or "", "Grader Reason": "".join(reason)}
-    return said | found | {"answer": answer}
+    return said | found | {"answer": answer.strip()}
 
 
 def _grades(cells: dict[str, str]) -> list[Grade]:
