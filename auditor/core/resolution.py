@@ -34,6 +34,11 @@ class Route:
     def is_fallback(self) -> bool:
         return _falls_back(self.steps)
 
+    @property
+    def is_vouched_for(self) -> bool:
+        """An alias from the model's name to itself says that it is no other model."""
+        return any(step.kind == "alias" and step.name == self.model.name for step in self.steps)
+
 
 class Resolver:
     def __init__(self, config: Config) -> None:

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from auditor.core.identity.grammar import parse
 from auditor.core.identity.hosts import unwrap
+from auditor.core.identity.likeness import models_may_be_same
 
-__all__ = ["Identity", "identify"]
+__all__ = ["Identity", "identify", "may_be_same"]
 
 # Several times the longest ARN. Longer names are opaque, which also bounds the cache's memory.
 MAX_NAME_LENGTH = 512
@@ -33,6 +34,13 @@ def identify(name: str) -> Identity:
     if len(text) > MAX_NAME_LENGTH:
         return Identity(name, None, None)
     return Identity(name, *_model_and_family(text))
+
+
+def may_be_same(one: Identity, other: Identity) -> bool:
+    """True of two known names that are not joined, yet may lead to one model, as `gpt-6` and `gpt-6-sol`."""
+    if not (one.model and other.model) or one.model == other.model or one.family != other.family:
+        return False
+    return models_may_be_same(one.model, other.model)
 
 
 @lru_cache(maxsize=4096)

@@ -34,6 +34,7 @@ _REWRITES = tuple(
     for pattern, replacement in (
         (r"gpt-(o\d.*)", r"\1"),
         (r"gpt-3\.5", "gpt-3.5-turbo"),
+        (r"gpt-5\.6", "gpt-5.6-sol"),
         (r"claude-([\d.]+)-instant", r"claude-instant-\1"),
         (r"claude-((?:[4-9]|\d\d)[\d.]*)-([a-z]+)(?:-v\d)?", r"claude-\2-\1"),
         (r"(claude-[\d.]+-[a-z]+)-v\d", r"\1"),

@@ -6,6 +6,7 @@ from enum import IntEnum
 from itertools import product
 
 from auditor.core.events import JUDGE, REPAIRER
+from auditor.core.identity import may_be_same
 from auditor.core.lineup.evidence import Sighting
 from auditor.core.lineup.seats import Lineup, Seat
 from auditor.core.prose import listed
@@ -32,6 +33,37 @@ def _meet(one: Route, other: Route) -> Iterator[tuple[Closeness, str]]:
         yield Closeness.FAMILY, one.model.family
 
 
+def pairs(checkers: list[Seat], checked: list[Seat]) -> Iterator[tuple[Seat, Seat]]:
+    """Each checker with all that it may be given. Once it is seen at work, it may be given anything."""
+    for checker, other in product(checkers, checked):
+        if checker.calls or not (checker.component and other.name in checker.component.skips):
+            yield checker, other
+
+
+def lookalikes(one: Seat, other: Seat) -> list[tuple[str, str]]:
+    """Their names that may be one model, the less specific first."""
+    routes = ([route for route in seat.all_routes if not route.is_vouched_for] for seat in (one, other))
+    found = (
+        sorted((first.model, second.model), key=lambda model: (len(model.key), model.key))
+        for first, second in product(*routes)
+        if may_be_same(first.model, second.model)
+    )
+    return [(vague.name, exact.name) for vague, exact in found]
+
+
+def doubtful_models(seats: Iterable[tuple[Seat, Seat]]) -> Iterator[CannotTell]:
+    users: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for one, other in seats:
+        for spellings in lookalikes(one, other):
+            users[spellings] += [one.name, other.name]
+    for (vague, exact), components in sorted(users.items()):
+        yield CannotTell(
+            f"{vague} and {exact} may be the same model; if so, add the alias `{vague}: {exact}`, "
+            f"and if not, `{vague}: {vague}`",
+            list(dict.fromkeys(components)),
+        )
+
+
 def pair_meetings(checker: Seat, checked: Seat) -> dict[Closeness, Meetings]:
     found: dict[Closeness, Meetings] = defaultdict(lambda: defaultdict(list))
     for source in Lineup.sources([checker, checked]):
@@ -51,26 +83,25 @@ def _gather(all_meetings: Iterable[Meetings]) -> Meetings:
 
 def judge_repairer_meetings(lineup: Lineup, closeness: Closeness) -> Meetings:
     """Each pair counts once, at its closest."""
-    pairs = (pair_meetings(*pair) for pair in product(lineup.of(JUDGE), lineup.of(REPAIRER)))
-    return _gather(pair[closeness] for pair in pairs if pair and max(pair) == closeness)
+    met = (pair_meetings(*pair) for pair in pairs(lineup.of(JUDGE), lineup.of(REPAIRER)))
+    return _gather(pair[closeness] for pair in met if pair and max(pair) == closeness)
 
 
 def shared_models(checkers: list[Seat], checked: list[Seat]) -> Meetings:
     """The models that serve both sides in normal service."""
-    return _gather(pair_meetings(*pair).get(Closeness.MODEL, {}) for pair in product(checkers, checked))
+    return _gather(pair_meetings(*pair).get(Closeness.MODEL, {}) for pair in pairs(checkers, checked))
 
 
 def unknown_models(checkers: list[Seat], checked: list[Seat]) -> Iterator[CannotTell]:
     """An unknown name is distinct from nothing, so a pair that holds one is neither cleared nor accused."""
-    unknown = [
-        seat.name
-        for pair in product(checkers, checked)
+    apart = [
+        pair
+        for pair in pairs(checkers, checked)
         if not any(seat.is_code for seat in pair) and max(pair_meetings(*pair), default=0) < Closeness.MODEL
-        for seat in pair
-        if seat.is_unresolved
     ]
-    if unknown:
+    if unknown := [seat.name for pair in apart for seat in pair if seat.is_unresolved]:
         yield CannotTell(f"the model of {listed(unknown)} is unknown; name it with an alias", unknown)
+    yield from doubtful_models(apart)
 
 
 def names(sightings: Iterable[Sighting], *roles: str) -> list[str]:

@@ -1,6 +1,6 @@
 from collections import defaultdict
 
-from auditor.core.identity import Identity
+from auditor.core.identity import Identity, may_be_same
 from auditor.core.lineup.evidence import Sighting, lineup_hit
 from auditor.core.lineup.seats import EVENTS, Lineup, Seat
 from auditor.core.prose import listed
@@ -11,7 +11,7 @@ from auditor.core.rules.base import MEDIUM, CannotTell, Outcomes, Rule, Threshol
 def _may_be(one: Identity, other: Identity) -> bool:
     """An unknown name is distinct from nothing, except from another family."""
     if one.key == other.key or (one.model and other.model):
-        return one.key == other.key
+        return one.key == other.key or may_be_same(one, other)
     return not (is_code(one) or is_code(other)) and (
         one.family == other.family or None in (one.family, other.family)
     )

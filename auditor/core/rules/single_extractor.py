@@ -1,9 +1,10 @@
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import combinations
 
 from auditor.core.events import EXTRACTOR
 from auditor.core.lineup.evidence import Sighting, lineup_hit
-from auditor.core.lineup.meetings import names
+from auditor.core.lineup.meetings import doubtful_models, lookalikes, names
 from auditor.core.lineup.seats import CONFIGURATION, EVENTS, Lineup, Seat
 from auditor.core.prose import listed
 from auditor.core.rules.base import MEDIUM, CannotTell, Outcomes, Rule, Thresholds
@@ -24,6 +25,7 @@ def _corroborations(lineup: Lineup) -> Iterator[tuple[str, list[Seat], str | Non
 def check(lineup: Lineup, _: Thresholds) -> Outcomes:
     found: dict[str, list[Sighting]] = defaultdict(list)
     unknown: list[str] = []
+    doubtful: list[tuple[Seat, Seat]] = []
     for source, seats, promotion in _corroborations(lineup):
         routes = {seat: seat.routes_in(promotion) for seat in seats}
         models = {route.model.key for own in routes.values() for route in own}
@@ -31,6 +33,10 @@ def check(lineup: Lineup, _: Thresholds) -> Outcomes:
             found[models.pop()] += [Sighting(source, seat, route) for seat in seats for route in routes[seat]]
         elif len({route.model.model for own in routes.values() for route in own} - {None}) < 2:
             unknown += [seat.name for seat in seats if seat.is_unresolved]
+        else:
+            on_model = {route.model.key: seat for seat, own in routes.items() for route in own}
+            if all(lookalikes(*pair) for pair in combinations(on_model.values(), 2)):
+                doubtful += combinations(on_model.values(), 2)
     for model, sightings in sorted(found.items()):
         agents = names(sightings, EXTRACTOR)
         yield lineup_hit(
@@ -42,6 +48,7 @@ def check(lineup: Lineup, _: Thresholds) -> Outcomes:
         )
     if unknown:
         yield CannotTell(f"the extractor model of {listed(unknown)} is unknown", unknown)
+    yield from doubtful_models(doubtful)
 
 
 RULE = Rule(
