@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from auditor.core.config import Config
-from auditor.readers.config.combine import Part, combine, read_part
+from auditor.readers.config.combine import Part, combine, linked_by_include, read_part
 from auditor.readers.records import ConfigFile, UnreadableError
 from auditor.store.changes import Topic, note_change, waiver_terms
 from auditor.store.jobs import Job, Kind, enqueue
@@ -41,9 +41,11 @@ def current_config(project_id: int) -> Config:
 
 
 def replacing(stored: Sequence[Part], sent: Sequence[Part]) -> list[Part]:
-    """A file takes the place of the stored ones of its name, and of its format whatever they were called."""
+    """A file takes the place of the stored ones of its name, and of its format unless `include` links them."""
     formats, names = {part.format for part in sent} - {_ONE_POINT_A_FILE}, {part.name for part in sent}
-    return [*sent, *(part for part in stored if part.format not in formats and part.name not in names)]
+    linked = linked_by_include(stored, sent)
+    kept = (part for part in stored if part.format not in formats or part.name in linked)
+    return [*sent, *(part for part in kept if part.name not in names)]
 
 
 class OutdatedError(UnreadableError):

@@ -2,13 +2,15 @@
 
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
 from typing import NoReturn, TypeVar
 
 from auditor import limits
 from auditor.core.config import Config, Location
+from auditor.core.identity import identify
 from auditor.readers.config import litellm, native, promptfoo
+from auditor.readers.config.litellm_includes import is_same_file, merged, proxies
 from auditor.readers.config.nodes import Node, suggest
 from auditor.readers.config.overlay import guessed_point, overlay
 from auditor.readers.config.redaction import redact
@@ -29,6 +31,8 @@ class Part:
     format: str
     text: str
     config: Config
+    # The tree of a LiteLLM file's safe text, since a file that includes it changes its meaning.
+    root: Node | None = field(default=None, compare=False, repr=False)
 
 
 def read_part(file: ConfigFile) -> Part:
@@ -44,9 +48,10 @@ def read_part(file: ConfigFile) -> Part:
         return Part(file.name, found, text, config)
     safe = redact(text, tree.scalars)
     # Only the redacted text is stored, so it must be known to say the same before it is accepted.
-    if safe != text and _READERS[found](parse_tree(safe, file.name).root) != config:
+    root = tree.root if safe == text else parse_tree(safe, file.name).root
+    if safe != text and _READERS[found](root) != config:
         raise UnreadableError("its secrets cannot be removed without changing its meaning", file=file.name)
-    return Part(file.name, found, safe, config)
+    return Part(file.name, found, safe, config, root if found == LITELLM else None)
 
 
 def _format_of(root: Node) -> str:
@@ -56,13 +61,49 @@ def _format_of(root: Node) -> str:
 
 def combine(parts: Sequence[Part]) -> Config:
     ours = _join([part for part in parts if part.format == NATIVE])
-    theirs = _join([part for part in parts if part.format != NATIVE])
+    theirs = _join(_with_includes([part for part in parts if part.format != NATIVE]))
     if theirs.models and not any(point.components for point in ours.points.values()):
         theirs = guessed_point(theirs)
     config = overlay(ours, theirs)
     _check_cycles(config)
     _check_chains(config)
     return config
+
+
+def _litellm_roots(parts: Iterable[Part]) -> dict[str, Node]:
+    return {part.name: part.root for part in parts if part.root is not None}
+
+
+def _with_includes(parts: Sequence[Part]) -> list[Part]:
+    """A LiteLLM file and those that it includes become one part."""
+    roots = _litellm_roots(parts)
+    joined = [proxy for proxy in proxies(roots) if len(proxy.files) > 1]
+    configs = {
+        proxy.files[0]: litellm.read_proxy(
+            merged([roots[name] for name in proxy.files], litellm.SECTIONS), proxy.missing
+        )
+        for proxy in joined
+    }
+    included = {name for proxy in joined for name in proxy.files[1:]}
+    return [
+        replace(part, config=configs.get(part.name, part.config))
+        for part in parts
+        if part.name in configs or part.name not in included
+    ]
+
+
+def linked_by_include(stored: Sequence[Part], sent: Sequence[Part]) -> set[str]:
+    """The names of the LiteLLM files that belong with those sent: what they include, and what includes them."""
+    new = _litellm_roots(sent)
+    old = {
+        name: root
+        for name, root in _litellm_roots(stored).items()
+        if not any(is_same_file(name, other) for other in new)
+    }
+    found = proxies(old | new, by_name_only=True)
+    linked = {name for proxy in found if proxy.files[0] in new for name in proxy.files}
+    unplaced = new.keys() - linked
+    return linked.union(*(proxy.files for proxy in found if unplaced.intersection(proxy.files)))
 
 
 def _join(parts: Sequence[Part]) -> Config:
@@ -97,6 +138,10 @@ def _check_cycles(config: Config) -> None:
     """Keys may fall back on each other, but a name that only ever leads to names reaches no model."""
     targets = {name: (alias,) for name, alias in config.aliases.items()} | {
         key: binding.pool for key, binding in config.models.items()
+    }
+    # An alias from a model's name to itself says that it is no other model.
+    targets = {
+        name: to for name, to in targets.items() if to[0].text != name or not identify(name).model or to[1:]
     }
     graph = {
         name: [

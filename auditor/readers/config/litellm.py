@@ -1,19 +1,24 @@
 """LiteLLM's proxy configuration: each name that an application can ask for becomes a key."""
 
 from collections import defaultdict
-from dataclasses import replace
+from collections.abc import Sequence
 
 from auditor.core.config import Binding, Config, Location, Name
 from auditor.core.identity import identify
 from auditor.readers.config.foreign import Source, why_opaque
+from auditor.readers.config.litellm_fallbacks import ANY, spares, with_fallbacks
 from auditor.readers.config.nodes import Node
+from auditor.readers.config.redaction import REDACTED
 
 SECTIONS = ("model_list", "router_settings", "litellm_settings", "general_settings", "include")
-_FALLBACK_LISTS = ("fallbacks", "context_window_fallbacks", "content_policy_fallbacks")
-_ANY = "*"
 
 
 def read_litellm(root: Node) -> Config:
+    return read_proxy(root, root["include"].items())
+
+
+def read_proxy(root: Node, missing: Sequence[Node]) -> Config:
+    """`missing` are the entries of `include` whose files are not merged into `root`."""
     source = Source()
     groups = Config(models=_groups(source, root["model_list"]))
     keys = {
@@ -21,8 +26,8 @@ def read_litellm(root: Node) -> Config:
         **groups.models,
         **_aliases(source, root["router_settings"]["model_group_alias"], groups),
     }
-    models = _with_fallbacks(source, root, Config(models=keys))
-    _note_outside_data(source, root)
+    models = with_fallbacks(source, root, Config(models=keys))
+    _note_outside_data(source, root, missing)
     return Config(models=models, notes=source.notes)
 
 
@@ -32,6 +37,7 @@ def _provider_name(text: str, at: Location | None) -> Name:
 
 def _groups(source: Source, model_list: Node) -> dict[str, Binding]:
     pools: dict[str, list[Name]] = defaultdict(list)
+    fallbacks: dict[str, list[Name]] = defaultdict(list)
     places: dict[str, Location] = {}
     for entry in model_list.items():
         if not (group := source.text(entry["model_name"])):
@@ -40,7 +46,12 @@ def _groups(source: Source, model_list: Node) -> dict[str, Binding]:
             source.note(entry.at, "This group takes its name from the environment, which is not read.")
         places.setdefault(group, entry["model_name"].at)
         pools[group].append(_deployment(source, entry))
-    return {group: Binding(places[group], tuple(pool)) for group, pool in pools.items()}
+        # A deployment's own fallbacks go to the provider, past the router.
+        own = spares(source, entry["litellm_params"]["fallbacks"])
+        fallbacks[group] += [_provider_name(spare.text, spare.at) for spare in own]
+    return {
+        group: Binding(places[group], tuple(pool), tuple(fallbacks[group])) for group, pool in pools.items()
+    }
 
 
 def _deployment(source: Source, entry: Node) -> Name:
@@ -51,7 +62,7 @@ def _deployment(source: Source, entry: Node) -> Name:
         model = f"azure/{model}"
     name = _provider_name(model, params["model"].at)
     # A base model is a hint for pricing, so it counts only where the name itself does not tell.
-    if name.arbitrary or not (_ANY in model or identify(model).model):
+    if name.arbitrary or not (ANY in model or identify(model).model):
         for base in (entry["model_info"]["base_model"], params["base_model"]):
             if (text := source.text(base)) and not text.startswith("os.environ/"):
                 return Name(text, base.at, literal=True)
@@ -75,56 +86,23 @@ def _aliases(source: Source, table: Node, groups: Config) -> dict[str, Binding]:
         group = groups.binding(target)
         if group is None:
             source.note(node.at, f"The alias {alias} leads to {target}, which is no group of model_list.")
-            # An included file that is given too may define the group.
+            # Another file that is given too may define the group.
             aliases[alias] = Binding(
                 node.at, (Name(target, node.at, literal=target in nodes, arbitrary=True),)
             )
+        elif target in nodes:
+            aliases[alias] = Binding(node.at, group.pool, group.fallbacks)
         else:
-            aliases[alias] = Binding(node.at, group.pool if target in nodes else (Name(target, node.at),))
+            aliases[alias] = Binding(node.at, (Name(target, node.at),))
     return aliases
 
 
-def _with_fallbacks(source: Source, root: Node, keys: Config) -> dict[str, Binding]:
-    sections = (root["router_settings"], root["litellm_settings"])
-    tables = [_fallback_table(source, [section[kind] for section in sections]) for kind in _FALLBACK_LISTS]
-    for section in sections:
-        tables[0][_ANY] += _spares(source, section["default_fallbacks"])
-    models = dict(keys.models)
-    # A list may single out one of the names that a wildcard serves.
-    models |= {
-        key: found for table in tables for key in table if key != _ANY and (found := keys.binding(key))
-    }
-    for key, binding in models.items():
-        spares = {spare.text: spare for table in tables for spare in table.get(key) or table.get(_ANY, [])}
-        fallbacks = tuple(
-            replace(spare, arbitrary=why_opaque(text) is not None)
-            for text, spare in spares.items()
-            if text != key
-        )
-        models[key] = replace(binding, fallbacks=fallbacks)
-    return models
-
-
-def _fallback_table(source: Source, lists: list[Node]) -> dict[str, list[Name]]:
-    table: dict[str, list[Name]] = defaultdict(list)
-    for entry in (entry for node in lists for entry in node.items()):
-        if not entry.is_mapping:
-            table[_ANY] += _spares(source, entry)
-            continue
-        for node in entry.entries().values():
-            table[source.key(node)] += _spares(source, node)
-    return table
-
-
-def _spares(source: Source, node: Node) -> list[Name]:
-    nodes = (item["model"] if item.is_mapping else item for item in node.items())
-    return [Name(text, item.at) for item in nodes if (text := source.text(item))]
-
-
-def _note_outside_data(source: Source, root: Node) -> None:
+def _note_outside_data(source: Source, root: Node, missing: Sequence[Node]) -> None:
     general = root["general_settings"]
-    if root["include"]:
-        source.note(root["include"].at, "Included files are not read, so their settings are unknown.")
+    for entry in missing:
+        path = source.text(entry)
+        file = "An included file" if path in ("", REDACTED) else f"The included file {path}"
+        source.note(entry.at, f"{file} is missing, so its models and settings are unknown; give it too.")
     if alias_map := root["litellm_settings"]["model_alias_map"]:
         source.note(alias_map.at, "model_alias_map is followed only for names that are no group or alias.")
     if database := general["database_url"] or general["store_model_in_db"]:

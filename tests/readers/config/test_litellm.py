@@ -105,7 +105,7 @@ def test_roles_are_guessed_only_when_none_is_declared():
 
 def test_what_the_file_cannot_settle_is_noted():
     included, roleless = config(GROUPS + "include: [more.yaml]").notes
-    assert included.startswith("auditor.yaml:6: Included files are not read")
+    assert included.startswith("auditor.yaml:6: The included file more.yaml is missing")
     assert "No name suggests a role" in roleless
 
 
@@ -135,3 +135,25 @@ def test_a_fault_is_named_with_its_line(text, words):
 )
 def test_a_role_is_guessed_from_whole_words(name, role):
     assert guess_role(name) == role
+
+
+@pytest.mark.parametrize(
+    ("group", "model", "listed", "asked", "spares"),
+    [
+        ("openai/gpt-4o", "openai/gpt-4o", "gpt-4o", "openai/gpt-4o", [CLAUDE]),
+        ("gpt-4o", "openai/gpt-4o", "openai/gpt-4o", "gpt-4o", [CLAUDE]),
+        ("openai/*", "openai/*", "gpt-4o", "openai/gpt-4o", [CLAUDE]),
+        ("team/gpt-4o", "openai/gpt-4o", "gpt-4o", "team/gpt-4o", []),
+        ("gpt-4o", "openai/gpt-4o", "azure/gpt-4o", "gpt-4o", []),
+    ],
+)
+def test_a_list_of_fallbacks_covers_a_name_with_or_without_its_provider(group, model, listed, asked, spares):
+    more = f"  - {{model_name: {group}, litellm_params: {{model: {model}}}}}\n"
+    more += f"router_settings: {{fallbacks: [{{{listed}: [b]}}]}}"
+    assert reached(asked, GROUPS + more, fallback=True) == spares
+
+
+def test_the_routers_list_replaces_only_the_general_list_of_its_kind():
+    more = "router_settings: {fallbacks: [{a: [b]}]}\n"
+    more += "litellm_settings: {fallbacks: [{a: [o3]}], context_window_fallbacks: [{a: [c]}]}"
+    assert reached("a", GROUPS + more, fallback=True) == [CLAUDE, GEMINI]

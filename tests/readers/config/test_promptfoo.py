@@ -82,3 +82,40 @@ def test_other_files_are_noted_and_leave_the_grader_unknown():
     text = f"defaultTest: file://d.yaml\ntests:\n- file://t.csv\n- {RUBRIC}"
     assert [note.split(": ")[0] for note in config(text).notes] == ["auditor.yaml:1", "auditor.yaml:3"]
     assert "another file" in components(text, "judge")[0].unresolved_because
+
+
+TWO = "providers: [{id: 'openai:gpt-4o', label: big}, 'anthropic:claude-sonnet-4-5']\n"
+BY_GPT = "assert: [{type: llm-rubric, provider: 'openai:gpt-4o'}]"
+
+
+@pytest.mark.parametrize(
+    ("text", "grades_itself"),
+    [
+        (f"tests: [{{providers: [anthropic], {BY_GPT}}}]", False),
+        (f"tests: [{{providers: ['openai:*'], {BY_GPT}}}]", True),
+        (f"tests: [{{providers: [elsewhere], {BY_GPT}}}]", True),
+        (f"tests: [{{providers: [anthropic], {BY_GPT}}}, {{{BY_GPT}}}]", True),
+        (f"defaultTest: {{providers: [anthropic], {BY_GPT}}}", False),
+        (f"defaultTest: {{providers: [anthropic], {BY_GPT}}}\ntests: [providers: [big]]", True),
+        (f"defaultTest: {{provider: 'openai:o3'}}\ntests: [{{{BY_GPT}}}]", False),
+        (f"tests: [{{provider: 'promptfoo:simulated-user', {BY_GPT}}}]", True),
+        (f"scenarios: [{{config: [providers: [anthropic]], tests: [{{{BY_GPT}}}]}}]", False),
+        (f"scenarios: [{{config: [providers: [anthropic], {{}}], tests: [{{{BY_GPT}}}]}}]", True),
+        ("redteam: {provider: 'openai:gpt-4o', plugins: [politics]}", True),
+    ],
+)
+def test_a_grader_is_compared_with_those_whose_answers_it_grades(text, grades_itself):
+    assert bool(found(audited((), TWO + text), "self-grading")) == grades_itself
+
+
+def test_the_default_file_may_name_the_grader_for_the_command_line():
+    text = DEFAULTS + f"commandLineOptions: {{grader: 'v:command'}}\ntests: [{{{RUBRIC}}}]"
+    (point,) = read_part(ConfigFile("promptfooconfig.yaml", text)).config.points.values()
+    assert "v:command (grader)" in point.components
+
+
+def test_a_grader_that_was_not_stored_is_unknown_and_asks_for_the_file():
+    text = "redteam: {provider: redacted}\ntests: [assert: [type: 'promptfoo:redteam:politics']]"
+    (judge,) = components(text, "judge")
+    assert (judge.name, judge.model) == ("default grader", None)
+    assert "give the file again" in judge.unresolved_because
