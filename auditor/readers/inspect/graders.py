@@ -4,11 +4,19 @@ import re
 from collections import Counter
 from typing import Any, NamedTuple
 
+from auditor.core.events import NO_MODEL
 from auditor.core.identity import identify
-from auditor.readers.inspect.logs import Json, as_object, as_objects, as_text
+from auditor.readers.inspect.logs import Json, as_object, as_objects, as_text, sample_events
 
 # The last grade counts, since a grader may quote one from the answer.
-_GRADE = re.compile(r"\bGRADE[\s*]*+:[\s*]*+([CPI])(?:\b|orrect|ncorrect|artial)", re.IGNORECASE)
+_GRADE = re.compile(
+    r"(?:(?<![^\W_])(?<![^\W_]_)GRADE[\s*_`]*+[:=\uff1a]"
+    r"|^#{1,6} ++[*_`]*+GRADE[*_` ]*+\r?\n(?=\W{0,9}\w{1,15}\W{0,9}$))"
+    r"[\s*_`\[(]*+([CPI])(?:(?![^\W_])|orrect|ncorrect|artial)",
+    re.IGNORECASE | re.MULTILINE,
+)
+# Inspect's own scorers that call no model.
+CODE_SCORERS = ("answer", "choice", "exact", "f1", "includes", "match", "math", "pattern")
 _ATTACHMENT = "attachment://"
 
 
@@ -20,6 +28,8 @@ class Call(NamedTuple):
     @property
     def model_fields(self) -> Json:
         """The served name lacks its provider, so it is preferred only when it tells which model this is."""
+        if self.requested in CODE_SCORERS:
+            return {"model": NO_MODEL}
         if self.served != self.requested and identify(self.served).model:
             return {"model": self.served, "requested_model": self.requested}
         return {"model": self.requested}
@@ -43,10 +53,27 @@ def scorer_options(spec: Json) -> dict[str, Json]:
 def declared_graders(name: str, options: Json, spec: Json) -> list[str]:
     if named := _models(options.get("model")):
         return named
+    if members := as_objects(options.get("scorers")):
+        return _member_graders(members, spec)
     if not name.startswith("model_graded"):
         return []
+    if spec.get("scorers") is None and not spec.get("model_roles"):
+        # The log does not record the scorer's options, so any model may have graded.
+        return [""]
     role = as_text(options.get("model_role", "grader"))
     return _models(as_object(spec.get("model_roles")).get(role)) or _models(spec.get("model"))
+
+
+def _member_graders(members: list[Json], spec: Json) -> list[str]:
+    """One for each vote of a `multi_scorer`. A member without one model of its own goes by its name."""
+    names = [as_text(member.get("name")).rpartition("/")[2] for member in members]
+    graders = [
+        declared_graders(name, as_object(member.get("params")), spec)
+        for name, member in zip(names, members, strict=True)
+    ]
+    if not any(graders):
+        return []
+    return [own[0] if len(own) == 1 else name for name, own in zip(names, graders, strict=True)]
 
 
 def _models(given: Any) -> list[str]:
@@ -58,14 +85,20 @@ def calls_by_scorer(sample: Json) -> dict[str, list[Call]]:
     """A scorer that ran and called nothing has an empty list."""
     calls: dict[str, list[Call]] = {}
     spans: dict[str, list[Call]] = {}
-    for event in as_objects(sample.get("events")):
+    for event in sample_events(sample):
         kind, within = event.get("event"), as_text(event.get("span_id"))
         if kind == "span_begin":
             span, parent = as_text(event.get("id")), as_text(event.get("parent_id"))
-            if parent in spans:
+            if parent and parent in spans:
                 spans[span] = spans[parent]
             elif event.get("type") == "scorer":
                 spans[span] = calls.setdefault(as_text(event.get("name")), [])
+        # Older logs have steps in place of spans, and their events name no span.
+        elif kind == "step" and event.get("type") == "scorer":
+            if event.get("action") == "begin":
+                spans[""] = calls.setdefault(as_text(event.get("name")), [])
+            else:
+                spans.pop("", None)
         # A failed request is logged too, before the one that replaces it.
         elif kind == "model" and within in spans and not event.get("error"):
             spans[within].append(call_of(as_text(event.get("model")), event.get("output"), sample))

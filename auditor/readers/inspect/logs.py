@@ -24,6 +24,7 @@ class Log(NamedTuple):
 
     spec: Json
     samples: Callable[[], Iterable[Json | UnreadableError]]
+    status: str = ""
 
 
 def as_object(value: Any) -> Json:
@@ -44,7 +45,7 @@ def is_json_log(head: str) -> bool:
 
 def json_log(text: str) -> Log:
     document = _parse(text, "the Inspect log")
-    return Log(as_object(document.get("eval")), lambda: as_objects(document.get("samples")))
+    return _log(document, lambda: as_objects(document.get("samples")))
 
 
 def archived_log(archive: "Archive") -> Log | None:
@@ -63,7 +64,24 @@ def archived_log(archive: "Archive") -> Log | None:
         except UnreadableError as error:
             return error
 
-    return Log(as_object(member(header).get("eval")), lambda: map(sample, names))
+    return _log(member(header), lambda: map(sample, names))
+
+
+def _log(header: Json, samples: Callable[[], Iterable[Json | UnreadableError]]) -> Log:
+    spec = as_object(header.get("eval"))
+    # Older logs give a scorer's options only with its results.
+    results = as_object(header.get("results"))
+    scores = as_objects(results.get("scores")) or as_objects([results.get("scorer")])
+    options = {
+        as_text(one.get("scorer") or one.get("name")): one["params"] for one in scores if "params" in one
+    }
+    if spec.get("scorers") is None and options:
+        spec = spec | {"scorers": [{"name": name, "options": own} for name, own in options.items()]}
+    return Log(spec, samples, as_text(header.get("status")))
+
+
+def sample_events(sample: Json) -> list[Json]:
+    return as_objects(sample.get("events") or as_object(sample.get("transcript")).get("events"))
 
 
 def _parse(text: str, what: str) -> Json:

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from auditor.core.events import NO_MODEL
+from auditor.readers.inspect.edits import editor, split_score
 from auditor.readers.inspect.graders import (
+    CODE_SCORERS,
     Call,
     call_of,
     calls_by_scorer,
@@ -14,7 +16,8 @@ from auditor.readers.inspect.graders import (
     scorer_options,
 )
 from auditor.readers.inspect.logs import Json, Log, as_object, as_text
-from auditor.readers.records import Note, Rejected, Row, UnreadableError
+from auditor.readers.inspect.retries import shared_id, shared_item, start_of
+from auditor.readers.records import Caveat, Note, Rejected, Row, UnreadableError
 from auditor.readers.text import shorten
 
 _POINTS = {"C": 1, "P": 0.5, "I": 0, "N": 0}
@@ -46,15 +49,26 @@ def log_identity(log: Log) -> str:
 def log_rows(log: Log, truth: str | None) -> Iterator[Row | Rejected | Note]:
     """A row's line is the number of its sample."""
     scorers = _survey(log)
-    if truth is not None and truth not in scorers:
+    if truth is not None and truth not in scorers and not _people_gave(log, truth):
         known = shorten(", ".join(scorers), 300) or "none"
         raise UnreadableError(f"--truth {shorten(truth)} names no scorer of this log, which has: {known}")
     yield Note(_describe(scorers, truth))
+    invalidated = 0
     for line, sample in enumerate(log.samples(), 1):
         if isinstance(sample, UnreadableError):
             yield Rejected(line, None, sample.message)
+        elif sample.get("invalidation"):
+            invalidated += 1
+        elif item := shared_item(log, sample):
+            for fields in _events(log, sample, scorers, truth, item, start_of(sample)):
+                yield Row(line, fields | {"id": shared_id(fields)})
         else:
-            yield from (Row(line, fields) for fields in _events(log, sample, scorers, truth))
+            # Each run and each epoch has an answer of its own, and the answer is what is judged.
+            item = f"{log_identity(log)}/{sample.get('id')}/{sample.get('epoch', 1)}"
+            for fields in _events(log, sample, scorers, truth, item, sample.get("started_at")):
+                yield Row(line, fields)
+    if invalidated:
+        yield Caveat(f"samples that were invalidated are left out: {invalidated:,}")
 
 
 def _survey(log: Log) -> dict[str, _Scorer]:
@@ -66,11 +80,13 @@ def _survey(log: Log) -> dict[str, _Scorer]:
         if isinstance(sample, UnreadableError):
             continue
         calls = calls_by_scorer(sample)
-        for name, score in as_object(sample.get("scores")).items():
+        for name, given in as_object(sample.get("scores")).items():
+            if (score := split_score(as_object(given)).scorers) is None:
+                continue
             if name not in scorers:
                 own = options.get(name, {})
                 scorers[name] = _Scorer(name, own, declared_graders(name, own, log.spec))
-            scorer, value = scorers[name], as_object(score).get("value")
+            scorer, value = scorers[name], score.get("value")
             if isinstance(value, int | float) and value == value and value not in (0, 1):
                 scorer.is_binary = False
             for call in calls.get(name, ()):
@@ -81,9 +97,14 @@ def _survey(log: Log) -> dict[str, _Scorer]:
     return scorers
 
 
+def _people_gave(log: Log, name: str) -> bool:
+    samples = (sample for sample in log.samples() if not isinstance(sample, UnreadableError))
+    return any(name in as_object(sample.get("scores")) for sample in samples)
+
+
 def _describe(scorers: dict[str, _Scorer], truth: str | None) -> str:
     judges = [
-        f"{name} ({', '.join(scorer.graders) or 'no model'})"
+        f"{name} ({', '.join(one or 'unknown model' for one in scorer.graders) or 'no model'})"
         for name, scorer in scorers.items()
         if name != truth
     ]
@@ -98,23 +119,31 @@ def _describe(scorers: dict[str, _Scorer], truth: str | None) -> str:
     )
 
 
-def _events(log: Log, sample: Json, scorers: dict[str, _Scorer], truth: str | None) -> Iterator[Json]:
-    # Each run and each epoch has an answer of its own, and the answer is what is judged.
-    item = f"{log_identity(log)}/{sample.get('id')}/{sample.get('epoch', 1)}"
-    started = sample.get("started_at") or log.spec.get("created")
+def _events(
+    log: Log, sample: Json, scorers: dict[str, _Scorer], truth: str | None, item: str, started: Any
+) -> Iterator[Json]:
+    started = started or log.spec.get("created")
     common = {"item": item, "time": sample.get("completed_at") or started}
     answer = call_of(as_text(log.spec.get("model")), sample.get("output"), sample)
     attrs = {"input": sample.get("input"), "target": sample.get("target")}
     output = {"kind": "output", "component": "solver", "time": started, "text": answer.reply, "attrs": attrs}
     yield common | output | answer.model_fields
     calls = calls_by_scorer(sample)
-    for name, given in as_object(sample.get("scores")).items():
-        score, scorer = as_object(given), scorers[name]
+    scores = {name: split_score(as_object(given)) for name, given in as_object(sample.get("scores")).items()}
+    for name, (score, edit) in scores.items():
+        if score is None:
+            continue
         if name != truth:
-            for verdict in _verdicts(scorer, score, calls.get(name, []), sample):
+            for verdict in _verdicts(scorers[name], score, calls.get(name, []), sample):
                 yield common | {"kind": "verdict"} | verdict
-        elif not _is_unscored(value := score.get("value")):
+        elif not edit and not _is_unscored(value := score.get("value")):
             yield common | {"kind": "label", "truth": _grade(value), "by": name}
+    # People edit the grades that look wrong, so their labels are no sample of the judge's work.
+    is_picked = truth not in scores
+    for _, edit in scores.values():
+        if edit and isinstance(value := edit.get("value"), str | int | float) and not _is_unscored(value):
+            label = {"kind": "label", "truth": _grade(value), "sampling": "picked" if is_picked else None}
+            yield common | label | editor(edit)
 
 
 def _verdicts(scorer: _Scorer, score: Json, calls: list[Call], sample: Json) -> Iterator[Json]:
@@ -126,7 +155,7 @@ def _verdicts(scorer: _Scorer, score: Json, calls: list[Call], sample: Json) -> 
     if len(graders) < 2 or not (has_votes or has_grades):
         usual = scorer.usual_call(graders[0]) if len(graders) == 1 else Call("" if graders else NO_MODEL)
         # Another run may give the same scorer another grader, which is another judge.
-        component = f"{scorer.name}/{graders[0]}" if len(graders) == 1 else scorer.name
+        component = f"{scorer.name}/{graders[0]}" if len(graders) == 1 and graders[0] else scorer.name
         fields = {"component": component, "text": resolved(score.get("explanation"), sample)}
         yield (
             fields
@@ -135,6 +164,8 @@ def _verdicts(scorer: _Scorer, score: Json, calls: list[Call], sample: Json) -> 
         )
         return
     for place, grader in enumerate(graders):
+        if grader in CODE_SCORERS and not has_votes:
+            continue
         repeat = graders[:place].count(grader)
         own = [call for call in calls if call.requested == grader]
         call = own[repeat] if repeat < len(own) else scorer.usual_call(grader)
