@@ -6,6 +6,7 @@ from functools import cached_property
 from auditor.core.config import Component
 from auditor.core.corroboration import PromotedFact, corroboration_block, promoted_facts
 from auditor.core.coverage import coverage_block
+from auditor.core.criteria import by_question, some_vote
 from auditor.core.estimates import Block
 from auditor.core.events import JUDGE, KINDS, Canary, Verdict
 from auditor.core.experiments.block import experiments_block
@@ -69,10 +70,25 @@ class Analysis:
             return None
         # Imported late, so that auditing a configuration never loads numpy.
         from auditor.core.panel.block import panel_block
+        from auditor.core.panel.criteria import criteria_blocks
         from auditor.core.scrutiny.block import scrutiny_blocks
 
-        panel = panel_block(self.history, self.panel_size)
-        return panel and panel | scrutiny_blocks(self.history)
+        panel = panel_block(self.history, self.panel_size, self.questions)
+        if panel and self.history.criteria:
+            panel |= criteria_blocks(self.history)
+        return panel and panel | scrutiny_blocks(self.questions)
+
+    @cached_property
+    def questions(self) -> History:
+        return by_question(self.history)
+
+    @property
+    def has_panel(self) -> bool:
+        return len(self.judges) > 1 and some_vote(self.history)
+
+    @property
+    def unsure(self) -> str | None:
+        return self.history.unsure
 
     @cached_property
     def experiments(self) -> Block | None:

@@ -51,7 +51,11 @@ def _assess(pairs: Iterable[tuple[Rule[S], S]], blocks: Mapping[str, Block | Non
         if not rule.applies(subject):
             continue
         settings = subject.config.rules.get(rule.id, RuleConfig())
-        outcomes = list(rule.check(subject, {**rule.thresholds, **settings.thresholds}))
+        outcomes = (
+            [CannotTell(f"it would rest on a guess. {subject.unsure.removesuffix('.')}")]
+            if rule.compares_judges and subject.unsure
+            else list(rule.check(subject, {**rule.thresholds, **settings.thresholds}))
+        )
         hits = [outcome for outcome in outcomes if isinstance(outcome, Hit)]
         doubts = [outcome for outcome in outcomes if isinstance(outcome, CannotTell)]
         if rule.statistical and isinstance(subject, Analysis):

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from auditor.core.cautions import cautions
 from auditor.core.estimates import Block
 from auditor.core.events import JUDGE, NO_MODEL, ROLES, Event, Output, Promotion, Tool, Verdict, Watchdog
 from auditor.core.history import History
@@ -48,6 +49,8 @@ def coverage_block(history: History) -> Block | None:
         },
         "components": components,
     }
+    if found := cautions(history):
+        block["cautions"] = found
     if block["calls"] and not _anything_decides(history):
         block["question"] = _question(steps)
     return block

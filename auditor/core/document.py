@@ -61,6 +61,8 @@ def _warnings(points: dict[str, Block]) -> Iterator[str]:
     if len(envs) > 1:
         yield f"Events come from the environments {listed(envs)}, and are pooled. Use one project for each."
     for name, point in points.items():
+        for caution in point.get("coverage", {}).get("cautions", ()):
+            yield f"At {name}: {caution}"
         if unreadable := point.get("repair", {}).get("unreadable_verdicts"):
             yield (
                 f"At {name}, the repair loops skip {counted(unreadable, 'verdict')} that said neither pass "

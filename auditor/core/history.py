@@ -14,7 +14,7 @@ from auditor.core.identity import Identity
 from auditor.core.labels import ItemKey, Labels, Mismatch, Truth, is_withdrawn, mismatch
 from auditor.core.ordering import in_order, number_attempts
 from auditor.core.resolution import Resolver
-from auditor.core.vocabulary import Usage, Vocabulary
+from auditor.core.vocabulary import FAIL, PASS, Usage, Vocabulary
 
 __all__ = ["HEALTHY", "RUN_STATES", "STUCK", "History", "ItemKey", "Truth"]
 
@@ -222,9 +222,14 @@ class History:
             question: Counter(truth.value for truth in truths.values())
             for question, truths in self.labels.truths.items()
         }
+        if not labelled:
+            return {}
+        # Several criteria answer for the whole too, with a pass or a fail.
+        answers = {(judge, ""): Counter([PASS, FAIL]) for judge in self.criteria}
+        answers = self.answers if any("" in own for own in self.criteria.values()) else answers | self.answers
         return {
             (judge, question): found
-            for (judge, question), said in (self.answers.items() if labelled else ())
+            for (judge, question), said in answers.items()
             if (found := mismatch(said, labelled.get(question, Counter())))
         }
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from auditor.core.estimates import Block
 from auditor.core.events import Verdict, Watchdog, canonical_json
 from auditor.core.history import RUN_STATES, History
-from auditor.core.vocabulary import FAIL, PASS
+from auditor.core.vocabulary import FAIL, PASS, is_rare
 from auditor.core.watchdog.rates import first_judgements
 
 # The analysis refills a queue far faster than a person empties it.
@@ -40,7 +40,20 @@ def label_choices(history: History) -> list[str]:
     answers = Counter(map(history.vocabulary.answer, history.of(Verdict)))
     answers.update(truth.value for truth in history.truths.values())
     classes = sorted(answer for answer, _ in answers.most_common(MOST_CHOICES + 1) if answer)[:MOST_CHOICES]
-    return [PASS, FAIL] if not classes or {PASS, FAIL} & set(classes) else classes
+    del answers[None]
+    is_gate = not is_rare(answers[PASS] + answers[FAIL], answers.total())
+    return [PASS, FAIL] if not classes or is_gate else classes
+
+
+def words_for_pages(history: History) -> Block:
+    """What a page that sees one trace needs, to read it as the whole point is read."""
+    usage = history.vocabulary.usage.commonest()
+    return {
+        "said": usage.said,
+        "labelled": usage.labelled,
+        "unmatched": list(history.unmatched),
+        "has_criteria": bool(history.criteria),
+    }
 
 
 def label_queues(history: History) -> dict[str, Block]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from auditor.core.analysis import Analysis
 from auditor.core.estimates import Block
 from auditor.core.events import End, Event, Label, Repair, Tool, Verdict, Watchdog
-from auditor.core.history import History, ItemKey
+from auditor.core.history import History
 from auditor.core.identity import Identity
 from auditor.core.repair.outcomes import OUTCOMES
 from auditor.core.vocabulary import FAIL, PASS, is_missing
@@ -90,11 +90,12 @@ def step_of(history: History, event: Event) -> Step:
 
 def _beats(history: History, events: list[Event]) -> tuple[_Beat, ...]:
     beats: list[_Beat] = []
-    items: dict[ItemKey, int] = {}
+    items: dict[tuple[str, int, str | None], int] = {}
     for event in events:
         if type(event) is Verdict:
-            key = event.item, event.attempt or 0
-            truth, answer = history.truths.get(key), history.vocabulary.answer(event)
+            key = event.item, event.attempt or 0, event.criterion if history.criteria else None
+            answer = history.vocabulary.answer(event)
+            truth = history.truth_of(event) if not history.unmatched or history.vote(event) else None
             number = items.setdefault(key, len(items))
             vote = number, answer, truth.value if truth else None, answer is None and is_missing(event)
             beats.append((Verdict, event.component, history.model(event), _verdict_step(event, answer), vote))

@@ -10,11 +10,11 @@ from auditor.core.config import Config
 from auditor.core.defects import describe, fingerprint
 from auditor.core.estimates import Block
 from auditor.core.events import EVERY_POINT, ROLES, Event, Label, Output, Repair, Verdict, Watchdog
-from auditor.core.history import RUN_STATES, History
+from auditor.core.history import RUN_STATES, History, Truth
 from auditor.core.repair.loops import Loop, find_loops
 from auditor.core.sampling import WHOLE_RUN
 from auditor.core.stories import step_of
-from auditor.core.vocabulary import PASS, is_blank
+from auditor.core.vocabulary import PASS, STRAY, Usage, Vocabulary, is_blank
 from auditor.core.watchdog.loops import find_tool_loops
 from auditor.core.window import has_odd_time
 from auditor.readers.export import to_fields
@@ -42,7 +42,7 @@ _PLACED = {
     ),
     *("auditor_unread", "auditor_reading", "auditor_aside", "auditor_alias", "auditor_calls"),
     "auditor_outvoted",
-    "auditor_unsure",
+    *("auditor_unsure", "auditor_bad_score"),
 }
 _UNREAD = {
     TRUNCATED: "The answer was cut short, so it counts as neither a pass nor a fail.",
@@ -70,9 +70,17 @@ def _plain(value: object) -> str:
     return value if isinstance(value, str) else msgspec.json.encode(value).decode()
 
 
+def _stray_note(sent: Event, settled: Event) -> str:
+    if isinstance(sent, Verdict) and isinstance(settled, Verdict) and settled.unread == STRAY:
+        return f"“{sent.verdict}” is rare among this point's passes and fails, so it counts as neither."
+    return ""
+
+
 def _note(event: Event) -> str:
     """What the auditor made of an event, where its fields do not show that."""
     if isinstance(event, Verdict):
+        if event.bad_score:
+            return f"The verdict counts, though {event.bad_score}."
         if event.unread:
             return _UNREAD.get(event.unread, "")
         return (
@@ -109,11 +117,15 @@ class Timeline:
         labels: list[Event],
         config: Config,
         findings: list[Block],
-        choices: dict[str, list[str]],
+        labelling: dict[str, Block],
         now: int,
         reworded: Collection[str] = (),
     ):
-        """`reworded` are the points whose defects are prose, which one trace cannot show."""
+        """One trace cannot show what its point's words mean, nor whether its defects are prose.
+
+        `labelling` is each point's queue of items, which has its words, and `reworded` are the points with prose.
+        """
+        self._words = {point: queue["words"] for point, queue in labelling.items() if "words" in queue}
         self._reworded = reworded
         self.points = sorted({event.point for event in events} - {EVERY_POINT})
         self.lanes = [role for role in ROLES if any(event.role == role for event in events)]
@@ -121,7 +133,11 @@ class Timeline:
         self._several_items = len({event.item for event in events if event.role}) > 1
         self._histories = {
             point: History(
-                point, [e for e in events + labels if e.point in (point, EVERY_POINT)], config, now
+                point,
+                [e for e in events + labels if e.point in (point, EVERY_POINT)],
+                config,
+                now,
+                vocabulary=self._vocabulary(point, config),
             )
             for point in (*self.points, EVERY_POINT)
         }
@@ -136,7 +152,7 @@ class Timeline:
         for finding in findings:
             for seat in {(p["role"], p["component"], p["key"]) for p in finding["evidence"].get("paths", ())}:
                 self._findings[finding["point"], *seat].append(finding)
-        self._choices = choices
+        self._choices = {point: queue["choices"] for point, queue in labelling.items()}
         votes = {(e.point, e.item, e.attempt): e.id for e in events if isinstance(e, Verdict)}
         self._last_votes = set(votes.values())
         self._earlier = self._earlier_verdicts(events)
@@ -144,13 +160,24 @@ class Timeline:
         self._repeats = dict(_repeats(self.loops))
         self._last_watchdog = {e.point: e.id for e in events if isinstance(e, Watchdog)}
 
+    def _vocabulary(self, point: str, config: Config) -> Vocabulary | None:
+        words = self._words.get(point)
+        return Vocabulary(Usage(words["said"], words["labelled"]), config.point(point)) if words else None
+
+    def _truth(self, verdict: Verdict) -> tuple[Truth | None, bool]:
+        """The label of the verdict's own question, and whether the two can be compared."""
+        history, words = self._histories[verdict.point], self._words.get(verdict.point, {})
+        question = (verdict.criterion or "") if words.get("has_criteria") else history.question(verdict)
+        truth = history.labels.truths[question].get((verdict.item, verdict.attempt or 0))
+        return truth, [verdict.component, question] not in words.get("unmatched", ())
+
     def _earlier_verdicts(self, events: list[Event]) -> dict[str, Verdict]:
         """For each verdict, the same judge's last word on the attempt before."""
         earlier: dict[str, Verdict] = {}
-        latest: dict[tuple[str, str, str], Verdict] = {}
+        latest: dict[tuple[str, str, str, str | None], Verdict] = {}
         for event in events:
             if isinstance(event, Verdict) and self._histories[event.point].vocabulary.answer(event):
-                key = event.point, event.item, event.component
+                key = event.point, event.item, event.component, event.criterion
                 if key in latest and latest[key].attempt != event.attempt:
                     earlier[event.id] = latest[key]
                 latest[key] = event
@@ -167,13 +194,14 @@ class Timeline:
 
     def row(self, event: Event) -> Block:
         history = self._histories[event.point]
+        sent, event = event, history.settle(event) if isinstance(event, Verdict) else event
         model = history.model(event) if event.role else None
         label, tone = (
             (f"{'withdrawn' if event.withdrawn else 'truth'}: {event.truth}", "plain")
             if isinstance(event, Label)
             else step_of(history, event)
         )
-        fields = {name: value for name, value in to_fields(event).items() if name not in _PLACED}
+        fields = {name: value for name, value in to_fields(sent).items() if name not in _PLACED}
         if (event.calls or 0) > 1:
             fields["model calls"] = event.calls
         row: Block = {
@@ -187,7 +215,7 @@ class Timeline:
             "item": event.item.removeprefix(event.trace).strip("-/: ") if self._several_items else "",
             "odd_time": has_odd_time(event, history.now),
             "error": _shortened(getattr(event, "error", None) or "", 300),
-            "note": _note(event),
+            "note": _stray_note(sent, event) or _note(event),
             "text": _shortened(event.text or "", SHOWN_CHARS),
             "fields": [(name, _shortened(_plain(value), 160)) for name, value in fields.items()],
             # Marked where a component first acts, not on each of its rows.
@@ -207,20 +235,23 @@ class Timeline:
             state = history.run_truths.get(event.trace)
             row |= {
                 "truth": state.value if state else None,
+                "whole_truth": state.value if state else None,
                 "choices": RUN_STATES,
                 "entry": _plain([event.trace, WHOLE_RUN, None]),
                 "sampling": (state.sampling or "") if state else "picked",
             }
         if isinstance(event, Verdict):
             answer = history.vocabulary.answer(event)
-            truth = history.truths.get((event.item, event.attempt or 0))
+            truth, is_comparable = self._truth(event)
+            whole = history.labels.truths[""].get((event.item, event.attempt or 0))
             defects = self._defects(event, answer == PASS)
             row |= {
                 "truth": truth.value if truth else None,
+                "whole_truth": whole.value if whole else None,
                 "choices": self._choices.get(event.point) if event.id in self._last_votes else None,
                 "entry": _plain([event.trace, event.item, event.attempt or 0]),
-                "sampling": (truth.sampling or "") if truth else "picked",
-                "wrong": bool(truth and answer and answer != truth.value),
+                "sampling": (whole.sampling or "") if whole else "picked",
+                "wrong": bool(truth and is_comparable and answer and answer != truth.value),
                 "defects": [(change, _shortened(text, 300)) for change, text in defects[:SHOWN_DEFECTS]],
                 "more_defects": max(0, len(defects) - SHOWN_DEFECTS),
             }

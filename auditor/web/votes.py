@@ -16,8 +16,14 @@ class Group(list[Block]):
         return [(times(count, shorten(label, 30)), tone) for (label, tone), count in counts.most_common(6)]
 
     @property
+    def has_criteria(self) -> bool:
+        return len({row["event"].criterion for row in self}) > 1
+
+    @property
     def noun(self) -> str:
-        """One judge that is asked again casts no second vote."""
+        """One judge that is asked again casts no second vote, nor is another criterion a vote."""
+        if self.has_criteria:
+            return "checks"
         return "votes" if len({row["event"].component for row in self}) > 1 else "answers"
 
     @property

@@ -46,12 +46,12 @@ def _won(history: History, judgements: list[Event], ending: bool | None) -> bool
     """By its label; else by whether every judge passed it; else by how its trace ended."""
     truth, answers = None, {}
     for event in judgements:
-        if isinstance(event, Label) and event.sampling != "picked":
+        if isinstance(event, Label) and event.sampling != "picked" and not history.question(event):
             truth = None if event.withdrawn else event.truth
         elif isinstance(event, Verdict):
-            truth = event.truth or truth
+            truth = truth if history.question(event) else event.truth or truth
             if (answer := history.vocabulary.answer(event)) in (PASS, FAIL):
-                answers[event.component] = answer
+                answers[event.component, event.criterion] = answer
     if truth and (meaning := history.vocabulary.read(truth)) in (PASS, FAIL):
         return meaning == PASS
     return FAIL not in answers.values() if answers else ending

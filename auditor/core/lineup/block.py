@@ -7,7 +7,7 @@ from auditor.core.estimates import Block
 from auditor.core.events import EXTRACTOR, GENERATOR, JUDGE, REPAIRER, WATCHDOG
 from auditor.core.lineup.calls import GROUPER, SUPERVISED
 from auditor.core.lineup.evidence import describe_route
-from auditor.core.lineup.meetings import pair_meetings
+from auditor.core.lineup.meetings import lookalikes, pair_meetings, pairs
 from auditor.core.lineup.seats import Lineup, Seat
 from auditor.core.lineup.tolerance import tolerance
 
@@ -23,7 +23,7 @@ def supervised(lineup: Lineup) -> list[Seat]:
 
 
 def _checks(lineup: Lineup) -> Iterator[tuple[Seat, Seat]]:
-    yield from product(lineup.of(JUDGE), lineup.of(GENERATOR, REPAIRER, EXTRACTOR))
+    yield from pairs(lineup.of(JUDGE), lineup.of(GENERATOR, REPAIRER, EXTRACTOR))
     yield from product(lineup.of(GROUPER), lineup.of(EXTRACTOR))
     yield from product(lineup.of(WATCHDOG), supervised(lineup))
 
@@ -33,7 +33,8 @@ def _relation(checker: Seat, checked: Seat) -> str:
         return max(meetings).name.lower()
     if checker.is_code or checked.is_code:
         return "distinct"
-    return "unknown" if checker.is_unresolved or checked.is_unresolved else "distinct"
+    is_open = checker.is_unresolved or checked.is_unresolved or lookalikes(checker, checked)
+    return "unknown" if is_open else "distinct"
 
 
 def _describe_seat(seat: Seat) -> Block:
@@ -61,5 +62,5 @@ def models_block(lineup: Lineup) -> Block | None:
             for checker, checked in _checks(lineup)
         ],
         "guards": list(lineup.declared.guards) if lineup.is_stated else None,
-        **({"tolerance": tolerance(judges)} if (judges := lineup.of(JUDGE)) else {}),
+        **({"tolerance": tolerance(panels[0])} if len(panels := lineup.panels) == 1 else {}),
     }

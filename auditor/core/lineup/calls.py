@@ -44,6 +44,8 @@ class Call(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     sources: tuple[Source, ...] = ()
     # The component is only the model's name, so another model is the same component after a change.
     unnamed: bool = False
+    criterion: str | None = None
+    unsure: str | None = None
 
     @property
     def moment(self) -> Moment:
@@ -83,6 +85,8 @@ def recent_calls(events: Iterable[Event]) -> list[Call]:
             model_key=event.model_key,
             sources=tuple(event.evidence or ()) if isinstance(event, Promotion) else (),
             unnamed=component == event.model,
+            criterion=event.criterion if isinstance(event, Verdict) else None,
+            unsure=event.unsure if isinstance(event, Verdict) else None,
         )
         for (role, component), group in own.items()
         for event in _last(group)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import msgspec
 
 from auditor.core.config import Component, Config, Name
-from auditor.core.events import GENERATOR, REPAIRER, ROLES
+from auditor.core.events import GENERATOR, JUDGE, REPAIRER, ROLES
 from auditor.core.identity import Identity
 from auditor.core.lineup.calls import GROUPER, SUPERVISED, Call, still_current
 from auditor.core.resolution import Resolver, Route, Step, is_code
@@ -99,6 +99,19 @@ class Lineup:
     def of(self, *roles: str) -> list[Seat]:
         return [seat for seat in self.seats if seat.role in roles]
 
+    @property
+    def panels(self) -> list[list[Seat]]:
+        """The judges that vote on each question. Judges of different criteria sit on different panels."""
+        criteria: dict[str, list[Seat]] = defaultdict(list)
+        for seat in self.of(JUDGE):
+            for criterion in {call.criterion or "" for call in seat.calls} or {""}:
+                criteria[criterion].append(seat)
+        return list(map(list, dict.fromkeys(tuple(criteria[name]) for name in sorted(criteria))))
+
+    @property
+    def unsure(self) -> str | None:
+        return min((call.unsure for call in self.calls if call.unsure), default=None)
+
     @staticmethod
     def sources(seats: list[Seat]) -> tuple[str, ...]:
         """Events are a source of their own only once they show a model."""
@@ -118,7 +131,7 @@ class Lineup:
         model = self.resolver.identify(call.model)
         if any(route.is_fallback and route.model.key == model.key for route in seat.declared):
             steps.append(Step("fallback", call.model))
-        if model.name != call.model:
+        if model.name != call.model or call.model in self.config.aliases:
             alias = self.config.aliases.get(call.model)
             steps.append(Step("alias", call.model, alias.at if alias else None))
         return [Route((*steps, Step("model", model.name)), model)]

@@ -4,13 +4,14 @@ from collections import Counter
 
 from auditor import limits
 from auditor.core.clock import to_rfc3339
-from auditor.core.estimates import Block
+from auditor.core.criteria import by_question, count_items, one_panel, why_no_panel
+from auditor.core.estimates import Block, unknown
 from auditor.core.events import JUDGE, Verdict
 from auditor.core.history import History
 from auditor.core.lineup.calls import recent_calls
 from auditor.core.lineup.seats import Lineup
 from auditor.core.lineup.tolerance import tolerance
-from auditor.core.panel.figures import headline, table_block
+from auditor.core.panel.figures import apart_block, headline, table_block
 from auditor.core.panel.periods import Period, split_periods
 from auditor.core.panel.pivot import pivot
 from auditor.core.panel.trend import changes, trend
@@ -19,15 +20,19 @@ from auditor.core.panel.trend import changes, trend
 MAX_EARLIER_PERIODS = 20
 
 
-def panel_block(history: History, size: int | None = None) -> Block | None:
-    """`size` is the odd size of the panel to recommend, by default 3."""
-    if not history.of(Verdict):
+def panel_block(whole: History, size: int | None = None, questions: History | None = None) -> Block | None:
+    """`size` is the odd size of the panel to recommend, by default 3. `questions` is `by_question(whole)`."""
+    if not whole.of(Verdict):
         return None
+    history = questions or by_question(whole)
     verdicts, notes = _within_limit(history.of(Verdict))
     *earlier, current = split_periods(history, verdicts)
     periods = [*earlier[-MAX_EARLIER_PERIODS:], current]
     tables = [pivot(history, period.verdicts) for period in periods]
-    block = table_block(tables[-1], size) | _dates(current)
+    if not one_panel(whole):
+        block = apart_block(tables[-1], why_no_panel(whole)) | _dates(current)
+        return block | _counts(whole, history, current) | {"notes": notes + block["notes"]}
+    block = table_block(tables[-1], size) | _dates(current) | _counts(whole, history, current)
     block["periods"] = [
         headline(table) | _dates(period) for period, table in zip(periods[:-1], tables[:-1], strict=True)
     ]
@@ -35,6 +40,14 @@ def panel_block(history: History, size: int | None = None) -> Block | None:
     block["trend"] = trend(periods, tables)
     seats = Lineup(history.point, history.config, recent_calls(current.verdicts)).of(JUDGE)
     block["tolerance"] = tolerance([seat for seat in seats if seat.name in block["judges"]])
+    if whole.unsure:
+        doubt = unknown("the columns were read as a panel on a guess")
+        block["recommendation"] = {
+            "size": block["recommendation"]["size"],
+            "recommended": False,
+            "gain": doubt,
+        }
+        block["against_best_judge"] = {"gain": doubt}
     if earlier:
         notes.append("A judge changed model. These figures are for the current panel alone.")
     if earlier and not current.times:
@@ -42,6 +55,17 @@ def panel_block(history: History, size: int | None = None) -> Block | None:
     if len(earlier) > MAX_EARLIER_PERIODS:
         notes.append(f"Only the latest {MAX_EARLIER_PERIODS} of {len(earlier):,} earlier periods are shown.")
     block["notes"] = notes + block["notes"]
+    return block
+
+
+def _counts(whole: History, questions: History, period: Period) -> Block:
+    """What differs from the table's own account, whose rows are questions and whose labels are the usable ones."""
+    block: Block = {}
+    if whole.criteria:
+        block["items"], block["labelled"] = count_items(questions, period.verdicts)
+    if whole.unmatched and not whole.truths_by_question:
+        reason = "The labels are not in the judges' words, so more of the same would measure nothing."
+        block["labels_needed"] = {"more": 0, "reason": reason}
     return block
 
 

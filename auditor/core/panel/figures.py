@@ -1,12 +1,14 @@
 """Works out the `panel` block from one table, whether it came from events or from arrays."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from auditor.core.estimates import Block, Estimate
 from auditor.core.panel.errors import by_class, correlation, error_kinds, joint_failures, same_wrong_answers
 from auditor.core.panel.labels_needed import labels_needed
 from auditor.core.panel.notes import assumes_random_sample, table_notes
-from auditor.core.panel.table import Judge, Table
+from auditor.core.panel.table import Judge, Table, blank_codes
 from auditor.core.panel.unlabelled import agreement_figures
 from auditor.core.panel.vote import (
     against_best_judge,
@@ -25,14 +27,7 @@ MAX_EVIDENCE = 20
 def table_block(table: Table, size: int | None = None) -> Block:
     """`size` is that of the panel to recommend."""
     block, ballots = headline(table), ballots_of(table)
-    for column, judge in enumerate(table.judges):
-        block["judges"][judge.name] |= {
-            "verdicts": int((table.answers[:, column] != MISSING).sum()),
-            "missing": judge.missing,
-            "measurable": bool(table.counts.measurable[column]),
-            "accuracy": _qualified(table, accuracy(table.outcomes[:, column], table.clusters)),
-            **error_kinds(table, column),
-        }
+    block["judges"] = _judges(table)
     block |= {
         "complete": int((table.outcomes != MISSING).all(axis=1).sum()),
         "notes": list(table_notes(table, block["mean_phi"]["value"])),
@@ -46,6 +41,35 @@ def table_block(table: Table, size: int | None = None) -> Block:
     measured = same_wrong_answers(table) | vote_figures(ballots)
     block |= {key: _qualified(table, part) if "value" in part else part for key, part in measured.items()}
     return block | agreement_figures(table)
+
+
+def apart_block(table: Table, reason: str) -> Block:
+    """For judges that are no panel: each is measured alone, and every figure of the whole says why it is absent."""
+    block = table_block(replace(table, answers=blank_codes(table.answers.shape, len(table.classes))))
+    for figure in (*block.values(), block["recommendation"]["gain"], block["against_best_judge"]["gain"]):
+        if isinstance(figure, dict) and "reason" in figure:
+            figure["reason"] = reason
+    return block | {
+        "judges": _judges(table),
+        "labels_needed": {"more": 0, "reason": "Each criterion is measured by labels that name it."},
+        "notes": list(table_notes(table, None)),
+        "changes": [],
+        "trend": [],
+    }
+
+
+def _judges(table: Table) -> Block:
+    return {
+        judge.name: _models(judge)
+        | {
+            "verdicts": int((table.answers[:, column] != MISSING).sum()),
+            "missing": judge.missing,
+            "measurable": bool(table.counts.measurable[column]),
+            "accuracy": _qualified(table, accuracy(table.outcomes[:, column], table.clusters)),
+            **error_kinds(table, column),
+        }
+        for column, judge in enumerate(table.judges)
+    }
 
 
 def headline(table: Table) -> Block:

@@ -11,7 +11,7 @@ from auditor.core.vocabulary import FAIL, PASS, Vocabulary
 
 @dataclass(frozen=True, slots=True)
 class Check:
-    """Each judge's latest usable verdict on one attempt.
+    """Each judge's latest usable verdict on each criterion, on one attempt.
 
     `defects` holds fingerprints: none for a pass, and None for a failure that lists no defects.
     """
@@ -24,10 +24,10 @@ class Check:
 
 def checks_of(verdicts: Iterable[Verdict], vocabulary: Vocabulary) -> list[Check]:
     """By attempt. An attempt on which no judge said pass or fail is skipped."""
-    latest: dict[int, dict[str, Verdict]] = defaultdict(dict)
+    latest: dict[int, dict[tuple[str, str | None], Verdict]] = defaultdict(dict)
     for verdict in verdicts:
         if vocabulary.answer(verdict) in (PASS, FAIL) and not verdict.outvoted:
-            latest[verdict.attempt or 0][verdict.component] = verdict
+            latest[verdict.attempt or 0][verdict.component, verdict.criterion] = verdict
     return [_check(attempt, tuple(latest[attempt].values()), vocabulary) for attempt in sorted(latest)]
 
 

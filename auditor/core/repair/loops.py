@@ -12,6 +12,7 @@ from auditor.core.events import REPAIRER, End, Event, Repair, Verdict
 from auditor.core.history import History
 from auditor.core.repair.checks import Check, checks_of
 from auditor.core.repair.outcomes import CONVERGED, OPEN, UNKNOWN, classify
+from auditor.core.vocabulary import STRAY
 
 SILENCE = 30 * MINUTE
 # Fewer loops than this give counts, not shares.
@@ -114,7 +115,7 @@ def _loop(history: History, events: Sequence[Event], end: End | None) -> Loop | 
     outcome = classify(checks, ended=ended)
     ends_at = silent_at if outcome == OPEN else None
     ends_unread = outcome not in (CONVERGED, OPEN) and any(
-        one.unread == NOT_UNDERSTOOD and (one.attempt or 0) > checks[-1].attempt for one in verdicts
+        one.unread in (NOT_UNDERSTOOD, STRAY) and (one.attempt or 0) > checks[-1].attempt for one in verdicts
     )
     if ends_unread:
         outcome = UNKNOWN

@@ -61,6 +61,8 @@ class Rule(Generic[Subject]):
     incident: bool = False
     # A statistic can hover at its threshold, so its resolution is announced only once it has held.
     statistical: bool = False
+    # It takes the judges for a panel, so it is not assessed while that is a reader's guess.
+    compares_judges: bool = False
     # The block of the point whose figures are behind the finding.
     topic: str = "models"
     version: int = 1

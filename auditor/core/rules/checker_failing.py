@@ -6,7 +6,7 @@ from auditor.core.estimates import proportion
 from auditor.core.events import Verdict, Watchdog
 from auditor.core.prose import counted, listed, percent_range
 from auditor.core.rules.base import EXAMPLES, HIGH, CannotTell, Hit, Outcomes, Rule, Thresholds
-from auditor.core.vocabulary import is_blank
+from auditor.core.vocabulary import STRAY, is_blank
 
 MIN_CALLS = 20
 
@@ -19,12 +19,18 @@ def _says_nothing(call: Verdict | Watchdog) -> bool:
     return is_blank(call) if isinstance(call, Verdict) else call.action is None and call.error is None
 
 
+def _is_from_output(verdict: Verdict) -> bool:
+    return verdict.unread not in (None, STRAY)
+
+
 def _failures(calls: list[Verdict | Watchdog]) -> list[Verdict | Watchdog]:
     """Newest first. An answer that cannot be read, or is not recorded, is for `verdicts-unread`."""
     verdicts = [call for call in calls if isinstance(call, Verdict) and call.error is None]
     recorded = list(dropwhile(is_blank, verdicts))
     # Calls from before outputs were recorded did not fail.
-    could_answer = recorded if not recorded or recorded[0].reading or recorded[0].unread else verdicts
+    could_answer = (
+        recorded if not recorded or recorded[0].reading or _is_from_output(recorded[0]) else verdicts
+    )
     empty = {id(verdict) for verdict in could_answer if is_blank(verdict)}
     return [call for call in reversed(calls) if call.error is not None or id(call) in empty]
 

@@ -58,6 +58,7 @@ RULE = Rule(
     thresholds={"votes_share": 0.75, "p": 0.05},
     statistical=True,
     topic="panel",
-    applies=lambda analysis: len(analysis.judges) > 1,
+    compares_judges=True,
+    applies=lambda analysis: analysis.has_panel,
     check=check,
 )

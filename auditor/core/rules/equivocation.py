@@ -34,6 +34,7 @@ RULE = Rule(
     thresholds={"share": 0.10},
     statistical=True,
     topic="panel",
+    compares_judges=True,
     applies=lambda analysis: measured(analysis, "equivocation"),
     check=check,
 )

@@ -38,6 +38,7 @@ RULE = Rule(
     thresholds=OUTLIER,
     statistical=True,
     topic="panel",
+    compares_judges=True,
     applies=lambda analysis: measured(analysis, "scores"),
     check=check,
 )

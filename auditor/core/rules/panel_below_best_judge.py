@@ -50,6 +50,7 @@ RULE = Rule(
     remedy="Let the best judge decide alone, or keep only a smaller panel that beats it on held-out items.",
     statistical=True,
     topic="panel",
-    applies=lambda analysis: len(analysis.judges) > 1,
+    compares_judges=True,
+    applies=lambda analysis: analysis.has_panel,
     check=check,
 )

@@ -1,18 +1,27 @@
 from collections import defaultdict
+from collections.abc import Iterator
 
 from auditor.core.events import JUDGE
 from auditor.core.lineup.evidence import Sighting, lineup_hit
-from auditor.core.lineup.meetings import names
-from auditor.core.lineup.seats import CONFIGURATION, Lineup
+from auditor.core.lineup.meetings import doubtful_models, lookalikes, names
+from auditor.core.lineup.seats import CONFIGURATION, EVENTS, Lineup, Seat
 from auditor.core.lineup.tolerance import tolerance
 from auditor.core.prose import counted, listed
-from auditor.core.rules.base import MEDIUM, CannotTell, Outcomes, Rule, Thresholds
+from auditor.core.rules.base import MEDIUM, CannotTell, Hit, Outcomes, Rule, Thresholds
 
 SMALLEST_PANEL = 3
 
 
 def check(lineup: Lineup, thresholds: Thresholds) -> Outcomes:
-    judges = lineup.of(JUDGE)
+    causes = set()
+    for judges in lineup.panels:
+        for outcome in _check_panel(lineup, judges, thresholds) if len(judges) >= SMALLEST_PANEL else ():
+            if (cause := outcome.cause if isinstance(outcome, Hit) else outcome.reason) not in causes:
+                causes.add(cause)
+                yield outcome
+
+
+def _check_panel(lineup: Lineup, judges: list[Seat], thresholds: Thresholds) -> Outcomes:
     blocs: dict[str, list[Sighting]] = defaultdict(list)
     sizes: dict[str, tuple[int, int]] = {}
     for source in lineup.sources(judges):
@@ -45,6 +54,22 @@ def check(lineup: Lineup, thresholds: Thresholds) -> Outcomes:
         )
         if known + len(unknown) >= thresholds["share"] * len(judges):
             yield CannotTell(f"the model of {listed(unknown)} is unknown; name it with an alias", unknown)
+    if not blocs:
+        yield from _doubtful_blocs(judges, thresholds["share"] * len(judges))
+
+
+def _doubtful_blocs(judges: list[Seat], bloc: float) -> Iterator[CannotTell]:
+    """Names that would hold `bloc` seats if they are one model."""
+    by_model: dict[str, list[Seat]] = defaultdict(list)
+    for seat in judges:
+        if route := seat.main_route(EVENTS):
+            by_model[route.model.key].append(seat)
+    doubtful: list[tuple[Seat, Seat]] = []
+    for own in by_model.values():
+        alike = [seats for seats in by_model.values() if seats is not own and lookalikes(own[0], seats[0])]
+        if len(own) + sum(map(len, alike)) >= bloc:
+            doubtful += [(own[0], seats[0]) for seats in alike]
+    return doubtful_models(doubtful)
 
 
 RULE = Rule(
@@ -57,6 +82,7 @@ RULE = Rule(
     example="On LLMBar, fifteen prompts for one model are worth 1.7 independent votes.",
     remedy="Spread the seats over families, so that no model holds half.",
     thresholds={"share": 0.5},
-    applies=lambda lineup: len(lineup.of(JUDGE)) >= SMALLEST_PANEL,
+    compares_judges=True,
+    applies=lambda lineup: any(len(judges) >= SMALLEST_PANEL for judges in lineup.panels),
     check=check,
 )

@@ -7,7 +7,7 @@ from auditor.core.events import End, Event, Output, Repair, Verdict
 from auditor.core.prose import counted, listed
 from auditor.core.rules.base import MEDIUM, CannotTell, Outcomes, Rule, Thresholds
 from auditor.core.rules.incidents import incident_hit
-from auditor.core.vocabulary import FAIL, PASS, Vocabulary, is_blank, is_missing
+from auditor.core.vocabulary import FAIL, PASS, STRAY, Vocabulary, is_blank, is_missing
 
 
 def _successes(analysis: Analysis) -> list[End]:
@@ -22,14 +22,19 @@ def _unrecorded_judges(analysis: Analysis) -> set[str]:
 
 def _may_have_answered(verdict: Verdict, unrecorded: set[str]) -> bool:
     """An answer that we cannot read may be plain to the application. A refusal is no answer to either."""
-    return verdict.component in unrecorded or verdict.unread == NOT_UNDERSTOOD or not is_missing(verdict)
+    return (
+        verdict.component in unrecorded
+        or verdict.unread in (NOT_UNDERSTOOD, STRAY)
+        or not is_missing(verdict)
+    )
 
 
 def _was_passed(events: Sequence[Event], vocabulary: Vocabulary, unrecorded: set[str]) -> bool | None:
     """None when its verdicts are unrecorded or unread, or grades or scores that nothing turns into pass and fail.
 
     One passing item is enough, as when the best of several drafts is kept, unless another was
-    repaired and never checked again. One passing judge is enough, since a panel may outvote the rest.
+    repaired and never checked again. One passing judge is enough, since a panel may outvote the rest,
+    but each criterion needs its own.
     """
     items = defaultdict(list)
     for event in events:
@@ -40,10 +45,14 @@ def _was_passed(events: Sequence[Event], vocabulary: Vocabulary, unrecorded: set
         last = max(event.attempt or 0 for event in own)
         final = [event for event in own if (event.attempt or 0) == last]
         calls = (one for one in final if isinstance(one, Verdict))
-        votes = {one.component: one for one in calls if _may_have_answered(one, unrecorded)}
+        votes = {(one.component, one.criterion): one for one in calls if _may_have_answered(one, unrecorded)}
         if not votes and any(isinstance(event, Repair) for event in final):
             return False
-        answers.update(map(vocabulary.answer, votes.values()))
+        criteria: dict[str | None, set[str | None]] = defaultdict(set)
+        for vote in votes.values():
+            criteria[vote.criterion].add(vocabulary.answer(vote))
+        unmet = [said for said in criteria.values() if PASS not in said]
+        answers.update({FAIL} if {FAIL} in unmet else set().union(*(unmet or criteria.values())))
     if PASS in answers:
         return True
     return None if answers - {FAIL} else False

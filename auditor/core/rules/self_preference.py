@@ -40,6 +40,7 @@ RULE = Rule(
     remedy="Send each model's work to a judge of another family.",
     statistical=True,
     topic="panel",
+    compares_judges=True,
     applies=lambda analysis: measured(analysis, "self_preference"),
     check=check,
 )

@@ -2,11 +2,13 @@ from collections import Counter, defaultdict
 
 from auditor.core.analysis import Analysis
 from auditor.core.answers import REFUSED, TRUNCATED
+from auditor.core.cautions import mismatch_text
 from auditor.core.estimates import Block, proportion
 from auditor.core.events import Verdict
+from auditor.core.labels import MIN_LABELS, Mismatch
 from auditor.core.prose import counted, listed, percent
 from auditor.core.rules.base import EXAMPLES, HIGH, MEDIUM, CannotTell, Hit, Outcomes, Rule, Thresholds
-from auditor.core.vocabulary import is_blank
+from auditor.core.vocabulary import STRAY, is_blank
 
 # Either is enough to show that unread answers are no accident.
 MIN_ANSWERS, MIN_UNREAD = 20, 5
@@ -22,7 +24,12 @@ _UNFINISHED = (
 _REMEDIES = {
     TRUNCATED: f"Raise the judge's limit on output tokens, or ask it for a shorter answer. {_UNFINISHED}",
     REFUSED: f"Find in these traces what the judge refuses, and reword its prompt. {_UNFINISHED}",
+    STRAY: "The warnings name these values. Say what they mean with the point's `missing`, `pass` or `threshold`.",
 }
+_MATCH_THE_WORDS = (
+    "List the passing words of both in the point's `pass`, or set its `threshold` for grades. If the labels "
+    "are reference answers, they hold no verdicts: read that column as something other than the truth."
+)
 _RECORD_OUTPUTS = (
     "Record the judge's outputs. For OpenTelemetry's own instrumentations, set "
     "`OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=SPAN_ONLY` and "
@@ -68,12 +75,24 @@ def _unrecorded(name: str, blank: list[Verdict]) -> Hit:
     )
 
 
+def _unmatched(name: str, found: Mismatch, answers: list[Verdict]) -> Hit:
+    judge = f"judge {name}".strip()
+    return Hit(
+        cause=judge,
+        components=[name],
+        summary=f"The {judge} {mismatch_text(found)}, so its accuracy cannot be measured.",
+        remedy=_MATCH_THE_WORDS,
+        evidence={"labels": found.labels, **_examples(answers)},
+    )
+
+
 def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
     judges = defaultdict(list)
     for verdict in analysis.history.of(Verdict):
         if verdict.error is None:
             judges[verdict.component].append(verdict)
     too_few = []
+    unmatched = {judge: found for (judge, _), found in analysis.history.unmatched.items()}
     for name, calls in sorted(judges.items()):
         answers = [call for call in calls if not is_blank(call)]
         unread = [answer for answer in answers if answer.unread]
@@ -84,6 +103,10 @@ def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
                 yield _unread(name, unread, len(answers))
             else:
                 too_few.append(name)
+        elif name in unmatched and unmatched[name].labels >= MIN_LABELS:
+            yield _unmatched(name, unmatched[name], answers)
+        elif name in unmatched:
+            yield CannotTell(f"the labels are not in the words of {name}; needs {MIN_LABELS} labels", [name])
     if too_few:
         named = listed(name or "an unnamed judge" for name in too_few)
         yield CannotTell(f"some answers of {named} are unread; needs {MIN_ANSWERS} answers", too_few)
@@ -94,7 +117,8 @@ RULE = Rule(
     title="A judge's verdicts cannot be read",
     severity=HIGH,
     fires_when="More than `share` of a judge's recorded answers give no verdict, being truncated, refused or "
-    "not understood. That takes 20 answers, or 5 such ones. It is medium when its calls record no output at all.",
+    "not understood. That takes 20 answers, or 5 such ones. It is medium when its calls record no output at all. "
+    "It also fires when a judge and 5 labels or more have next to no word in common.",
     why="Pass rates, repair loops and who repairs are all worked out from verdicts. Where those are unread, "
     "the other rules stay quiet for lack of evidence, and not because all is well.",
     example="A judge answers in free prose, and nothing says which words mean a pass.",

@@ -7,7 +7,7 @@ from auditor.core.scrutiny.inputs import hashed_votes, on_different_input
 
 
 def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
-    compared = hashed_votes(analysis.history)
+    compared = hashed_votes(analysis.questions)
     if not compared:
         yield CannotTell("needs an item on which two judges give an `input_hash`")
     elif differing := on_different_input(compared):
@@ -24,7 +24,7 @@ def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
 
 
 def applies(analysis: Analysis) -> bool:
-    return len(analysis.judges) > 1 and any(verdict.input_hash for verdict in analysis.history.of(Verdict))
+    return analysis.has_panel and any(verdict.input_hash for verdict in analysis.history.of(Verdict))
 
 
 RULE = Rule(
@@ -37,6 +37,7 @@ RULE = Rule(
     remedy="Build the input once, and hand the same one to every judge.",
     incident=True,
     topic="panel",
+    compares_judges=True,
     applies=applies,
     check=check,
 )

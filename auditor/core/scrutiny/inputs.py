@@ -1,16 +1,17 @@
 """Whether the judges of an item were shown the same thing."""
 
 from auditor.core.events import Verdict
-from auditor.core.history import History, ItemKey
+from auditor.core.history import History
 from auditor.core.vocabulary import is_missing
 
 
 def hashed_votes(history: History) -> list[list[Verdict]]:
     """For each item on which two judges or more gave an `input_hash`, their first such verdicts."""
-    items: dict[ItemKey, dict[str, Verdict]] = {}
+    items: dict[tuple[str, int, str | None], dict[str, Verdict]] = {}
     for verdict in history.of(Verdict):
         if verdict.input_hash and not is_missing(verdict):
-            items.setdefault((verdict.item, verdict.attempt or 0), {}).setdefault(verdict.component, verdict)
+            key = verdict.item, verdict.attempt or 0, verdict.order
+            items.setdefault(key, {}).setdefault(verdict.component, verdict)
     return [list(votes.values()) for votes in items.values() if len(votes) > 1]
 
 

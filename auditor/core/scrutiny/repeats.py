@@ -21,8 +21,10 @@ def repeat_blocks(votes: Votes) -> Block:
         return {}
     cascades, equivocations = {}, {}
     for name, own in votes.of_judges.items():
-        items = _grouped(own, item_key)
-        inputs = _grouped((vote for vote in own if vote[0].input_hash), lambda one: one.input_hash or "")
+        # A pair that is shown the other way round is another input.
+        items = _grouped(own, lambda one: (item_key(one), one.order))
+        hashed = (vote for vote in own if vote[0].input_hash)
+        inputs = _grouped(hashed, lambda one: (one.input_hash or "", one.order or ""))
         gates = _grouped((vote for vote in own if vote[1] in (PASS, FAIL)), item_key)
         if _repeated(gates.values()):
             cascades[name] = _cascade([row for key, row in gates.items() if votes.truths.get(key) == FAIL])

@@ -22,6 +22,7 @@ def sections(panel: Block) -> Iterator[Section]:
     ]
     found = [
         worth.worth(panel),
+        *worth.criteria(panel),
         *vote.vote(panel),
         *vote.by_size(panel),
         *unlabelled,

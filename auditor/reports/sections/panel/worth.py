@@ -1,5 +1,7 @@
 """What the panel is worth, and each of its judges."""
 
+from collections.abc import Iterator
+
 from auditor.core.estimates import Block
 from auditor.core.prose import counted
 from auditor.reports.layout import (
@@ -18,12 +20,19 @@ from auditor.reports.sections.cells import decimals, estimate_cell, estimate_fig
 
 _VOTES = "How many judges with unrelated errors would protect you as well as this panel does."
 _PHI = "How strongly two judges' errors go together: 0 when unrelated, 1 when identical."
+_TOGETHER = "How often the label of the whole is a pass exactly when every criterion passes."
 _RATES = {"accuracy": "Accuracy", "false_accepts": "False accepts", "false_rejects": "False rejects"}
 # A longer table would push the advice out of sight.
 MOST_JUDGES_UNFOLDED = 20
+MOST_CRITERIA = 40
 
 
 def headline(panel: Block) -> list[Figure]:
+    if "criteria" in panel and panel["effective_votes"]["value"] is None:
+        if (whole := panel["all_criteria"]["accuracy"])["value"] is not None:
+            return [estimate_figure("Accuracy of all criteria together", whole, help=_TOGETHER)]
+        if "tolerance" not in panel:
+            return []
     if len(panel["judges"]) < 2:
         help = "The share of labelled items on which this point's only judge was right."
         return [
@@ -43,6 +52,8 @@ def _lead(panel: Block) -> str:
     votes, judges = panel["effective_votes"], counted(len(panel["judges"]), "judge")
     if len(panel["judges"]) < 2:
         return "One judge decides alone here, so nothing outvotes its errors."
+    if "criteria" in panel and "tolerance" not in panel:
+        return f"Your {judges} are not one panel. {sentence(votes['reason'])}"
     if votes["value"] is None:
         return f"We cannot tell yet what your {judges} are worth. {sentence(votes['reason'])}"
     if panel["mean_phi"]["value"] <= 0:
@@ -71,6 +82,30 @@ def worth(panel: Block) -> Section:
         parts.append(Text(panel["labels_needed"]["reason"], "note"))
     parts += [Text(note, "note") for note in panel["notes"]]
     return Section("What the panel is worth", _lead(panel), parts, method)
+
+
+def criteria(panel: Block) -> Iterator[Section]:
+    if "criteria" not in panel:
+        return
+    every = [(name, judge, one) for name, own in panel["criteria"].items() for judge, one in own.items()]
+    shown = [*every[:MOST_CRITERIA], ("All criteria pass", "", panel["all_criteria"])]
+    rows: list[Row] = [
+        [
+            name or "The whole",
+            judge,
+            f"{one['verdicts']:,}",
+            f"{one['passed']:,}",
+            estimate_cell(one["accuracy"]),
+        ]
+        for name, judge, one in shown
+    ]
+    more = f" The first {MOST_CRITERIA} of {len(every):,} rows are listed." * (len(every) > MOST_CRITERIA)
+    yield Section(
+        "Criteria",
+        f"Each criterion is a question of its own, and is measured against the labels that name it.{more}",
+        [Table(("Criterion", "Judge", "Verdicts", "Passed", "Accuracy"), rows, 2)],
+        "A label without a criterion is compared with whether all criteria pass.",
+    )
 
 
 def _rate_cell(name: str, judge: Block, key: str) -> Cell:

@@ -1,0 +1,41 @@
+"""Each criterion against its own labels, and all of them together against the labels of the whole."""
+
+from collections import defaultdict
+
+from auditor.core.criteria import all_pass
+from auditor.core.estimates import Block, Estimate, proportion, unknown
+from auditor.core.events import Verdict
+from auditor.core.history import History, ItemKey, Truth
+from auditor.core.panel.pivot import PICKED, item_key
+from auditor.core.scrutiny.votes import Votes
+from auditor.core.vocabulary import FAIL, PASS
+
+
+def criteria_blocks(history: History) -> Block:
+    votes: dict[tuple[str, str], dict[ItemKey, str]] = defaultdict(dict)
+    for judge, own in Votes(history).of_judges.items():
+        for verdict, answer in own:
+            votes[verdict.criterion or "", judge].setdefault(item_key(verdict), answer)
+    criteria: dict[str, Block] = defaultdict(dict)
+    for criterion, judge in sorted({(one.criterion or "", one.component) for one in history.of(Verdict)}):
+        answers = votes[criterion, judge]
+        criteria[criterion][judge] = _measured(answers, history.truths_by_question.get(criterion, {}))
+    whole = {key: truth for key, truth in history.truths.items() if truth.value in (PASS, FAIL)}
+    return {"criteria": dict(criteria), "all_criteria": _measured(all_pass(history), whole)}
+
+
+def _measured(answers: dict[ItemKey, str], truths: dict[ItemKey, Truth]) -> Block:
+    return {
+        "verdicts": len(answers),
+        "passed": sum(answer == PASS for answer in answers.values()),
+        "accuracy": _accuracy(answers, truths),
+    }
+
+
+def _accuracy(answers: dict[ItemKey, str], truths: dict[ItemKey, Truth]) -> Estimate:
+    right = [
+        answer == truths[key].value
+        for key, answer in answers.items()
+        if key in truths and truths[key].sampling != PICKED
+    ]
+    return proportion(sum(right), len(right)) if right else unknown("needs labels of its own; has none")
