@@ -9,12 +9,12 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from auditor.core.plain import printable
-from auditor.readers.files import read_file
+from auditor.readers.files import holds_results, read_file
 from auditor.readers.formats.configuration import names_a_section
 from auditor.readers.records import (
     ColumnsError,
@@ -23,6 +23,8 @@ from auditor.readers.records import (
     UnknownFormatError,
     UnreadableError,
 )
+from auditor.readers.results.cases import Run
+from auditor.readers.results.twins import twins
 from auditor.readers.source import Record
 
 # Prose and code may quote events or tables, which must not be taken for data.
@@ -65,7 +67,25 @@ def input_paths(options: argparse.Namespace) -> list[str]:
         found = _files_under(given) if given != STDIN and Path(given).is_dir() else []
         for path in found if any(_is_known(path, options) for path in found) else [given]:
             paths.setdefault(path if path == STDIN else os.path.realpath(path), path)
-    return list(paths.values())
+    return _without_twins(list(paths.values()), options)
+
+
+def _without_twins(paths: list[str], options: argparse.Namespace) -> list[str]:
+    """An evaluation tool may save one run in several forms. A pipe can be read only once, so it is not compared."""
+    files = [path for path in paths if path != STDIN and Path(path).is_file()] if len(paths) > 1 else []
+
+    def read(path: str) -> Iterator[Record]:
+        return _records(path, options, 0, lambda stream: stream)
+
+    runs = {}
+    for path in files:
+        with suppress(UnreadableError, OSError), Path(path).open("rb") as stream:
+            if holds_results(stream, path, dict(options.column)) and isinstance(run := next(read(path)), Run):
+                runs[path] = run
+    left_out = twins(files, runs, read)
+    for path, reason in left_out.items():
+        say(f"skipped: {reason}", display_name(path))
+    return [path for path in paths if path not in left_out]
 
 
 def _files_under(folder: str) -> list[str]:

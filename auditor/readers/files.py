@@ -16,6 +16,18 @@ from auditor.readers.formats import (
     zipped,
 )
 from auditor.readers.records import Caveat, UnknownFormatError, UnreadableError
+from auditor.readers.results import (
+    alpaca_eval,
+    arena_hard,
+    deepeval,
+    fastchat,
+    langfuse,
+    mlflow,
+    promptfoo,
+    promptfoo_csv,
+    pydantic_evals,
+    ragas,
+)
 from auditor.readers.source import Record, Source, Start
 from auditor.readers.table.columns import FLAG
 
@@ -26,13 +38,18 @@ class Format(Protocol):
     def read(self, source: Source) -> Iterator[Record]: ...
 
 
+RESULTS: tuple[Format, ...] = (
+    *(promptfoo, promptfoo_csv, deepeval, mlflow, pydantic_evals),
+    *(langfuse, ragas, fastchat, arena_hard, alpaca_eval),
+)
 # The first that handles a file reads it.
 FORMATS: tuple[Format, ...] = (
     unread,
     zipped,
+    # These may embed a configuration, and Langfuse's exports resemble the scores that its SDK sends.
+    *RESULTS,
     saved_otlp,
     inspect_log,
-    # Tools' results may embed a configuration, so they come before it.
     configuration,
     events,
     json_table,
@@ -67,6 +84,11 @@ def read_file(
     except UnreadableError as error:
         error.file = name
         raise
+
+
+def holds_results(stream: BinaryIO, name: str, columns: Mapping[str, str]) -> bool:
+    start = Start(stream, name, columns)
+    return next((format for format in FORMATS if format.handles(start)), None) in RESULTS
 
 
 def _read(source: Source) -> Iterator[Record]:

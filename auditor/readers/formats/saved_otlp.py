@@ -16,4 +16,6 @@ def handles(start: Start) -> bool:
 def read(source: Source) -> Iterator[Record]:
     from auditor.readers.otlp.saved import read_saved
 
+    # Other formats have looked at its start as text, which protobuf is not.
+    source.start.decoder = None
     return read_saved(source.whole("the OTLP body holds"), source.received) or iter(())

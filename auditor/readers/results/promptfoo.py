@@ -28,6 +28,7 @@ from auditor.readers.source import Record, Source, Start
 
 TOOL = "promptfoo"
 AS_CSV, AS_LINES, AS_JSON = range(3)
+TWICE = "Importing the run's JSON into the same project counts the run twice."
 
 # These take the test's grader.
 _GRADED = re.compile(
@@ -74,8 +75,8 @@ def read(source: Source) -> Iterator[Record]:
         (as_object(one.get("response")).get("output"), one.get("success") is True) for one in results
     )
     run = _Run(document, results)
-    detail = AS_JSON if document else AS_LINES
-    return read_cases(source, each_case(rows, run.case), TOOL, outcome=outcome, detail=detail)
+    detail, remark = (AS_JSON, "") if document else (AS_LINES, TWICE)
+    return read_cases(source, each_case(rows, run.case), TOOL, remark, outcome=outcome, detail=detail)
 
 
 def outcome_of(results: Iterable[tuple[Any, bool]]) -> str:

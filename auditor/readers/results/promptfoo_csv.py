@@ -7,7 +7,7 @@ from auditor.readers.config.foreign import why_opaque
 from auditor.readers.records import Rejected
 from auditor.readers.results.cases import Case, Grade, passed, read_cases
 from auditor.readers.results.members import Json, as_name, as_number, cells_of, digest, is_remapped, names_of
-from auditor.readers.results.promptfoo import AS_CSV, GRADER_FAILED, TOOL, outcome_of
+from auditor.readers.results.promptfoo import AS_CSV, GRADER_FAILED, TOOL, TWICE, outcome_of
 from auditor.readers.source import Record, Source, Start
 from auditor.readers.text import decode
 
@@ -19,8 +19,8 @@ _OLD_REASON = re.compile(r"\n *(?:Pass|Fail) Reason: ")
 _FIRST_ROW_BYTES = 2**21
 _SECRET = re.compile(r"(?i)key|token|secret|password|authorization")
 _LIMITS = (
-    "The CSV holds one outcome for all of a test's assertions and names no grader, so prefer the JSON "
-    "(promptfoo eval -o results.json). Importing both into a project counts the run twice."
+    "The CSV holds one outcome for all of a test's assertions and names no grader, so use the JSON "
+    f"(promptfoo eval -o results.json) instead. {TWICE}"
 )
 
 

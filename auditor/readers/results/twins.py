@@ -44,7 +44,9 @@ def twins(paths: list[str], runs: dict[str, Run], read: Read) -> dict[str, str]:
                 answers.update(_answers(spans))
     for path, run in runs.items():
         if run.answers and {_JUDGED, *run.answers} <= answers:
-            found[path] = "the spans hold the same run with its models; audit it alone for its checks in code"
+            found[path] = (
+                "the spans hold the same run, with its models; audit the report alone for its other checks"
+            )
     return found
 
 
