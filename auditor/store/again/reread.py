@@ -54,7 +54,7 @@ class Search:
     rows: Sequence[Row]
     # Every item of the file as it is read now.
     items: Collection[str]
-    # An Inspect log's items name their run, so they alone prove a sample to be the same.
+    # An Inspect log's sample is the same if its id is, along with its run or its time.
     is_run: bool
     # Its encoding was guessed, so only ASCII can be trusted.
     is_garbled: bool
@@ -95,8 +95,8 @@ class Search:
     def _name(self, event: Event) -> set[str]:
         if event.item == event.id or NUMBERED.fullmatch(event.item):
             return set()
-        # Without its epoch.
-        return self._words(event.item.rpartition("/")[0] if self.is_run else event.item)
+        # Without its run and its epoch.
+        return self._words(event.item.partition("/")[2].rpartition("/")[0] if self.is_run else event.item)
 
     def _first(self, group: list[Event], places: range) -> int | None:
         first, name = group[0], self._name(group[0])
@@ -107,7 +107,10 @@ class Search:
             if any(one.item != first.item or _voter(one) == _voter(first) for one in row.stored):
                 continue
             if self.is_run:
-                return place
+                signs = words(first.item.partition("/")[0]), words(first.time)
+                if any(sign and sign <= row.words for sign in signs):
+                    return place
+                continue
             changed = {twin.id for event in group for twin in self._gainsaying(event, row)}
             if name:
                 row.changed |= changed
