@@ -15,10 +15,8 @@ from typing import BinaryIO
 
 from auditor.core.plain import printable
 from auditor.readers.files import holds_results, read_file
-from auditor.readers.formats.configuration import names_a_section
 from auditor.readers.records import (
     ColumnsError,
-    ConfigFile,
     Note,
     UnknownFormatError,
     UnreadableError,
@@ -168,10 +166,7 @@ def _found_records(
     """More is asked of a file that nobody named."""
     if _NOT_DATA.fullmatch(Path(path).name):
         raise UnknownFormatError("it is prose or code")
-    for record in _records(path, options, received, watch):
-        if isinstance(record, ConfigFile) and not names_a_section(record.text):
-            raise UnknownFormatError("it is another tool's configuration")
-        yield record
+    yield from _records(path, options, received, watch)
 
 
 def _records(

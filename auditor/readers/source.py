@@ -52,6 +52,8 @@ class Start:
         self.data = self.peek(CHUNK)
         # The one that has read the most of the file, if it is text.
         self.decoder: Decoder | None = None
+        # Why `first` is empty, although the file starts like a JSON object.
+        self.fault: UnreadableError | None = None
 
     def peek(self, size: int) -> bytes:
         self._seen += read_up_to(self._rest, size - len(self._seen))
@@ -98,7 +100,14 @@ class Start:
                     return first, not (follows or match[1])
             except json.JSONDecodeError as error:
                 is_cut = error.msg.startswith("Unterminated") or error.pos > len(text) - 16
-                if not (is_cut and has_more) or size > limits.MAX_BODY_BYTES:
+                if not (is_cut and has_more):
+                    cause = f"{error.msg.removesuffix(' at')} at character {error.colno}"
+                    self.fault = UnreadableError(f"the JSON is cut off or not valid: {cause}", error.lineno)
+                    break
+                if size > limits.MAX_BODY_BYTES:
+                    self.fault = TooLargeError.past_body_limit(
+                        "unlike JSON Lines, one JSON object may not hold"
+                    )
                     break
             except (ValueError, RecursionError):
                 break

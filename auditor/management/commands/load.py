@@ -26,6 +26,7 @@ from auditor.management.inputs import (
     say,
     wall_clock,
 )
+from auditor.management.problems import Problems
 from auditor.readers.otlp.derive import derive_all
 from auditor.readers.records import AcceptedSpan, ConfigFile, Note, Rejected, UnreadableError
 from auditor.store.again.choices import Choices, remembered
@@ -99,7 +100,8 @@ class Command(StoreCommand):
             arguments = argparse.Namespace(**options)
             for path in input_paths(arguments):
                 try:
-                    self._load(path, arguments)
+                    with Problems(path) as self.problems:
+                        self._load(path, arguments)
                 except RemovedError:
                     say("stopped, because someone removed this import meanwhile", path)
                     self.totals["unreadable"] += 1
@@ -167,10 +169,10 @@ class Command(StoreCommand):
     def _replace(self, path: str, name: str, records: Comparison) -> None:
         for problem in records:
             if isinstance(problem, Note | Rejected):
-                say(problem, path)
+                self.problems.say(problem)
         file = stage_import(self.project, name, AUTHOR, records, self.choices)
         for conflict in store_in_place(self.project, file.id).rejected:
-            say(conflict, path)
+            self.problems.say(conflict)
         self.project.imports.filter(id=file.id, state=Import.State.IMPORTING).update(state=Import.State.DONE)
         say(
             "replaced the earlier import"
@@ -199,7 +201,7 @@ class Command(StoreCommand):
             self.spans_give_events = bool(derive_all(spans, current_config(self.project.id)).events)
         receipt = store_records(self.project, self.file.id, batch)
         for problem in (*receipt.notes, *receipt.rejected):
-            say(problem, path)
+            self.problems.say(problem)
         self.totals.update(
             files=1, accepted=receipt.accepted, duplicates=receipt.duplicates, rejected=len(receipt.rejected)
         )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from auditor import limits
 from auditor.readers.formats import looks
-from auditor.readers.records import ConfigFile, TooLargeError
+from auditor.readers.records import ConfigFile, TooLargeError, UnknownFormatError
 from auditor.readers.source import Record, Source, Start
 from auditor.readers.table.json_layouts import names_a_judgment, wraps_judgments
 from auditor.readers.text import CHUNK, is_longer
@@ -32,19 +32,23 @@ def handles(start: Start) -> bool:
             return False
         if start.is_document:
             return True
-    return names_a_section(start.text)
+    return _names_a_section(start.text)
 
 
-def names_a_section(text: str) -> bool:
+def _names_a_section(text: str) -> bool:
     if not looks.like_json(text):
         return bool(_LINE.search(text)) and not looks.has_event_line(text)
     return text.lstrip().startswith("{") and bool(_MEMBER.search(text)) and not looks.names_kind(text)
 
 
 def read(source: Source) -> Iterator[Record]:
+    start = source.start
+    has_section = not start.first.keys().isdisjoint(_KEYS)
     limit, window = limits.MAX_CONFIG_BYTES, source.window
     while window.ahead <= limit and window.extend():
         pass
     if is_longer(window.text, limit):
         raise TooLargeError(f"the configuration is larger than {limit:,} bytes (AUDITOR_MAX_CONFIG_BYTES)")
-    yield ConfigFile(source.start.name, window.text)
+    if not (start.is_named or has_section or _names_a_section(window.text)):
+        raise UnknownFormatError("it is another tool's configuration")
+    yield ConfigFile(start.name, window.text)

@@ -1,6 +1,7 @@
 """JSON and JSON Lines rows without `kind`, which are read as a table."""
 
 import marshal
+import re
 import tempfile
 from collections.abc import Iterable, Iterator
 from typing import IO
@@ -24,13 +25,16 @@ from auditor.readers.table.headers import KEEP, header_key, usual_field
 from auditor.readers.table.json_cells import JsonColumns
 from auditor.readers.table.json_layouts import names_a_judgment, rows_of
 from auditor.readers.table.rows import read_table
+from auditor.readers.text import storable
 
 _IN_MEMORY_BYTES = 4 * 1024 * 1024
+# A comment or a Markdown fence above the rows costs only its own line.
+_AFTER_REMARKS = re.compile(r'(?:\s*+(?:```|//|#).*+)++\s*+\{"')
 _WAY_OUT = "write one JSON object a row, with keys such as item, judge and verdict"
 
 
 def handles(start: Start) -> bool:
-    return looks.like_json(start.text)
+    return looks.like_json(start.text) or bool(_AFTER_REMARKS.match(start.text))
 
 
 def read(source: Source) -> Iterator[Record]:
@@ -45,8 +49,10 @@ def read(source: Source) -> Iterator[Record]:
             else:
                 has_rows, has_events = True, has_events or has_kind(row.fields, source.columns)
                 columns.see({} if has_events else row.fields)
+        if not (has_rows or first_fault or start.is_document):
+            return
         if not has_rows:
-            raise _without_rows(first_fault)
+            raise start.fault or _without_rows(first_fault)
         if has_events:
             yield from source.parse(_again(copy), DEFAULT_POINT)
         else:
@@ -66,7 +72,7 @@ def _table(
         raise (ColumnsError if names_a_judgment(names) else ForeignTableError)(
             f"no row's kind is one of {', '.join(KINDS)}; "
             f"if the rows are a table with a column of that name, add --column kind={KEEP}",
-            [(name, KEEP) for name in names],
+            [(storable(name), KEEP) for name in names],
         )
     cells = (
         Cells(row.line, columns.cells(row.fields, paths)) if isinstance(row, Row) else row for row in rows

@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
-from itertools import chain, islice
+from itertools import chain
 from typing import NamedTuple
 
 from auditor import limits
@@ -17,6 +17,8 @@ _SEPARATORS = (",", ";", "\t", "|", ":", "^", "~", "\x1f", "\x01", " ")
 _DECLARED_SEPARATOR = re.compile(r'\s*"?sep=([^"\n])"?[,;\t]*\n', re.IGNORECASE)
 # Titles and notes above a header rarely take more than a few lines.
 HEADER_WITHIN_LINES = 100
+# A header may have line breaks within its cells.
+_HEADER_LINES = 100
 _STRAY_QUOTE = 'a stray quote; put the whole cell in quotes, and write a quote within it as ""'
 
 # A record is bounded by the limit on an event instead.
@@ -75,7 +77,7 @@ def _lines_of(head: str) -> list[str]:
 
 def _header_at(lines: list[str], place: int, separator: str) -> Header | None:
     taken = [lines[place]]
-    cells = _split(taken, islice(lines, place + 1, None), separator)
+    cells = _split(taken, iter(lines[place + 1 : place + _HEADER_LINES]), separator)
     return Header(cells, separator, place + len(taken)) if cells else None
 
 

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from auditor import limits
-from auditor.readers.records import UnknownFormatError
+from auditor.readers import values
+from auditor.readers.records import UnknownFormatError, UnreadableError
 
 Path = tuple[str, ...]
 
@@ -15,6 +16,7 @@ _MAX_COLUMNS = 2_000
 _MAX_NESTED_COLUMNS = 250
 # Event fields whose value is an object.
 _WHOLE = ("scores", "attrs", "args")
+_encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
 class JsonColumns:
@@ -27,16 +29,18 @@ class JsonColumns:
         self._whole = {*_WHOLE, *chosen} - self._opened
         self._paths: dict[str, dict[Path, bool]] = {}
         self._crowded: set[str] = set()
+        self._count = 0
 
     def see(self, row: dict[str, Any]) -> None:
         for key, value in row.items():
             paths = self._paths.setdefault(key, {})
             for path, leaf in self._leaves((key,), value):
                 if path in paths or len(paths) < _MAX_NESTED_COLUMNS or ".".join(path) in self._chosen:
+                    self._count += path not in paths
                     paths[path] = paths.get(path) or leaf is not None
                 else:
                     self._crowded.add(key)
-        if len(self._paths) > _MAX_COLUMNS:
+        if len(self._paths) > _MAX_COLUMNS or self._count > 5 * _MAX_COLUMNS:
             raise UnknownFormatError(
                 f"the JSON has more than {_MAX_COLUMNS:,} different keys, so it is no table; "
                 "write one object a row, with keys such as item, judge and verdict"
@@ -75,4 +79,7 @@ def _cell(value: Any) -> str:
         return value.strip()
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
-    return json.dumps(value, ensure_ascii=False)
+    try:
+        return _encode(value)
+    except RecursionError:
+        raise UnreadableError(f"a row is {values.too_deep()}") from None

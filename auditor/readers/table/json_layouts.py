@@ -61,6 +61,10 @@ def _rows(document: Json, columns: Mapping[str, str]) -> Iterable[Any]:
         if len(members) == 1 and _has_like_objects(list(members[0].values())):
             return _rows(members[0], columns)
         return _keyed(_turned(document) if _is_by_column(document, columns) else document)
+    is_flat = not any(isinstance(member, dict | list) for member in members)
+    if is_flat and not count_recognised(list(document), {}) and columns.keys().isdisjoint(document):
+        # One answer an id, under a name that makes the table's reader ask whether it is a verdict or the truth.
+        return ({"id": key, "label": value} for key, value in document.items())
     return [document]
 
 
@@ -85,15 +89,22 @@ def _split(names: list[str], data: list[Any], index: Any) -> Iterable[Any]:
 
 
 def _lists(node: Json, levels: int = _WRAPPED_WITHIN_LEVELS) -> dict[str, list[Any]]:
-    """The lists of objects, by their dotted names."""
+    """The lists of objects, and the rows keyed by id, by their dotted names."""
     found = {}
     for key, value in node.items():
         if isinstance(value, list) and any(isinstance(row, dict) for row in value[:_ROWS_LOOKED_AT]):
             if key not in FIELDS or names_a_judgment(_keys(value)) or len(node) == 1:
                 found[key] = value
+        elif isinstance(value, dict) and _holds_rows_by_id(value) and "item" not in map(usual_field, node):
+            found[key] = list(_keyed(value))
         elif isinstance(value, dict) and levels > 1:
             found |= {f"{key}.{name}": rows for name, rows in _lists(value, levels - 1).items()}
     return found
+
+
+def _holds_rows_by_id(node: Json) -> bool:
+    rows = list(node.values())
+    return _has_like_objects(rows) and names_a_judgment(_keys(rows))
 
 
 def _keys(rows: list[Any]) -> list[str]:
@@ -121,15 +132,15 @@ def _wrapped(document: Json, lists: dict[str, list[Any]], columns: Mapping[str, 
     shared = {
         key: value
         for key, value in document.items()
-        if not isinstance(value, dict | list) and (header_key(key) in chosen or _names_the_judge(key))
+        if not isinstance(value, dict | list) and (header_key(key) in chosen or _holds_for_each_row(key))
     }
     for name in names:
         beside = shared | {_KEY: name} if len(names) > 1 else shared
         yield from (beside | row if isinstance(row, dict) else row for row in lists[name])
 
 
-def _names_the_judge(key: str) -> bool:
-    return usual_field(key) in ("component", "model") and not header_key(key).startswith("model")
+def _holds_for_each_row(key: str) -> bool:
+    return usual_field(key) in ("item", "component", "model") and not header_key(key).startswith("model")
 
 
 def _is_by_column(document: Json, columns: Mapping[str, str]) -> bool:

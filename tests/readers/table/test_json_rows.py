@@ -20,6 +20,7 @@ LAYOUTS = {
         "rows": [{k: r[k] for k in r if k != "judge"} for r in ROWS],
     },
     "by id": {row["item"]: {name: row[name] for name in NAMES} for row in ROWS},
+    "by id, wrapped": {"meta": {"n": 2}, "rows": {r["item"]: {n: r[n] for n in NAMES} for r in ROWS}},
     "by column": {name: {row["item"]: row[name] for row in ROWS} for name in NAMES},
     "lists": {name: [row[name] for row in ROWS] for name in ROWS[0]},
     "split": {"columns": NAMES, "index": ["q1", "q2"], "data": [[row[n] for n in NAMES] for row in ROWS]},
@@ -100,3 +101,20 @@ def test_rows_with_a_configurations_key_are_rows():
 def test_a_stranger_in_a_folder_is_no_table(stranger):
     with pytest.raises(UnknownFormatError):
         read(json.dumps(stranger), is_named=False)
+
+
+def test_a_comment_above_the_rows_costs_only_its_line():
+    results = read("// exported today\n" + lines(ROWS))
+    assert ([rejected.line for rejected in rejections(results)], len(events(results))) == ([1], 2)
+
+
+def test_a_broken_document_gets_one_message_with_the_line_of_the_fault():
+    with pytest.raises(UnreadableError, match="line 3: the JSON is cut off or not valid"):
+        read('{\n "results": [\n  {"verdict": "pass",}\n ]\n}')
+
+
+def test_one_answer_an_id_is_no_panel():
+    text = '{"q1": "pass", "q2": "fail"}'
+    with pytest.raises(UnreadableError, match="--column label=truth"):
+        read(text)
+    assert [event.item for event in events(read(text, columns={"label": "truth"}))] == ["q1", "q2"]
