@@ -10,8 +10,8 @@ from opentelemetry.proto.trace.v1.trace_pb2 import Span
 
 BATCH = 500
 SPANS_A_TRACE = 5
-# Every span but the root becomes an event.
-EVENTS_A_TRACE = 4
+# Each call becomes an event, and the root an end.
+EVENTS_A_TRACE = 5
 _STEPS = (("builder", None), ("examiner", "fail"), ("surgeon", None), ("examiner", "pass"))
 _WORDS = ("refund", "policy", "tool", "answer", "customer", "order", "missing", "correct")
 

@@ -89,7 +89,9 @@ class _Derivation:
     def _ends(self, acts: list[Act]) -> list[Act]:
         """A run is over when its root span is, unless the sender says itself what belongs to it."""
         spans = (node for node in self.tree.nodes.values() if not node.span.is_log)
-        root = next((node for node in spans if node.span.trace == self.home and not node.span.parent), None)
+        roots = [node for node in spans if node.span.trace == self.home and not node.span.parent]
+        # Of several, none is known to be the last.
+        root = roots[0] if len(roots) == 1 else None
         own = [act for act in acts if act.kind != "label"]
         if root is None or any(
             act.kind == "end" or not act.stated.keys().isdisjoint(("trace", "item")) for act in own
