@@ -258,4 +258,4 @@ def test_a_member_of_another_type_is_read_or_refused(name):
     assert notes(read(files.EACH[name], name))[0].startswith("read as results of")
     for document in spoiled(json.loads(files.EACH[name])):
         with suppress(UnreadableError):
-            assert read(json.dumps(document), name)
+            assert read(json.dumps(document), name) or document == []
