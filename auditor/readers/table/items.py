@@ -25,7 +25,7 @@ class Items:
             field: sum(is_prose(row.get(field) or "") for row in sample) * 2 > len(sample)
             for field in ("item", "trace")
         }
-        names = dict.fromkeys(name for row in sample for name in row)
+        names = self._names = dict.fromkeys(sorted({name for row in sample for name in row}))
         sample = [self._without_prose(dict(row)) for row in sample]
         # Fields that tell one item from another of the same name, and those that may yet do so further down.
         self.separating: list[str] = []
@@ -34,7 +34,7 @@ class Items:
         # A loop's attempts are one item, whoever wrote each.
         if "attempt" in names:
             return
-        for name in ("author_model", *(name for name in names if header_key(name) in SEPARATING)):
+        for name in (name for name in names if name == "author_model" or header_key(name) in SEPARATING):
             (self.separating if self._differs(sample, name) else self._watched).append(name)
         # Judges that each have a criterion of their own still judge one piece of work.
         if self._differs(sample, "criterion", "component", "model"):
@@ -52,7 +52,7 @@ class Items:
 
     def _values(self, sample: Iterable[Fields], name: str, *within: str) -> Iterable[set[Any]]:
         values = defaultdict(set)
-        for row in sample:
+        for row in sample if name in self._names else ():
             if row.get(name) and (row.get("item") or row.get("trace")):
                 values[self._key(row, *within)].add(row[name])
         return values.values()

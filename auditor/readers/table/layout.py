@@ -86,12 +86,11 @@ def claim_judges(found: dict[int, str], columns: list[Column], notes: list[Note]
     if named or meaning or not _is_unclear(headers, [column.header for column in columns], truths):
         return None
     first = shorten(headers[0])
-    question = (
-        f"are the columns {shorten(', '.join(headers), 200)} judges of one question, criteria, or rival systems? "
-        f"Say which with --column '{first}={found[min(guessed)]}', '{first}={CRITERIA}' or '{first}={SYSTEMS}'"
-    )
-    notes.append(Note(question))
-    return question
+    names = shorten(", ".join(headers), 200)
+    asked = f"the columns {names} judges of one question, criteria, or rival systems"
+    flags = f"--column '{first}={found[min(guessed)]}', '{first}={CRITERIA}' or '{first}={SYSTEMS}'"
+    notes.append(Note(f"are {asked}? Say what one of them holds. For that, use {flags}"))
+    return f"Are {asked}? Say which with {flags}"
 
 
 def _are_criteria(headers: list[str], *, has_truth: bool) -> bool:

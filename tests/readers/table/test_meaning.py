@@ -197,7 +197,8 @@ UNCLEAR = table("item,base,rag,tuned", lambda n: (n, *votes_of(n)))
 def test_a_sheet_that_could_be_a_panel_criteria_or_rivals_asks(text):
     results = read(text)
     (question,) = {one.unsure for one in events(results)}
-    assert question in notes(results)
+    assert "judges of one question, criteria, or rival systems?" in notes(results)[1]
+    assert rules(results) <= {"unresolved-model"}
     assert all(f"={choice}'" in question and choice in CHOICES for choice in ("votes", "criteria", "systems"))
 
 
