@@ -200,3 +200,11 @@ def test_the_list_is_paged_and_polls_only_while_an_import_runs(project, editor):
     run_jobs()
     assert f'hx-get="{address}' not in editor.get(address).text
     assert ">0.csv<" in editor.get(f"{address}?page=2").text
+
+
+def test_a_nested_key_of_json_rows_is_offered_as_a_column(editor):
+    rows = b'{"item": "q1", "check": {"said": "odd"}}\n{"item": "q2", "check": {"said": "even"}}\n'
+    assert 'value="check.said=verdict"' in post(editor, "preview", rows).text
+    post(editor, "start", rows, column=["", "check.said=verdict"])
+    run_jobs()
+    assert StoredEvent.objects.filter(kind="verdict").count() == 2

@@ -200,7 +200,8 @@ class Command(StoreCommand):
             # A worker derives them later, too late to say here that they hold nothing.
             self.spans_give_events = bool(derive_all(spans, current_config(self.project.id)).events)
         receipt = store_records(self.project, self.file.id, batch)
-        for problem in (*receipt.notes, *receipt.rejected):
+        problems: list[Note | Rejected] = [*receipt.notes, *receipt.rejected]
+        for problem in problems:
             self.problems.say(problem)
         self.totals.update(
             files=1, accepted=receipt.accepted, duplicates=receipt.duplicates, rejected=len(receipt.rejected)

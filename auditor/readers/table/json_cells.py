@@ -58,7 +58,7 @@ class JsonColumns:
         return found
 
     def cells(self, row: dict[str, Any], paths: list[Path]) -> list[str]:
-        leaves = {(key,): row.get(key) for key in self._crowded}
+        leaves: dict[Path, Any] = {(key,): row.get(key) for key in self._crowded}
         for key, value in row.items():
             leaves.update(self._leaves((key,), value))
         return [_cell(leaves.get(path)) for path in paths]
