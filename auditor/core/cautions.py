@@ -163,5 +163,5 @@ def _two_truths(history: History) -> Iterator[str]:
         yield (
             f"Two different truths were given at the same time to {counted(len(conflicts), 'item')}, such as "
             f"{quoted(item)} ({quoted(one)} and {quoted(other)}), and the last one counts. If these are "
-            "different pieces of work, give each its own `item`. Otherwise send the label that is right."
+            "different pieces of work, give each its own `item`. If people disagree, send the label that is right."
         )

@@ -1,6 +1,7 @@
 """The `panel` block of the result document: the current panel, with earlier ones beside it."""
 
 from collections import Counter
+from dataclasses import replace
 
 from auditor import limits
 from auditor.core.clock import to_rfc3339
@@ -29,10 +30,13 @@ def panel_block(whole: History, size: int | None = None, questions: History | No
     *earlier, current = split_periods(history, verdicts)
     periods = [*earlier[-MAX_EARLIER_PERIODS:], current]
     tables = [pivot(history, period.verdicts) for period in periods]
+    counts = _counts(whole, history, current)
+    if counts.get("items", len(tables[-1].keys)) != len(tables[-1].keys):
+        tables[-1] = replace(tables[-1], rows_are="checks")
     if not one_panel(whole):
         block = apart_block(tables[-1], why_no_panel(whole)) | _dates(current)
-        return block | _counts(whole, history, current) | {"notes": notes + block["notes"]}
-    block = table_block(tables[-1], size) | _dates(current) | _counts(whole, history, current)
+        return block | counts | {"notes": notes + block["notes"]}
+    block = table_block(tables[-1], size) | _dates(current) | counts
     block["periods"] = [
         headline(table) | _dates(period) for period, table in zip(periods[:-1], tables[:-1], strict=True)
     ]

@@ -18,7 +18,7 @@ def table_notes(table: Table, mean_phi: float | None) -> Iterator[str]:
     if assumes_random_sample(table):
         yield (
             f"Labels that do not say how they were sampled cover {table.unmarked_labels:,} of "
-            f"{len(table.answers):,} items, so the estimates assume a random sample."
+            f"{len(table.answers):,} {table.rows_are}, so the estimates assume a random sample."
         )
     if table.picked_labels:
         yield f"Labels marked as picked stay out of the estimates: {table.picked_labels:,} here."

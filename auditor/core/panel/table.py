@@ -43,6 +43,8 @@ class Table:
     unmarked_labels: int = 0
     # Labels that were left out of `truth`.
     picked_labels: int = 0
+    # What the rows are called. With several criteria, an item has a row for each.
+    rows_are: str = "items"
 
     @cached_property
     def labelled(self) -> Codes:

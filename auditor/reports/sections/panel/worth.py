@@ -53,7 +53,7 @@ def _lead(panel: Block) -> str:
     if len(panel["judges"]) < 2:
         return "One judge decides alone here, so nothing outvotes its errors."
     if "criteria" in panel and "tolerance" not in panel:
-        return f"Your {judges} are not one panel. {sentence(votes['reason'])}"
+        return sentence(votes["reason"])
     if votes["value"] is None:
         return f"We cannot tell yet what your {judges} are worth. {sentence(votes['reason'])}"
     if panel["mean_phi"]["value"] <= 0:
@@ -102,7 +102,7 @@ def criteria(panel: Block) -> Iterator[Section]:
     more = f" The first {MOST_CRITERIA} of {len(every):,} rows are listed." * (len(every) > MOST_CRITERIA)
     yield Section(
         "Criteria",
-        f"Each criterion is a question of its own, and is measured against the labels that name it.{more}",
+        f"Each criterion is measured against its own labels.{more}",
         [Table(("Criterion", "Judge", "Verdicts", "Passed", "Accuracy"), rows, 2)],
         "A label without a criterion is compared with whether all criteria pass.",
     )
