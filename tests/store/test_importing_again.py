@@ -210,7 +210,7 @@ def test_a_prompt_is_stored_nowhere_in_a_project_that_keeps_no_text(project, bri
     assert len(verdicts(project)) == 90
     with connection.cursor() as cursor:
         for table in connection.introspection.table_names():
-            cursor.execute(f"SELECT * FROM {table}")  # noqa: S608
+            cursor.execute(f"SELECT * FROM {table}")
             assert "secret " not in repr(cursor.fetchall()).lower(), table
 
 

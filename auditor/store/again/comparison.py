@@ -21,6 +21,7 @@ from auditor.store.models import Import, Project, StoredEvent
 
 # An Inspect log is the same in either of its formats, and any file is the same compressed.
 _PACKING = re.compile(r"(?:\.eval|\.json)?(?:\.gz)?$", re.IGNORECASE)
+_RESULTS = "read as results of"
 
 
 @dataclass
@@ -143,11 +144,18 @@ def _reread(
         points |= {event.point for _, event in row}
         if any(event.id not in same for _, event in row):
             rows[place] = Row([event for _, event in row])
+    is_results = any(isinstance(one, Note) and one.message.startswith(_RESULTS) for one in held)
     for file, own, items_stored in strays:
         # Loading a file for another point is no repeat.
         if point is None or any(event.point in points - {EVERY_POINT} for event in own):
             notes = " ".join(file.notes)
-            search = Search(list(rows.values()), items, "as an Inspect log" in notes, "Windows-1252" in notes)
+            search = Search(
+                list(rows.values()),
+                items,
+                "as an Inspect log" in notes,
+                "Windows-1252" in notes,
+                is_results and _RESULTS not in notes,
+            )
             search.find(own, items_stored)
     for row in rows.values():
         row.changed |= {event.id for event in row.events if event.id in same}

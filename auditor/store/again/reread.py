@@ -58,6 +58,8 @@ class Search:
     is_run: bool
     # Its encoding was guessed, so only ASCII can be trusted.
     is_garbled: bool
+    # It was read as a table, and is now known as a tool's results, of which not every cell is kept.
+    is_recast: bool
 
     def find(self, strays: Sequence[Event], items_stored: int) -> None:
         """Adds to the rows what one import stored of them, unless too little fits for it to be this file."""
@@ -109,6 +111,12 @@ class Search:
             if self.is_run:
                 signs = words(first.item.partition("/")[0]), words(first.time)
                 if any(sign and sign <= row.words for sign in signs):
+                    return place
+                continue
+            if self.is_recast:
+                cells = [one for one in (first.attrs or {}).values() if isinstance(one, str)]
+                proof = self._words(first.time or max(cells, key=len, default=None))
+                if (name or proof) and proof <= row.words:
                     return place
                 continue
             changed = {twin.id for event in group for twin in self._gainsaying(event, row)}
