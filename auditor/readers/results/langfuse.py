@@ -14,6 +14,7 @@ from auditor.readers.results.members import (
     as_time,
     is_remapped,
     names_of,
+    plain_name,
     rows_of,
 )
 from auditor.readers.source import Record, Source, Start
@@ -25,17 +26,13 @@ _NO_VERDICT = ("TEXT", "CORRECTION")
 
 
 def handles(start: Start) -> bool:
-    if is_remapped(start) or "source" not in start.text:
+    if is_remapped(start) or "source" not in start.text.lower():
         return False
     page = as_objects(start.first.get("data"))
-    names = set(map(_plain, page[0] if page else names_of(start)))
+    names = set(map(plain_name, page[0] if page else names_of(start)))
     # What an SDK sends may have a source too, but it has no time of its own, and joins its spans instead.
     is_dated = not names.isdisjoint(("timestamp", "createdat"))
     return is_dated and {"name", "source", "datatype", "traceid"} <= names
-
-
-def _plain(name: str) -> str:
-    return name.replace("_", "").lower()
 
 
 def read(source: Source) -> Iterator[Record]:
@@ -51,7 +48,7 @@ def _cases(rows: Iterable[Row | Rejected]) -> Iterator[Case | Rejected]:
         else:
             # Storage writes a null into a CSV as \N.
             scores.append(
-                Row(row.line, {_plain(key): one for key, one in row.fields.items() if one != "\\N"})
+                Row(row.line, {plain_name(key): one for key, one in row.fields.items() if one != "\\N"})
             )
     numbers = defaultdict(set)
     for _, score in scores:

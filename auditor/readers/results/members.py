@@ -16,7 +16,7 @@ from auditor.readers.formats import looks
 from auditor.readers.inspect.logs import Json, as_object, as_objects, as_text
 from auditor.readers.records import Rejected, Row
 from auditor.readers.source import Source, Start
-from auditor.readers.table.delimited import Cells, Header, read_cells
+from auditor.readers.table.delimited import Cells, Header, find_header, read_cells
 from auditor.readers.text import shorten
 
 __all__ = ["Json", "as_object", "as_objects", "as_text"]
@@ -27,6 +27,9 @@ _KEY = re.compile(
     r"|(?i:(?<=bearer )|(?<=[?&]key=)|(?<=api_key=)|(?<=apikey=))[\w.~+/-]{16,}"
 )
 _NAME_CHARS = 120
+_TELLING = ("userinput", "contexts", "traceid", "datatype", "assessments", "graderreason", "annotator")
+# As a spreadsheet saves a share in much of the world. Three digits after the comma could be thousands.
+_DECIMAL_COMMA = re.compile(r"0,\d+|\d+,(?:\d{1,2}|\d{4,})")
 
 
 def as_name(value: Any) -> str:
@@ -42,6 +45,8 @@ def as_prose(value: Any) -> str:
 
 
 def as_number(value: Any) -> float | None:
+    if isinstance(value, str) and _DECIMAL_COMMA.fullmatch(value):
+        value = value.replace(",", ".")
     try:
         number = math.nan if isinstance(value, bool) else float(value)
     except (TypeError, ValueError, OverflowError):
@@ -85,14 +90,25 @@ def names_of(start: Start) -> list[str]:
 
 
 def _header(start: Start) -> Header | None:
-    """A tool writes its headers on the first line, above cells that may each run over many lines."""
+    """A tool writes its headers on the first line, but whoever opened the file may have put a title above."""
     headers = []
     for separator in ",;\t":
         with suppress(csv.Error):
             lines = csv.reader(io.StringIO(start.text), delimiter=separator, skipinitialspace=True)
             cells = next((cells for cells in lines if cells and not cells[0].startswith("sep=")), [])
             headers.append(Header([cell.strip() for cell in cells], separator, lines.line_num))
-    return max(headers, key=lambda header: len(header.cells), default=None)
+    first = max(headers, key=lambda header: len(header.cells), default=None)
+    if first and _count_telling(first.cells):
+        return first
+    return find_header(start.text, _count_telling) or first
+
+
+def _count_telling(cells: list[str]) -> int:
+    return sum(plain_name(cell) in _TELLING or cell.startswith("[") for cell in cells)
+
+
+def plain_name(name: str) -> str:
+    return name.replace("_", "").replace(" ", "").lower()
 
 
 def cells_of(source: Source) -> tuple[Header, Iterator[Cells | Rejected]]:

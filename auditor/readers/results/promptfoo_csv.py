@@ -48,11 +48,13 @@ def read(source: Source) -> Iterator[Record]:
             question = "\n".join(f"{name}: {cell}" for name, cell in variables if not _SECRET.search(name))
             for first, end in zip(starts, [*starts[1:], len(names)], strict=True):
                 cells = _cells(names[first:end], row.cells[first:end])
-                if cells.get("Status"):
+                if (status := cells.get("Status", "").upper()) not in ("PASS", "FAIL", "ERROR", ""):
+                    found.append(Rejected(row.line, "Status", "expected PASS, FAIL or ERROR"))
+                elif status:
                     texts = {"question": question, "answer": cells["answer"]}
                     item = f"{run}/{len(found) + 1}"
                     found.append(Case(row.line, item, texts, _grades(cells), _author(names[first])))
-                    results.append((cells["answer"], cells["Status"] == "PASS"))
+                    results.append((cells["answer"], status == "PASS"))
         elif any(row.cells):
             found.append(Rejected(row.line, None, f"{len(row.cells)} cells under {len(names)} headers"))
     return read_cases(source, found, TOOL, _LIMITS, outcome=outcome_of(results), detail=AS_CSV)

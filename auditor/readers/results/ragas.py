@@ -32,6 +32,7 @@ _SCORED = re.compile(
 _FAULTS = ("harmfulness", "maliciousness")
 # With such a column the table is someone's own, and the reader of tables knows more.
 _FOREIGN = re.compile(r"(?i)human|annotator|judge|verdict|label|^(?:truth|gold|score|item|.*model)$")
+_FOOTER = re.compile(r"(?i)\W*(?:total|sum|mean|average|avg|overall)?\W*")
 _NO_METRIC = re.compile(
     r"(?i)latency|seconds|duration|time|cost|tokens|count|^unnamed|(?:^|_)(?:id|index)$|^$"
 )
@@ -48,7 +49,7 @@ def handles(start: Start) -> bool:
 
 
 def read(source: Source) -> Iterator[Record]:
-    found = list(rows_of(source))
+    found = [_unless_footer(row) for row in rows_of(source)]
     rows = [row for row in found if isinstance(row, Row)]
     others = [
         name for name in dict.fromkeys(name for row in rows for name in row.fields) if name not in _DATASET
@@ -67,6 +68,15 @@ def read(source: Source) -> Iterator[Record]:
     unread = shorten(", ".join(name for name in others if name and name not in metrics), 200)
     remark = unread and f"These columns were not taken for metrics: {unread}."
     return read_cases(source, [*cases, *(row for row in found if isinstance(row, Rejected))], TOOL, remark)
+
+
+def _unless_footer(row: Row | Rejected) -> Row | Rejected:
+    if isinstance(row, Rejected):
+        return row
+    texts = [text for names in _TEXTS.values() if (text := _first(row.fields, names))]
+    if all(isinstance(text, str) and _FOOTER.fullmatch(text) for text in texts):
+        return Rejected(row.line, None, "the row has no question and no answer, so it is no sample")
+    return row
 
 
 def _first(fields: Json, names: tuple[str, ...]) -> Any:

@@ -190,6 +190,19 @@ def test_ragas_columns_are_criteria_and_a_reference_is_no_label():
     assert "not taken for metrics: latency" in notes(read(text))[0]
 
 
+def test_a_table_that_went_through_a_spreadsheet_reads_the_same():
+    results = read("March\n\nuser_input;response;faithfulness\nWhy?;So.;0,25\nMean;;0,25\n")
+    assert [event.score for event in events(results) if event.kind == "verdict"] == [0.25]
+    assert [rejected.line for rejected in rejections(results)] == [5]
+    scores = "Scores\nTimestamp,Trace ID,Name,Source,Data Type,Value\n2026-03-01,t1,correct,EVAL,BOOLEAN,1\n"
+    assert judged(scores, "component", "verdict") == [("correct", "pass")]
+
+
+def test_an_unknown_promptfoo_status_is_rejected():
+    results = read(files.EACH["promptfoo.csv"] + "Bo,Hi,MAYBE,1.00,ok\n")
+    assert [(rejected.line, rejected.field) for rejected in rejections(results)] == [(3, "Status")]
+
+
 def test_naming_a_column_reads_the_file_as_a_table():
     text = files.table([files.RAGAS | {"faithfulness": 0.5}])
     assert "Ragas" in notes(read(text, columns={"elsewhere": "truth"}))[0]
