@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from typing import IO
 
+from auditor import limits
 from auditor.core.events import DEFAULT_POINT, KINDS
 from auditor.readers.formats import looks
 from auditor.readers.formats.events import has_kind
@@ -27,7 +28,8 @@ from auditor.readers.table.json_layouts import names_a_judgment, rows_of
 from auditor.readers.table.rows import read_table
 from auditor.readers.text import storable
 
-_IN_MEMORY_BYTES = 4 * 1024 * 1024
+# An upload must not reach the disk before its text is hashed or dropped. The copy outgrows the file.
+_IN_MEMORY_BYTES = 3 * limits.MAX_BODY_BYTES
 # A comment or a Markdown fence above the rows costs only its own line.
 _AFTER_REMARKS = re.compile(r'(?:\s*+(?:```|//|#).*+)++\s*+\{"')
 _WAY_OUT = "write one JSON object a row, with keys such as item, judge and verdict"
