@@ -98,4 +98,4 @@ def load_texts(project_id: int, events: list[Event]) -> None:
     found = {event_id: rest for event_id, *rest in stored.values_list("event_id", "text", "attrs")}
     for event in events:
         event.text, attrs = found.get(event.id, (None, None))
-        event.attrs = attrs and msgspec.json.decode(attrs)
+        event.attrs = msgspec.json.decode(attrs) if attrs else None

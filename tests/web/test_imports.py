@@ -208,3 +208,11 @@ def test_a_nested_key_of_json_rows_is_offered_as_a_column(editor):
     post(editor, "start", rows, column=["", "check.said=verdict"])
     run_jobs()
     assert StoredEvent.objects.filter(kind="verdict").count() == 2
+
+
+def test_a_tools_results_are_previewed_and_imported(editor):
+    table = b"user_input,response,faithfulness\nWhy?,Because.,1\nHow?,So.,0\n"
+    assert "results of Ragas" in post(editor, "preview", table, "results.csv").text
+    post(editor, "start", table, "results.csv")
+    run_jobs()
+    assert StoredEvent.objects.filter(kind="verdict").count() == 2

@@ -43,8 +43,8 @@ def remembered(project: Project, name: str, read: Callable[[], Iterable[object]]
         return Choices()
     headers = headers_of(read)
     versions = find_earlier(project, name).versions
-    alike = project.imports.filter(choices__headers=headers_digest(headers)) if headers else []
-    last = next(iter(versions or alike[:1]), None)
+    alike = project.imports.filter(choices__headers=headers_digest(headers))
+    last = versions[0] if versions else alike.first()
     choices = msgspec.convert(last.choices, Choices) if last else Choices()
     known = set(map(_plain, headers))
     columns = {header: field for header, field in choices.columns.items() if _plain(header) in known}

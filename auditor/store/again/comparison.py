@@ -157,8 +157,8 @@ def _reread(
                 is_results and _RESULTS not in notes,
             )
             search.find(own, items_stored)
-    for row in rows.values():
-        row.changed |= {event.id for event in row.events if event.id in same}
+    for one in rows.values():
+        one.changed |= {event.id for event in one.events if event.id in same}
     return {place: row for place, row in rows.items() if row.stored}
 
 
