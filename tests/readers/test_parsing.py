@@ -92,10 +92,11 @@ def test_a_bad_row_costs_no_other():
 
 
 @pytest.mark.parametrize("given", [{"score": math.nan}, {"score": "-inf"}, {"scores": {"tone": math.inf}}])
-def test_a_score_that_is_not_finite_makes_the_verdict_missing(given):
+def test_a_score_that_is_not_finite_is_an_error_unless_a_verdict_stands_beside_it(given):
     verdict = parse_event({"kind": "verdict", "verdict": "pass", **given})
     assert (verdict.score, verdict.scores) == (None, None)
-    assert "finite" in verdict.error
+    assert (verdict.verdict, verdict.error) == ("pass", None)
+    assert "finite" in parse_event({"kind": "verdict", **given}).error
 
 
 def test_defaults_are_filled():
