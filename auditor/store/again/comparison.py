@@ -14,7 +14,7 @@ from auditor.core.prose import counted
 from auditor.readers.records import Accepted, Note
 from auditor.store.again.held import Held, Place, Record, by_row, place_of
 from auditor.store.again.numbered import NUMBERED, renamed_rows
-from auditor.store.again.reread import Row, Search
+from auditor.store.again.reread import Row, Search, words
 from auditor.store.bulk import batches, by_id
 from auditor.store.codec import decode_body, from_columns
 from auditor.store.models import Import, Project, StoredEvent
@@ -155,6 +155,7 @@ def _reread(
                 "as an Inspect log" in notes,
                 "Windows-1252" in notes,
                 is_results and _RESULTS not in notes,
+                words(notes),
             )
             search.find(own, items_stored)
     for one in rows.values():

@@ -60,6 +60,8 @@ class Search:
     is_garbled: bool
     # It was read as a table, and is now known as a tool's results, of which not every cell is kept.
     is_recast: bool
+    # The words of what was said about its columns.
+    described: set[str]
 
     def find(self, strays: Sequence[Event], items_stored: int) -> None:
         """Adds to the rows what one import stored of them, unless too little fits for it to be this file."""
@@ -116,7 +118,7 @@ class Search:
             if self.is_recast:
                 cells = [one for one in (first.attrs or {}).values() if isinstance(one, str)]
                 proof = self._words(first.time or max(cells, key=len, default=None))
-                if (name or proof) and proof <= row.words:
+                if (name or proof) and proof <= row.words and (first.time or self._had_column_for(row)):
                     return place
                 continue
             changed = {twin.id for event in group for twin in self._gainsaying(event, row)}
@@ -125,6 +127,11 @@ class Search:
             if not changed and any(self._is_in(event, row) for event in group):
                 return place
         return None
+
+    def _had_column_for(self, row: Row) -> bool:
+        """Another tool may have judged the same answers, and saved them under the same name."""
+        names = (words(name) for event in row.events for name in (event.component, event.model))
+        return any(name and name <= self.described for name in names)
 
     def _gainsaying(self, event: Event, row: Row) -> list[Event]:
         twins = [one for one in row.events if _voter(one) == _voter(event)]
