@@ -7,25 +7,26 @@ from auditor.core.analysis import Analysis
 from auditor.core.assessment import assess_analysis
 from auditor.core.clock import DAY
 from auditor.core.history import History
-from auditor.core.lineup.calls import recent_calls
+from auditor.core.lineup.calls import latest_calls
 from auditor.core.lineup.exposure import find_exposures
 from auditor.core.sampling import ITEMS, label_queues, words_for_pages
 from auditor.core.stories import tell_stories
 from auditor.core.window import recent
 from auditor.store.codec import encode_calls
 from auditor.store.configs import current_config
-from auditor.store.events import point_events, project_canaries
+from auditor.store.events import project_canaries
 from auditor.store.jobs import Claim, Kind, enqueue
 from auditor.store.models import Lane, Project
 from auditor.store.removal import REMOVED
 from auditor.store.results import now
+from auditor.store.segments import point_columns
 from auditor.store.stories import save_stories
 
 
 def analyse_point(project: Project, claim: Claim) -> None:
     job, point = claim.job, claim.job.subject
     config = current_config(project.id)
-    history = History(point, point_events(project.id, point), config, now())
+    history = History(point, point_columns(project.id, point), config, now())
     window, left_out = recent(history, project.window_days * DAY)
     whole = Analysis(history, canaries=project_canaries(project.id))
     assessment = assess_analysis(Analysis(window) if left_out else whole, whole)
@@ -49,7 +50,7 @@ def analyse_point(project: Project, claim: Claim) -> None:
         if REMOVED in claim.payloads:
             # Older calls take the place of those that were removed.
             lineup = job._replace(kind=Kind.LINEUP)
-            enqueue([lineup], {lineup: encode_calls(recent_calls(history.events))})
+            enqueue([lineup], {lineup: encode_calls(latest_calls(history.work))})
             enqueue([lineup], {lineup: REMOVED})
         for key, exposure in blocks.items():
             if exposure != known[key].exposure:

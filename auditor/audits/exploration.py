@@ -12,10 +12,10 @@ from auditor.core.events import canonical_json
 from auditor.core.history import History
 from auditor.core.window import between, recent
 from auditor.store.configs import current_config
-from auditor.store.events import point_events
 from auditor.store.jobs import Claim, Job, Kind, enqueue
 from auditor.store.models import Exploration, Lane, Project
 from auditor.store.results import now
+from auditor.store.segments import point_columns
 
 KEPT = 100
 
@@ -53,7 +53,7 @@ def explore(project: Project, claim: Claim) -> None:
     started, blocks = timezone.now(), {}
     if found := asked.first():
         question = msgspec.convert(found.question, Question)
-        events = point_events(project.id, question.point)
+        events = point_columns(project.id, question.point)
         history = History(question.point, events, current_config(project.id), now())
         if question.start is None and question.end is None:
             history, _ = recent(history, project.window_days * DAY)

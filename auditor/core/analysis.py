@@ -42,7 +42,7 @@ class Analysis:
     @cached_property
     def judges(self) -> set[str]:
         declared = {name for name, one in self.declared.components.items() if one.role == JUDGE}
-        return declared | {verdict.component for verdict in self.history.of(Verdict)}
+        return declared | {verdict.component for verdict in self.history.of(Verdict).forms}
 
     @cached_property
     def loops(self) -> list[Loop]:
@@ -104,8 +104,8 @@ class Analysis:
         traces = self.history.traces
         if not traces:
             return None
-        envs = sorted({event.env for event in self.history.events if event.env})
-        return {"events": sum(map(len, traces.values())), "traces": len(traces), "envs": envs}
+        envs = sorted({event.env for event in self.history.events.forms if event.env})
+        return {"events": len(self.history.work), "traces": len(traces), "envs": envs}
 
     def blocks(self) -> dict[str, Block | None]:
         return {
@@ -120,7 +120,7 @@ class Analysis:
     @cached_property
     def latest(self) -> int | None:
         """The time of the newest event, labels aside."""
-        return max((events[-1].at for events in self.history.traces.values()), default=None)
+        return int(self.history.traces.lasts.column("at").max()) if self.history.work else None
 
     @property
     def next_change(self) -> int | None:

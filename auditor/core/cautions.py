@@ -58,8 +58,10 @@ def _no_answers(history: History) -> Iterator[str]:
 
 def _suspect_values(history: History) -> Iterator[str]:
     """One value far outside the others is more likely a code for a failure than a grade."""
-    verdicts = [verdict for verdict in history.of(Verdict) if verdict.error is None]
-    values = Counter(one.score for one in verdicts if one.score is not None and one.verdict is None)
+    scored = history.of(Verdict).where(
+        lambda one: one.error is None and one.verdict is None and one.score is not None
+    )
+    values = scored.tally(lambda one: one.score or 0.0)
     declared = history.declared
     if declared.threshold is not None or declared.passing:
         for word, count in history.vocabulary.usage.said.items():

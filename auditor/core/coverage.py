@@ -1,9 +1,9 @@
 """What was read at a point and what was not: its model calls, and what became of each verdict."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import Counter
 
 from auditor.core.cautions import cautions
+from auditor.core.columns.rows import Rows
 from auditor.core.estimates import Block
 from auditor.core.events import JUDGE, NO_MODEL, ROLES, Event, Output, Promotion, Tool, Verdict, Watchdog
 from auditor.core.history import History
@@ -17,6 +17,8 @@ ASIDE = "aside"
 # The rules whose silence would most readily be taken for a pass where no judge was found.
 JUDGE_RULES = ("shared-model", "self-grading")
 
+# The latest calls show how a point sends them.
+_MOST_SEEN = 1000
 _WHICH_STEP = "Which step, if any, checks the others' work?"
 _SET_ITS_ROLE = "Make it a judge on the Roles page, or with `role: judge` in the configuration."
 _NAME_THE_STEPS = (
@@ -33,10 +35,8 @@ def model_calls(event: Event) -> int:
 
 
 def coverage_block(history: History) -> Block | None:
-    steps: dict[str, list[Event]] = defaultdict(list)
-    for event in history.events:
-        if event.role and (event.calls or not isinstance(event, Tool)):
-            steps[event.component].append(event)
+    acts = history.work.where(lambda event: event.role and (event.calls or not isinstance(event, Tool)))
+    steps = acts.by(lambda event: event.component)
     if not steps:
         return None
     components = {name: _step(steps[name], history) for name in sorted(steps)}
@@ -52,29 +52,37 @@ def coverage_block(history: History) -> Block | None:
     if found := cautions(history):
         block["cautions"] = found
     if block["calls"] and not _anything_decides(history):
-        block["question"] = _question(steps)
+        block["question"] = _question(acts, len(steps))
     return block
 
 
-def _step(events: list[Event], history: History) -> Block:
-    roles = {event.role for event in events if not (isinstance(event, Output) and event.aside)}
+def _step(events: Rows[Event], history: History) -> Block:
+    roles = {event.role for event in events.forms if not (isinstance(event, Output) and event.aside)}
     step: Block = {
         "roles": [role for role in ROLES if role in roles] or [ASIDE],
-        "calls": sum(map(model_calls, events)),
+        "calls": _calls(events),
     }
-    if verdicts := [event for event in events if isinstance(event, Verdict)]:
-        counts = Counter(_counted_as(verdict, history.vocabulary) for verdict in verdicts)
+    if verdicts := events.of(Verdict):
+        counts = verdicts.tally(lambda verdict: _counted_as(verdict, history.vocabulary))
         step |= {
             "verdicts": len(verdicts),
             **{name: counts[name] for name in VERDICT_COUNTS},
-            "read_as": _tally(one.reading or "stated" for one in verdicts if not is_missing(one)),
-            "unread_because": _tally(one.unread for one in verdicts if one.unread),
+            "read_as": _ranked(
+                verdicts.tally(lambda one: None if is_missing(one) else one.reading or "stated")
+            ),
+            "unread_because": _ranked(verdicts.tally(lambda one: one.unread)),
         }
     return step
 
 
-def _tally(words: Iterator[str]) -> dict[str, int]:
-    return dict(sorted(Counter(words).items(), key=lambda pair: (-pair[1], pair[0])))
+def _calls(events: Rows[Event]) -> int:
+    return sum(calls * count for calls, count in events.tally(model_calls).items())
+
+
+def _ranked(words: Counter[str | None]) -> dict[str, int]:
+    return dict(
+        sorted(((word, n) for word, n in words.items() if word), key=lambda pair: (-pair[1], pair[0]))
+    )
 
 
 def _counted_as(verdict: Verdict, vocabulary: Vocabulary) -> str:
@@ -89,19 +97,19 @@ def _counted_as(verdict: Verdict, vocabulary: Vocabulary) -> str:
 def _anything_decides(history: History) -> bool:
     """A watchdog with no recorded action may be any step that happens to be called a supervisor."""
     return bool(history.of(Verdict) or history.of(Promotion)) or any(
-        call.action or call.error for call in history.of(Watchdog)
+        call.action or call.error for call in history.of(Watchdog).forms
     )
 
 
-def _question(steps: dict[str, list[Event]]) -> str:
+def _question(acts: Rows[Event], steps: int) -> str:
     """What would let a judge be found."""
-    calls = [event for events in steps.values() for event in events if model_calls(event)]
-    if not any(call.id.startswith("otel-") for call in calls):
+    calls = acts.where(model_calls)
+    if not any(call.id.startswith("otel-") for call in calls[-_MOST_SEEN:]):
         return f"{_WHICH_STEP} Send its answers as `verdict` events."
-    apart = len(calls) > 1 and len({call.trace for call in calls}) == sum(map(model_calls, calls))
+    apart = len(calls) > 1 and len(calls.names("trace")) == _calls(calls)
     # A step without a name goes by its model's, or by one that the framework gives to every call.
-    unnamed = all(call.component in ("", call.model, call.requested_model) for call in calls) or (
-        len(steps) == 1 and len({call.model for call in calls} - {None}) > 1
+    unnamed = all(call.component in ("", call.model, call.requested_model) for call in calls.forms) or (
+        steps == 1 and len({call.model for call in calls.forms} - {None}) > 1
     )
     if unnamed and apart:
         lack = "The calls have no step names and no common trace"
@@ -110,7 +118,7 @@ def _question(steps: dict[str, list[Event]]) -> str:
         return f"{_WHICH_STEP} The calls have no step names: {_NAME_THE_STEPS}."
     if apart:
         return f"{_WHICH_STEP} {_SET_ITS_ROLE} Each call is a trace of its own, so also {_JOIN_THE_CALLS}."
-    if len(steps) == 1 and len(calls) > 1:
+    if steps == 1 and len(calls) > 1:
         return f"{_WHICH_STEP} All calls are one step's. If it both writes and checks, {_NAME_THE_STEPS}."
     return f"{_WHICH_STEP} {_SET_ITS_ROLE}"
 

@@ -1,7 +1,7 @@
 """Keeps the verdicts on one criterion apart from those on another, so that they are never taken for votes."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
@@ -67,7 +67,7 @@ def by_question(history: History) -> History:
     return view
 
 
-def count_items(view: History, verdicts: list[Verdict]) -> tuple[int, int]:
+def count_items(view: History, verdicts: Iterable[Verdict]) -> tuple[int, int]:
     """The items behind the questions of `by_question`, and how many of them have a label in the sample."""
     items, labelled = set(), set()
     for verdict in verdicts:

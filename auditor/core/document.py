@@ -12,7 +12,7 @@ from auditor.core.estimates import Block
 from auditor.core.events import EVERY_POINT, Canary, Event
 from auditor.core.experiments.block import project_experiments
 from auditor.core.history import History
-from auditor.core.lineup.calls import recent_calls
+from auditor.core.lineup.calls import latest_calls
 from auditor.core.lineup.exposure import exposures
 from auditor.core.lineup.seats import Lineup
 from auditor.core.prose import counted, listed
@@ -89,7 +89,7 @@ def audit(events: Iterable[Event], config: Config, now: int) -> Block:
     for point in {*by_point, *config.points}:
         own = by_point.pop(point, [])
         history = History(point, own + everywhere, config, now, all_ended=True)
-        lineup = assess_lineup(Lineup(point, config, recent_calls(own)))
+        lineup = assess_lineup(Lineup(point, config, latest_calls(history.work)))
         analysis = assess_analysis(Analysis(history, canaries=canaries))
         exposed = exposures(history, {one["id"]: one["evidence"].get("paths", []) for one in lineup.findings})
         findings += [

@@ -3,24 +3,30 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from functools import cached_property
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from msgspec.structs import replace
 
+from auditor.core.clock import MINUTE
+from auditor.core.columns import np
+from auditor.core.columns.order import arranged
+from auditor.core.columns.rows import Rows
+from auditor.core.columns.segments import Columns, columns_of
+from auditor.core.columns.traces import Alike, Traces
 from auditor.core.config import Config
-from auditor.core.drafts import place_labels
-from auditor.core.events import BAD_SCORES, End, Event, Label, Verdict
+from auditor.core.events import BAD_SCORES, Event, Label, Verdict
 from auditor.core.identity import Identity
 from auditor.core.labels import ItemKey, Labels, Mismatch, Truth, is_withdrawn, mismatch
-from auditor.core.ordering import in_order, number_attempts
 from auditor.core.resolution import Resolver
 from auditor.core.vocabulary import FAIL, PASS, Usage, Vocabulary
 
-__all__ = ["HEALTHY", "RUN_STATES", "STUCK", "History", "ItemKey", "Truth"]
+__all__ = ["HEALTHY", "RUN_STATES", "SILENCE", "STUCK", "History", "ItemKey", "Truth"]
 
 E = TypeVar("E", bound=Event)
 
 STUCK, HEALTHY = RUN_STATES = ("stuck", "healthy")
+# A run that says nothing for so long has ended.
+SILENCE = 30 * MINUTE
 _LABELLING = (Label, Verdict)
 
 
@@ -32,7 +38,7 @@ class History:
     def __init__(
         self,
         point: str,
-        events: Iterable[Event],
+        events: Iterable[Event] | Columns | None,
         config: Config,
         now: int,
         *,
@@ -41,7 +47,8 @@ class History:
     ) -> None:
         """`events` come in order of arrival, and include the labels that apply at every point.
 
-        `vocabulary` is the point's, when they are only a part of its events.
+        Rows are another history's, and in order already. `vocabulary` is the point's, when they are only
+        a part of its events.
         """
         self.point = point
         self.config = config
@@ -49,19 +56,19 @@ class History:
         self.now = now
         self.all_ended = all_ended
         self._resolver = Resolver(config)
-        ordered = in_order(events)
-        number_attempts(ordered)
+        if not isinstance(events, Rows):
+            events = arranged(
+                events if events is None or isinstance(events, Columns) else columns_of(list(events))
+            )
         # As they were sent. In `events`, a verdict that amounts to no answer is missing.
-        self.sent = place_labels(ordered)
-        self._by_kind: dict[str, list[Event]] = defaultdict(list)
-        for event in self.sent:
-            self._by_kind[event.kind].append(event)
+        self.sent: Rows[Event] = events
+        self._by_kind = events.by(type)
         self.vocabulary = vocabulary or Vocabulary(self._usage(), self.declared)
-        self.events = [self.settle(event) if type(event) is Verdict else event for event in self.sent]
-        self._by_kind[Verdict.kind] = [event for event in self.events if type(event) is Verdict]
+        self.events = events.read(lambda form: self.settle(form) if type(form) is Verdict else form)
+        self._by_kind = {kind: Rows(self.events.columns, own.places) for kind, own in self._by_kind.items()}
 
-    def of(self, kind: type[E]) -> list[E]:
-        return self._by_kind.get(kind.kind, [])  # type: ignore[return-value]
+    def of(self, kind: type[E]) -> Rows[E]:
+        return cast(Rows[E], self._by_kind.get(kind) or Rows())
 
     def settle(self, verdict: Verdict) -> Verdict:
         """One of the verdicts that were sent, as it is in `events`."""
@@ -72,8 +79,10 @@ class History:
     @cached_property
     def _judges_are_criteria(self) -> bool:
         """As when each is named after what it checks, and the labels name that too."""
-        labelled = {label.criterion for label in self.of(Label)} - {None}
-        return bool(labelled) and all(one.criterion or one.component in labelled for one in self.of(Verdict))
+        labelled = {label.criterion for label in self.of(Label).forms} - {None}
+        return bool(labelled) and all(
+            one.criterion or one.component in labelled for one in self.of(Verdict).forms
+        )
 
     def with_events(self, events: Iterable[Event]) -> "History":
         """Other events, read in this history's vocabulary."""
@@ -84,7 +93,7 @@ class History:
     def with_judges(self, judges: Collection[str]) -> "History":
         """The same history, had only these judges voted. The labels and the vocabulary stay as they are."""
         narrowed = self.with_events(
-            event for event in self.sent if not isinstance(event, Verdict) or event.component in judges
+            self.sent.where(lambda event: not isinstance(event, Verdict) or event.component in judges)
         )
         narrowed._labelling = self._labelling
         return narrowed
@@ -100,32 +109,36 @@ class History:
         return self._resolver.identify(name)
 
     @cached_property
-    def traces(self) -> dict[str, list[Event]]:
-        """Each trace's events in order. Labels are left out: they comment on a run, later."""
-        traces = defaultdict(list)
-        for event in self.events:
-            if not isinstance(event, Label):
-                traces[event.trace].append(event)
-        return dict(traces)
+    def work(self) -> Rows[Event]:
+        """All but the labels, which comment on a run, later."""
+        return self.events.where(lambda event: not isinstance(event, Label))
 
     @cached_property
-    def runs_without_end(self) -> dict[str, list[Event]]:
-        """A table of verdicts without times is not a series of runs: the order of its rows means nothing."""
-        ended = {end.trace for end in self.of(End)}
-        return {
-            trace: events
-            for trace, events in self.traces.items()
-            if trace not in ended
-            and (
-                events[0].time is not None
-                or any(one.time is not None or type(one) is not Verdict for one in events)
-            )
-        }
+    def traces(self) -> Traces:
+        return Traces(self.work)
+
+    @cached_property
+    def alike(self) -> list[Alike]:
+        """The traces, grouped by all that an analysis of one trace may use: its events, labels and silence."""
+        work = self.work
+        if not work:
+            return []
+        is_recent = not self.all_ended and work.column("at") > self.now - SILENCE
+        marks = np.zeros(len(work), np.int64) + is_recent
+        questions, asked = work.coded(lambda one: self.question(one) if isinstance(one, Verdict) else None)
+        for number, question in enumerate(questions):
+            if question is not None and (truths := self.truths_by_question.get(question)):
+                values: dict[str, int] = {}
+                codes = {key: values.setdefault(truth.value, len(values)) for key, truth in truths.items()}
+                marks[asked == number] += 2 * (1 + work[asked == number].look_up(codes))
+        return self.traces.alike(marks)
 
     @cached_property
     def run_truths(self) -> dict[str, Truth]:
         """The latest label of each trace as stuck or healthy."""
-        latest = {label.trace: label for label in self.of(Label) if _word(label.truth) in RUN_STATES}
+        latest = {
+            label.trace: label for label in self.of(Label).where(lambda one: _word(one.truth) in RUN_STATES)
+        }
         return {
             trace: Truth(_word(label.truth), label.sampling)
             for trace, label in latest.items()
@@ -134,7 +147,7 @@ class History:
 
     @cached_property
     def _judges_rate_runs(self) -> bool:
-        return any(_word(verdict.verdict) in RUN_STATES for verdict in self.of(Verdict))
+        return any(_word(verdict.verdict) in RUN_STATES for verdict in self.of(Verdict).forms)
 
     def _is_about_run(self, event: Event) -> bool:
         """Stuck and healthy say nothing of an item, unless the judges answer in those words too."""
@@ -142,40 +155,43 @@ class History:
 
     def _usage(self) -> Usage:
         verdicts = self.of(Verdict)
-        said = Counter(one.verdict for one in verdicts if one.error is None or one.error in BAD_SCORES)
+        said = verdicts.tally(
+            lambda one: one.verdict if one.error is None or one.error in BAD_SCORES else None
+        )
         # A label counts once, however many verdicts repeat it, and not at all once it is corrected.
         standing = {
             (one.item, self._attempt(one), one.criterion): one
             for one in self._labelling
-            if one.item in self.last_attempts
+            if one.item in self._last_attempts
         }
         labelled = Counter(one.truth for one in standing.values() if not is_withdrawn(one))
         return Usage(*({word: n for word, n in side.items() if word} for side in (said, labelled)))
 
     @cached_property
-    def last_attempts(self) -> dict[str, int]:
-        """The last judged attempt of each item."""
-        last: dict[str, int] = {}
-        for verdict in self.of(Verdict):
-            if (verdict.attempt or 0) >= last.get(verdict.item, 0):
-                last[verdict.item] = verdict.attempt or 0
-        return last
+    def _last_attempts(self) -> dict[str, int]:
+        """The last judged attempt of each item that has a label."""
+        verdicts = self.of(Verdict).with_name("item", self._labelling.names("item"))
+        if not verdicts:
+            return {}
+        last = np.full(len(verdicts.columns.names), -1)
+        np.maximum.at(last, verdicts.column("item"), verdicts.column("attempt"))
+        judged = np.flatnonzero(last >= 0)
+        return dict(zip(verdicts.columns.named(judged), last[judged].tolist(), strict=True))
 
     @cached_property
-    def _labelling(self) -> list[Label | Verdict]:
-        return [
-            event
-            for event in self.sent
-            if isinstance(event, _LABELLING) and event.truth is not None and not self._is_about_run(event)
-        ]
+    def _labelling(self) -> Rows[Label | Verdict]:
+        given = self.sent.where(
+            lambda one: isinstance(one, _LABELLING) and one.truth is not None and not self._is_about_run(one)
+        )
+        return cast(Rows[Label | Verdict], given)
 
     def _attempt(self, event: Event) -> int:
-        return self.last_attempts[event.item] if event.attempt is None else event.attempt
+        return self._last_attempts[event.item] if event.attempt is None else event.attempt
 
     @cached_property
     def criteria(self) -> dict[str, frozenset[str]]:
         """What each judge checks, where the verdicts are on more than one question. "" is the work as a whole."""
-        asked = {(verdict.component, verdict.criterion or "") for verdict in self.of(Verdict)}
+        asked = {(verdict.component, verdict.criterion or "") for verdict in self.of(Verdict).forms}
         judges = defaultdict(set)
         for judge, criterion in asked if len({criterion for _, criterion in asked}) > 1 else ():
             judges[judge].add(criterion)
@@ -189,8 +205,8 @@ class History:
     def _whole(self) -> set[str | None]:
         if self.criteria:
             return set()
-        judged = {verdict.criterion for verdict in self.of(Verdict)} - {None}
-        labelled = {one.criterion for one in self._labelling} - {None}
+        judged = {verdict.criterion for verdict in self.of(Verdict).forms} - {None}
+        labelled = {one.criterion for one in self._labelling.forms} - {None}
         return judged or (labelled if len(labelled) == 1 else set())
 
     @cached_property
@@ -199,15 +215,15 @@ class History:
         labels = Labels()
         for event in self._labelling:
             value = self.vocabulary.read(event.truth or "")
-            if value is not None and event.item in self.last_attempts:
+            if value is not None and event.item in self._last_attempts:
                 labels.add(self.question(event), (event.item, self._attempt(event)), value, event)
         return labels
 
     @cached_property
     def answers(self) -> dict[tuple[str, str], Counter[str]]:
         """How often each judge gave each answer to each question."""
-        given = Counter(
-            (one.component, self.question(one), self.vocabulary.answer(one)) for one in self.of(Verdict)
+        given = self.of(Verdict).tally(
+            lambda one: (one.component, self.question(one), self.vocabulary.answer(one))
         )
         answers: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
         for (judge, question, answer), count in given.items():
@@ -264,4 +280,4 @@ class History:
     @cached_property
     def unsure(self) -> str | None:
         """The question to ask, when a reader had to guess what these judges are."""
-        return min((verdict.unsure for verdict in self.of(Verdict) if verdict.unsure), default=None)
+        return min((verdict.unsure for verdict in self.of(Verdict).forms if verdict.unsure), default=None)

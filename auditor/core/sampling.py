@@ -2,14 +2,13 @@
 
 import hashlib
 import heapq
-from collections import Counter
 from collections.abc import Callable, Sequence
 
 from auditor.core.estimates import Block
-from auditor.core.events import Verdict, Watchdog, canonical_json
+from auditor.core.events import Verdict, canonical_json
 from auditor.core.history import RUN_STATES, History
 from auditor.core.vocabulary import FAIL, PASS, is_rare
-from auditor.core.watchdog.rates import first_judgements
+from auditor.core.watchdog.rates import judged_runs
 
 # The analysis refills a queue far faster than a person empties it.
 QUEUE_LENGTH = 200
@@ -37,7 +36,7 @@ def _queue(
 
 def label_choices(history: History) -> list[str]:
     """Never in order of frequency, which would hint at the likely answer."""
-    answers = Counter(map(history.vocabulary.answer, history.of(Verdict)))
+    answers = history.of(Verdict).tally(history.vocabulary.answer)
     answers.update(truth.value for truth in history.truths.values())
     classes = sorted(answer for answer, _ in answers.most_common(MOST_CHOICES + 1) if answer)[:MOST_CHOICES]
     del answers[None]
@@ -59,13 +58,14 @@ def words_for_pages(history: History) -> Block:
 def label_queues(history: History) -> dict[str, Block]:
     # An item that was picked by hand stays in the draw, or the draw would not be uniform.
     sampled = {key for key, truth in history.truths.items() if truth.sampling != "picked"}
-    answered = filter(history.vocabulary.answer, history.of(Verdict))
-    judged = {(verdict.item, verdict.attempt or 0): verdict.trace for verdict in answered}
-    items: list[Entry] = [(trace, *key) for key, trace in judged.items() if key not in sampled]
+    judged = history.of(Verdict).where(history.vocabulary.answer).last_of_each_attempt()
+    traces = judged.columns.named(judged.column("trace")) if judged else []
+    keyed = zip(traces, judged.item_keys(), strict=True)
+    items: list[Entry] = [(trace, *key) for trace, key in keyed if key not in sampled]
     queues = {}
     if judged:
         queues[ITEMS] = _queue(history.point, items, label_choices(history), lambda entry: entry[1:])
-    if watched := first_judgements(history.of(Watchdog)):
+    if watched := judged_runs(history):
         drawn = {trace for trace, truth in history.run_truths.items() if truth.sampling != "picked"}
         runs: list[Entry] = [(trace, WHOLE_RUN, None) for trace in watched if trace not in drawn]
         queues[RUNS] = _queue(history.point, runs, list(RUN_STATES), lambda entry: entry[:1])

@@ -1,19 +1,18 @@
 """When traces count as ended, and when a point has been quiet for too long."""
 
 from auditor.core.clock import CLOCK_SKEW
-from auditor.core.events import End, Event, Label, Verdict
-from auditor.core.history import History
-from auditor.core.repair.loops import SILENCE
+from auditor.core.columns import Array, np
+from auditor.core.columns.segments import ABSENT
+from auditor.core.events import End, Verdict
+from auditor.core.history import SILENCE, History
 
 
 def last_heard(history: History) -> int | None:
     """A date in the future would hide silence until that date, so arrival stands in for it."""
-    times = (
-        event.received if event.at > event.received + CLOCK_SKEW else event.at
-        for event in history.events
-        if not isinstance(event, Label)
-    )
-    return max(times, default=None)
+    if not history.work:
+        return None
+    at, received = history.work.column("at"), history.work.column("received")
+    return int(np.where(at > received + CLOCK_SKEW, received, at).max())
 
 
 def overdue_at(history: History) -> int | None:
@@ -23,24 +22,35 @@ def overdue_at(history: History) -> int | None:
     return heard + every + 1 if every and heard is not None else None
 
 
+def _with_end(history: History) -> Array:
+    return history.traces.having(history.work.mask(lambda event: type(event) is End))
+
+
+def _runs_without_end(history: History) -> Array:
+    """A table of verdicts without times is not a series of runs: the order of its rows means nothing."""
+    is_of_a_run = (history.work.column("time") != ABSENT) | history.work.mask(
+        lambda one: type(one) is not Verdict
+    )
+    return history.traces.having(is_of_a_run) & ~_with_end(history)
+
+
 def next_silence(history: History) -> int | None:
     """When the point falls overdue, or silence ends the last judged run that has no `end`."""
-    runs = history.runs_without_end.values() if history.of(Verdict) else ()
-    moments = overdue_at(history), max((events[-1].at + SILENCE for events in runs), default=None)
+    lasts = history.traces.lasts[_runs_without_end(history)] if history.of(Verdict) else None
+    moments = overdue_at(history), int(lasts.column("at").max()) + SILENCE if lasts else None
     return min((moment for moment in moments if moment and moment > history.now), default=None)
 
 
 def has_runs(history: History) -> bool:
-    return bool(history.of(End) or history.runs_without_end)
+    return bool(history.of(End) or (history.work and _runs_without_end(history).any()))
 
 
-def ended_traces(history: History) -> list[list[Event]]:
-    """In the order in which they ended."""
-    stated, unstated = {end.trace for end in history.of(End)}, history.runs_without_end
-    ended = [
-        events
-        for trace, events in history.traces.items()
-        if trace in stated
-        or (trace in unstated and (history.all_ended or history.now >= events[-1].at + SILENCE))
-    ]
-    return sorted(ended, key=lambda own: (own[-1].at, "" if own[-1].time is None else own[-1].trace))
+def ended_traces(history: History) -> Array | list[int]:
+    """Their numbers, in the order in which they ended."""
+    if not history.work:
+        return []
+    lasts = history.traces.lasts
+    at, is_silent = lasts.column("at"), history.all_ended or history.now >= lasts.column("at") + SILENCE
+    ended = np.flatnonzero(_with_end(history) | (_runs_without_end(history) & is_silent))
+    names = np.where(lasts.column("time") == ABSENT, -1, lasts.columns.ranks[lasts.column("trace")])
+    return ended[np.lexsort([names[ended], at[ended]])]

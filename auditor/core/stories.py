@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 from auditor.core.analysis import Analysis
 from auditor.core.estimates import Block
-from auditor.core.events import End, Event, Label, Repair, Tool, Verdict, Watchdog
+from auditor.core.events import End, Event, Repair, Tool, Verdict, Watchdog
 from auditor.core.history import History
 from auditor.core.identity import Identity
 from auditor.core.repair.outcomes import OUTCOMES
 from auditor.core.vocabulary import FAIL, PASS, is_missing
-from auditor.core.window import has_odd_time
+from auditor.core.window import odd_traces
 
 MOST_STEPS = 9
 MOST_MODELS = 4
@@ -177,18 +177,17 @@ def _plot(beats: tuple[_Beat, ...], found: tuple[str, ...], repeat: str | None) 
 
 
 def _found_tags(analysis: Analysis, traces_by_finding: Mapping[str, Iterable[str]]) -> dict[str, list[str]]:
-    history = analysis.history
+    history, loops = analysis.history, analysis.loops
+    names_of = history.traces.names_of
     traces_by_tag = {
         **{tag("finding", finding): traces for finding, traces in traces_by_finding.items()},
         **{
-            tag("loop", kind): {one.trace for one in analysis.loops if one.outcome == kind}
+            tag("loop", kind): names_of(one.alike for one in loops if one.outcome == kind)
             for kind in OUTCOMES
         },
-        tag("view", REPAIR_STUCK): {loop.trace for loop in analysis.loops if loop.is_stuck},
+        tag("view", REPAIR_STUCK): names_of(loop.alike for loop in loops if loop.is_stuck),
         tag("view", LOOPING): analysis.tool_loops,
-        tag("view", ODD_TIME): {
-            one.trace for one in history.events if has_odd_time(one, history.now) and type(one) is not Label
-        },
+        tag("view", ODD_TIME): odd_traces(history),
     }
     found = defaultdict(list)
     for name, traces in traces_by_tag.items():
@@ -200,8 +199,13 @@ def _found_tags(analysis: Analysis, traces_by_finding: Mapping[str, Iterable[str
 def tell_stories(analysis: Analysis, traces_by_finding: Mapping[str, Iterable[str]]) -> Iterator[Story]:
     history, found = analysis.history, _found_tags(analysis, traces_by_finding)
     plot = lru_cache(maxsize=PLOTS_KEPT)(_plot)
-    for trace, events in history.traces.items():
-        loop = analysis.tool_loops.get(trace)
+    names, times = history.traces.names, history.traces.latest_times.tolist() if history.work else []
+    for alike in history.alike:
+        beats, loop = _beats(history, alike.events), analysis.tool_loops.get(alike.events[0].trace)
         repeat = f"{'Looping' if loop.is_proven else 'Repeated call'} at call {loop.step}" if loop else None
-        told = plot(_beats(history, events), tuple(found.get(trace, ())), repeat)
-        yield Story(trace, max([event.at for event in events]), told)
+        told: dict[tuple[str, ...], Plot] = {}
+        for number in alike.members.tolist():
+            tags = tuple(found.get(names[number], ()))
+            if tags not in told:
+                told[tags] = plot(beats, tags, repeat)
+            yield Story(names[number], times[number], told[tags])

@@ -1,6 +1,8 @@
 """The stretch of recent event time that statistical rules look at."""
 
 from auditor.core.clock import CLOCK_SKEW, to_rfc3339
+from auditor.core.columns import np
+from auditor.core.columns.segments import ABSENT
 from auditor.core.estimates import Block
 from auditor.core.events import Event, Label
 from auditor.core.history import History
@@ -12,27 +14,40 @@ def has_odd_time(event: Event, now: int) -> bool:
     return out_of_range or (event.duration_ms or 0) < 0
 
 
+def odd_traces(history: History) -> list[str]:
+    """Those with an event for which `has_odd_time` holds."""
+    work = history.work
+    if not work:
+        return []
+    time = work.column("time")
+    out_of_range = (time != ABSENT) & ((time <= 0) | (time > history.now + CLOCK_SKEW))
+    return work[out_of_range | work.mask(lambda form: has_odd_time(form, history.now))].names("trace")
+
+
 def between(history: History, start: int, end: int) -> History:
     """Keeps each trace whole, so that no loop is cut in two, and keeps every label, whenever it was made."""
-    kept = {
-        trace
-        for trace, events in history.traces.items()
-        if start <= events[-1].at <= end or any(start <= event.at <= end for event in events)
-    }
-    if len(kept) == len(history.traces):
+    work, events = history.work, history.sent
+    if not work:
         return history
-    events = [event for event in history.sent if event.trace in kept or isinstance(event, Label)]
-    return History(history.point, events, history.config, history.now, all_ended=history.all_ended)
+    within = work[(start <= work.column("at")) & (work.column("at") <= end)]
+    if len(within) == len(work) or history.traces.holding(within).all():
+        return history
+    kept = np.isin(events.column("trace"), within.column("trace")) | events.mask(
+        lambda one: type(one) is Label
+    )
+    return History(history.point, events[kept], history.config, history.now, all_ended=history.all_ended)
 
 
 def recent(history: History, length: int) -> tuple[History, Block | None]:
     """The window up to the latest event that is not in the future, and what it leaves out, if anything."""
-    horizon = history.now + CLOCK_SKEW
-    times = (time for event in history.events if (time := event.at) <= horizon and type(event) is not Label)
-    end = max(times, default=history.now)
+    if not history.work:
+        return history, None
+    times = history.work.column("at")
+    times = times[times <= history.now + CLOCK_SKEW]
+    end = int(times.max()) if len(times) else history.now
     window = between(history, end - length, end)
     if window is history:
         return history, None
     left_out = len(history.events) - len(window.events)
-    start = min((events[0].at for events in window.traces.values()), default=end)
+    start = int(window.traces.firsts.column("at").min()) if window.work else end
     return window, {"from": to_rfc3339(start), "to": to_rfc3339(end), "left_out": left_out}

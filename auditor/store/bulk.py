@@ -28,9 +28,10 @@ def by_id(table: type[Model], project_id: int) -> QuerySet[Any]:
     return rows.filter(unindexed=project_id).order_by("id")
 
 
-def pages_by_id(rows: QuerySet[Any], *columns: str, size: int = PARAMETERS) -> Iterator[list[Any]]:
+def pages_by_id(
+    rows: QuerySet[Any], *columns: str, size: int = PARAMETERS, after: int = 0
+) -> Iterator[list[Any]]:
     """Each row starts with its id. Paged by it, so that no cursor stays open while the caller works."""
-    after = 0
     while page := list(rows.filter(id__gt=after).order_by("id").values_list("id", *columns)[:size]):
         yield page
         after = page[-1][0]

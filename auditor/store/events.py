@@ -2,46 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 from operator import attrgetter
-from typing import Any
 
 import msgspec
 
-from auditor.core.events import EVERY_POINT, Canary, Event, Label, Repair, Verdict
-from auditor.core.ordering import in_order
+from auditor.core.columns.order import in_order
+from auditor.core.events import Canary, Event, Label, Repair
 from auditor.store.bulk import batches, by_id, pages_by_id
 from auditor.store.codec import decode_body, from_columns
 from auditor.store.models import StoredEvent
 
 _ARRIVAL = attrgetter("received")
-
-
-def point_events(project_id: int, point: str) -> list[Event]:
-    """A point's events and the labels that apply everywhere, by arrival and without their display text."""
-    stored = StoredEvent.objects.filter(project_id=project_id)
-    events: list[Event] = []
-    for name in (point, EVERY_POINT):
-        for rows in pages_by_id(stored.filter(point=name), "body", size=20_000):
-            events += _sharing_names([decode_body(body) for _, body in rows])
-    events.sort(key=_ARRIVAL)
-    return events
-
-
-def _sharing_names(events: list[Event]) -> list[Event]:
-    """Equal names become one string, so that a large point takes less memory."""
-    names: dict[Any, Any] = {}
-    shared = names.setdefault
-    for event in events:
-        event.point = shared(event.point, event.point)
-        event.trace = shared(event.trace, event.trace)
-        event.item = shared(event.item, event.item)
-        event.component = shared(event.component, event.component)
-        event.model = shared(event.model, event.model)
-        if event.env or event.requested_model:
-            event.env = shared(event.env, event.env)
-            event.requested_model = shared(event.requested_model, event.requested_model)
-        if type(event) is Verdict:
-            event.verdict = shared(event.verdict, event.verdict)
-    return events
 
 
 def all_events(project_id: int) -> Iterator[Event]:
@@ -52,7 +22,7 @@ def all_events(project_id: int) -> Iterator[Event]:
 def trace_events(project_id: int, trace: str) -> list[Event]:
     stored = StoredEvent.objects.filter(project_id=project_id, trace=trace)
     events = (from_columns(*row) for row in stored.values_list("body", "text", "attrs"))
-    return in_order(sorted(events, key=_ARRIVAL))
+    return in_order(list(events))
 
 
 def count_events(project_id: int) -> int:
@@ -90,7 +60,7 @@ def existing_ids(project_id: int, ids: Iterable[str]) -> set[str]:
 def trace_outline(project_id: int, trace: str) -> list[Event]:
     """A trace's events in order, without the text that only the shown ones need."""
     bodies = StoredEvent.objects.filter(project_id=project_id, trace=trace).values_list("body", flat=True)
-    return in_order(sorted(map(decode_body, bodies), key=_ARRIVAL))
+    return in_order(list(map(decode_body, bodies)))
 
 
 def load_texts(project_id: int, events: list[Event]) -> None:

@@ -12,6 +12,7 @@ from auditor.store.jobs import Job, Kind, enqueue
 from auditor.store.models import Project, Purge, StoredEvent, StoredSpan, Trace
 from auditor.store.repeats import hand_over
 from auditor.store.samples import delete_samples
+from auditor.store.segments import delete_rows
 from auditor.store.spans import (
     DERIVED,
     ToDerive,
@@ -41,7 +42,7 @@ def delete_events(project: Project, events: QuerySet[StoredEvent], *, withdrawn:
         if EVERY_POINT in points or any(kind == Canary.kind for _, _, kind in rows):
             jobs[Job(project.id, Kind.PROJECT)] = ""
         with transaction.atomic():
-            deleted += StoredEvent.objects.filter(id__in=[row[0] for row in rows]).delete()[0]
+            deleted += delete_rows(project.id, [row[0] for row in rows])
             enqueue(jobs, jobs)
             if withdrawn:
                 enqueue(jobs, dict.fromkeys(jobs, WITHDRAWN))

@@ -2,9 +2,9 @@
 
 import msgspec
 
+from auditor.core.columns.order import number_attempts
 from auditor.core.estimates import Block
 from auditor.core.events import Event, Output, Repair, Tool, Verdict
-from auditor.core.ordering import number_attempts
 from auditor.core.sampling import Entry
 from auditor.core.watchdog.rates import first_judgements
 from auditor.web.item_texts import cut, item_texts

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 import msgspec
 
 from auditor.core.answers import NOT_UNDERSTOOD, REFUSED, TRUNCATED
+from auditor.core.columns.order import number_attempts
 from auditor.core.config import Config
 from auditor.core.defects import describe, fingerprint
 from auditor.core.estimates import Block
@@ -131,6 +132,7 @@ class Timeline:
         self.lanes = [role for role in ROLES if any(event.role == role for event in events)]
         self.started = min((event.at for event in events), default=None)
         self._several_items = len({event.item for event in events if event.role}) > 1
+        number_attempts(events)
         self._histories = {
             point: History(
                 point,

@@ -9,7 +9,7 @@ from django.db.migrations.executor import MigrationExecutor
 from auditor.core.config import Config
 from auditor.core.history import History
 from auditor.readers.otlp.derive import derive_all
-from auditor.store.events import point_events
+from auditor.store.events import all_events
 from auditor.store.ingest import ingest
 from auditor.store.models import Lane, Project, StoredEvent
 from auditor.store.results import now, result_document
@@ -36,7 +36,7 @@ def truths(events):
 
 
 def stored_truths(project):
-    return truths(point_events(project.id, "bot"))
+    return truths(all_events(project.id))
 
 
 @pytest.fixture
@@ -77,7 +77,7 @@ def test_labels_follow_their_drafts_when_a_role_changes_and_changes_back(looping
     judge = looping.roles.get(component="second_look")
     correct_role(judge, "generator")
     run_jobs()
-    labels = [one for one in point_events(looping.id, "bot") if one.kind == "label"]
+    labels = [one for one in all_events(looping.id) if one.kind == "label"]
     assert {one.id: (one.item, one.attempt) for one in labels} == {
         "0": (FIRST, 0),
         "1": (SECOND, 0),

@@ -21,7 +21,7 @@ class Run(NamedTuple):
 
 
 def find_runs(history: History) -> list[Run]:
-    outputs = [output for output in history.of(Output) if output.arm]
+    outputs = list(history.of(Output).where(lambda output: output.arm))
     if not outputs:
         return []
     per_item, per_trace = Counter(one.item for one in outputs), Counter(one.trace for one in outputs)
@@ -29,7 +29,7 @@ def find_runs(history: History) -> list[Run]:
     alone = {output.item: output for output in outputs if per_item[output.item] == 1}
     latest = {(output.trace, output.item): output for output in reversed(outputs)}
     judgements: dict[str, list[Event]] = defaultdict(list)
-    for event in history.events:
+    for event in history.events.with_name("item", per_item):
         if isinstance(event, Output) and event.arm:
             latest[event.trace, event.item] = event
         elif isinstance(event, Verdict | Label):
@@ -37,7 +37,9 @@ def find_runs(history: History) -> list[Run]:
             if output and event.attempt in (None, output.attempt):
                 judgements[output.id].append(event)
     endings = {
-        end.trace: _ENDINGS.get(end.outcome or "") for end in history.of(End) if per_trace[end.trace] == 1
+        end.trace: _ENDINGS.get(end.outcome or "")
+        for end in history.of(End).with_name("trace", per_trace)
+        if per_trace[end.trace] == 1
     }
     return [Run(one, _won(history, judgements[one.id], endings.get(one.trace))) for one in outputs]
 

@@ -10,6 +10,8 @@ from collections.abc import Iterable
 import msgspec
 
 from auditor.core.clock import CLOCK_SKEW, HOUR
+from auditor.core.columns import np
+from auditor.core.columns.rows import Rows
 from auditor.core.events import (
     GENERATOR,
     JUDGE,
@@ -68,6 +70,21 @@ def named_party(event: Event) -> tuple[str, str] | None:
     if isinstance(event, Promotion) and event.grouped_by:
         return GROUPER, event.grouped_by
     return None
+
+
+def latest_calls(events: Rows[Event]) -> list[Call]:
+    """As `recent_calls`, without building an object for any event that is too early to be one."""
+    candidates = []
+    for own in events.where(seated_role).by(lambda one: (one.role, one.component, named_party(one))).values():
+        at, received = own.column("at"), own.column("received")
+        moments = np.where(at > received + CLOCK_SKEW, received, at)
+        earliest = (
+            np.partition(moments, -CURRENT_CALLS)[-CURRENT_CALLS]
+            if len(own) > CURRENT_CALLS
+            else moments.min()
+        )
+        candidates.append(own.places[moments >= earliest])
+    return recent_calls(Rows(events.columns, np.sort(np.concatenate(candidates)))) if candidates else []
 
 
 def recent_calls(events: Iterable[Event]) -> list[Call]:

@@ -2,8 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from auditor.core.clock import to_rfc3339
+from auditor.core.columns import Array, np
+from auditor.core.columns.rows import Rows
 from auditor.core.estimates import Block
 from auditor.core.events import EXTRACTOR, JUDGE, WATCHDOG, Event, Promotion
 from auditor.core.history import History
@@ -12,71 +15,78 @@ from auditor.core.rules.base import EXAMPLES
 
 _CHECKING = (JUDGE, WATCHDOG, GROUPER)
 SeatKey = tuple[str, str]
+# The seats that one event shows, each with its model.
+Calls = tuple[tuple[SeatKey, str | None], ...]
 
 
-class Exposure:
-    """A decision is exposed when its checker and, at that time, a checked party ran as the finding says."""
+class Exposure(NamedTuple):
+    """The decisions that were made while their checker and a checked party ran as a finding says."""
 
-    def __init__(self, paths: list[Block]) -> None:
-        self.models: dict[SeatKey, set[str]] = defaultdict(set)
-        for path in paths:
-            self.models[path["role"], path["component"]].add(path["key"])
-        self.deciders = {seat for seat in self.models if seat[0] in _CHECKING} or set(self.models)
-        self.counterparts = set(self.models) - self.deciders
-        self.sharing: dict[SeatKey, bool] = {}
-        self.decisions: dict[str, Event] = {}
-
-    def see(self, seat: SeatKey, model: str | None, event: Event) -> None:
-        shares = model is None or model in self.models[seat]
-        if seat in self.counterparts:
-            # Until a counterpart's first call it was presumed to share. That call may say otherwise.
-            if not shares and seat not in self.sharing and len(self.sharing) == len(self.counterparts) - 1:
-                self.decisions = self.decisions if any(self.sharing.values()) else {}
-            self.sharing[seat] = shares
-        elif shares and (not self.counterparts or any(self.sharing.get(c, True) for c in self.counterparts)):
-            self.decisions[event.id] = event
+    decisions: Rows[Event]
 
     @property
     def traces(self) -> list[str]:
-        return list(dict.fromkeys(event.trace for event in reversed(self.decisions.values())))
+        return self.decisions[::-1].names("trace")
 
     def block(self) -> Block:
-        decisions, traces = list(self.decisions.values()), self.traces
+        times, traces = self.decisions.column("at"), self.traces
         return {
-            "from": to_rfc3339(min(event.at for event in decisions)),
-            "to": to_rfc3339(max(event.at for event in decisions)),
-            "decisions": len(decisions),
+            "from": to_rfc3339(int(times.min())),
+            "to": to_rfc3339(int(times.max())),
+            "decisions": len(self.decisions),
             "trace_count": len(traces),
             "traces": traces[:EXAMPLES],
-            "events": [event.id for event in reversed(decisions[-EXAMPLES:])],
+            "events": [event.id for event in self.decisions[::-1][:EXAMPLES]],
         }
 
 
-def _calls(history: History) -> Iterator[tuple[SeatKey, str | None, Event]]:
-    for event in history.events:
-        if (role := seated_role(event)) is None:
-            continue
-        if isinstance(event, Promotion):
-            for source in event.evidence or ():
-                key = history.identify(source.model).key if source.model else None
-                yield (EXTRACTOR, source.party), key, event
-        if party := named_party(event):
-            yield party, history.identify(party[1]).key, event
-        model = history.model(event)
-        yield (role, event.component), model.key if model else None, event
+def _calls(history: History, event: Event) -> Iterator[tuple[SeatKey, str | None]]:
+    if (role := seated_role(event)) is None:
+        return
+    if isinstance(event, Promotion):
+        for source in event.evidence or ():
+            yield (EXTRACTOR, source.party), history.identify(source.model).key if source.model else None
+    if party := named_party(event):
+        yield party, history.identify(party[1]).key
+    model = history.model(event)
+    yield (role, event.component), model.key if model else None
+
+
+def _decisions(events: Rows[Event], calls: list[Calls], codes: Array, paths: list[Block]) -> Rows[Event]:
+    """`codes` gives each event's place in `calls`."""
+    models: dict[SeatKey, set[str | None]] = defaultdict(lambda: {None})
+    for path in paths:
+        models[path["role"], path["component"]].add(path["key"])
+    deciders = {seat for seat in models if seat[0] in _CHECKING} or set(models)
+    decides = [any(seat in deciders and model in models[seat] for seat, model in own) for own in calls]
+    decided = np.flatnonzero(np.array(decides)[codes])
+    is_exposed, firsts, sharing = np.full(len(decided), len(deciders) == len(models)), [], []
+    for seat in models.keys() - deciders:
+        latest = [dict(own) for own in calls]
+        seen = np.flatnonzero(np.array([seat in own for own in latest])[codes])
+        # Until a counterpart's first call it is presumed to share.
+        shares = np.append(True, np.array([own.get(seat) in models[seat] for own in latest])[codes[seen]])
+        is_exposed |= shares[np.searchsorted(seen, decided, side="right")]
+        firsts.append(seen[0] if len(seen) else len(codes))
+        sharing.append((seen, shares))
+    # The first calls may show that none of them did.
+    known = max(firsts, default=len(codes))
+    if known < len(codes) and not any(
+        shares[np.searchsorted(seen, known, "right")] for seen, shares in sharing
+    ):
+        is_exposed &= decided >= known
+    return events[decided[is_exposed]]
 
 
 def find_exposures(history: History, paths_by_finding: dict[str, list[Block]]) -> dict[str, Exposure]:
     """The exposure of each finding under which a decision was made."""
-    tallies = {finding: Exposure(paths) for finding, paths in paths_by_finding.items() if paths}
-    watching = defaultdict(list)
-    for tally in tallies.values():
-        for seat in tally.models:
-            watching[seat].append(tally)
-    for seat, model, event in _calls(history) if tallies else ():
-        for tally in watching.get(seat, ()):
-            tally.see(seat, model, event)
-    return {finding: tally for finding, tally in tallies.items() if tally.decisions}
+    if not history.work or not any(paths_by_finding.values()):
+        return {}
+    calls, codes = history.work.coded(lambda event: tuple(_calls(history, event)))
+    found = {
+        key: _decisions(history.work, calls, codes, paths) for key, paths in paths_by_finding.items() if paths
+    }
+    return {finding: Exposure(decisions) for finding, decisions in found.items() if decisions}
 
 
 def exposures(history: History, paths_by_finding: dict[str, list[Block]]) -> dict[str, Block]:

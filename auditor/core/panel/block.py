@@ -1,15 +1,15 @@
 """The `panel` block of the result document: the current panel, with earlier ones beside it."""
 
-from collections import Counter
 from dataclasses import replace
 
 from auditor import limits
 from auditor.core.clock import to_rfc3339
+from auditor.core.columns.rows import Rows
 from auditor.core.criteria import by_question, count_items, one_panel, why_no_panel
 from auditor.core.estimates import Block, unknown
 from auditor.core.events import JUDGE, Verdict
 from auditor.core.history import History
-from auditor.core.lineup.calls import recent_calls
+from auditor.core.lineup.calls import latest_calls
 from auditor.core.lineup.seats import Lineup
 from auditor.core.lineup.tolerance import tolerance
 from auditor.core.panel.figures import apart_block, headline, table_block
@@ -31,7 +31,7 @@ def panel_block(whole: History, size: int | None = None, questions: History | No
     periods = [*earlier[-MAX_EARLIER_PERIODS:], current]
     tables = [pivot(history, period.verdicts) for period in periods]
     counts = _counts(whole, history, current)
-    if counts.get("items", len(tables[-1].keys)) != len(tables[-1].keys):
+    if counts.get("items", len(tables[-1].answers)) != len(tables[-1].answers):
         tables[-1] = replace(tables[-1], rows_are="checks")
     if not one_panel(whole):
         block = apart_block(tables[-1], why_no_panel(whole)) | _dates(current)
@@ -41,8 +41,8 @@ def panel_block(whole: History, size: int | None = None, questions: History | No
         headline(table) | _dates(period) for period, table in zip(periods[:-1], tables[:-1], strict=True)
     ]
     block["changes"] = changes([*block["periods"], block])
-    block["trend"] = trend(periods, tables)
-    seats = Lineup(history.point, history.config, recent_calls(current.verdicts)).of(JUDGE)
+    block["trend"] = trend(tables)
+    seats = Lineup(history.point, history.config, latest_calls(current.verdicts)).of(JUDGE)
     block["tolerance"] = tolerance([seat for seat in seats if seat.name in block["judges"]])
     if whole.unsure:
         doubt = unknown("the columns were read as a panel on a guess")
@@ -73,8 +73,8 @@ def _counts(whole: History, questions: History, period: Period) -> Block:
     return block
 
 
-def _within_limit(verdicts: list[Verdict]) -> tuple[list[Verdict], list[str]]:
-    calls = Counter(verdict.component for verdict in verdicts)
+def _within_limit(verdicts: Rows[Verdict]) -> tuple[Rows[Verdict], list[str]]:
+    calls = verdicts.tally(lambda verdict: verdict.component)
     if len(calls) <= limits.MAX_JUDGES:
         return verdicts, []
     kept = set(sorted(calls, key=lambda name: (-calls[name], name))[: limits.MAX_JUDGES])
@@ -82,7 +82,7 @@ def _within_limit(verdicts: list[Verdict]) -> tuple[list[Verdict], list[str]]:
         f"Of {len(calls):,} judges, only the {len(kept):,} with the most verdicts are compared. "
         "The limit is AUDITOR_MAX_JUDGES."
     )
-    return [verdict for verdict in verdicts if verdict.component in kept], [note]
+    return verdicts.where(lambda verdict: verdict.component in kept), [note]
 
 
 def _dates(period: Period) -> Block:

@@ -17,7 +17,9 @@ def criteria_blocks(history: History) -> Block:
         for verdict, answer in own:
             votes[verdict.criterion or "", judge].setdefault(item_key(verdict), answer)
     criteria: dict[str, Block] = defaultdict(dict)
-    for criterion, judge in sorted({(one.criterion or "", one.component) for one in history.of(Verdict)}):
+    for criterion, judge in sorted(
+        {(one.criterion or "", one.component) for one in history.of(Verdict).forms}
+    ):
         answers = votes[criterion, judge]
         criteria[criterion][judge] = _measured(answers, history.truths_by_question.get(criterion, {}))
     whole = {key: truth for key, truth in history.truths.items() if truth.value in (PASS, FAIL)}

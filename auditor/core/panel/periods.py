@@ -8,9 +8,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
+
+from auditor.core.columns.rows import Rows
+from auditor.core.columns.segments import ABSENT
 from auditor.core.events import Verdict
-from auditor.core.history import History, ItemKey
-from auditor.core.panel.pivot import by_judge, item_key
+from auditor.core.history import History
+from auditor.core.panel.pivot import by_judge
 from auditor.core.panel.stints import stint_numbers
 
 # The stint of each judge that ever changed model. In a partial one, None is a judge that was not asked.
@@ -20,37 +24,41 @@ Partial = tuple[int | None, ...]
 
 @dataclass
 class Period:
-    verdicts: list[Verdict] = field(default_factory=list)
+    verdicts: Rows[Verdict]
     # When the judges that tell this period from the others voted, as far as their events say.
     times: list[int] = field(default_factory=list)
 
 
-def split_periods(history: History, verdicts: list[Verdict]) -> list[Period]:
+def split_periods(history: History, verdicts: Rows[Verdict]) -> list[Period]:
     """Oldest first, so the last is the current panel."""
     judges = by_judge(verdicts)
-    stints = {name: numbers for name, own in judges.items() if any(numbers := stint_numbers(history, own))}
+    stints = {name: numbers for name, own in judges.items() if (numbers := stint_numbers(history, own))}
     if not stints:
         return [Period(verdicts)]
 
-    seen: dict[ItemKey, dict[str, set[int]]] = {item_key(verdict): {} for verdict in verdicts}
+    seen: dict[int, dict[str, set[int]]] = {key: {} for key in verdicts.keys.tolist()}
     for name, numbers in stints.items():
-        for verdict, number in zip(judges[name], numbers, strict=True):
-            seen[item_key(verdict)].setdefault(name, set()).add(number)
+        for key, number in zip(judges[name].keys.tolist(), numbers, strict=True):
+            seen[key].setdefault(name, set()).add(number)
     partials = {key: _rounds([sorted(own.get(name, ())) for name in stints]) for key, own in seen.items()}
     lineups = dict(_complete(partials, len(stints)))
 
-    periods: dict[Lineup, Period] = defaultdict(Period)
+    places: dict[Lineup, list[int]] = defaultdict(list)
+    times: dict[Lineup, list[int]] = defaultdict(list)
     seats = {name: seat for seat, name in enumerate(stints)}
     for name, own in judges.items():
-        for place, verdict in enumerate(own):
-            for lineup in lineups[item_key(verdict)]:
+        rows = zip(own.places.tolist(), own.keys.tolist(), own.column("time").tolist(), strict=True)
+        for turn, (place, key, time) in enumerate(rows):
+            for lineup in lineups[key]:
                 if name not in stints:
-                    periods[lineup].verdicts.append(verdict)
-                elif lineup[seats[name]] == stints[name][place]:
-                    periods[lineup].verdicts.append(verdict)
-                    if verdict.time is not None:
-                        periods[lineup].times.append(verdict.time)
-    return [periods[lineup] for lineup in sorted(periods, key=_age)]
+                    places[lineup].append(place)
+                elif lineup[seats[name]] == stints[name][turn]:
+                    places[lineup].append(place)
+                    if time != ABSENT:
+                        times[lineup].append(time)
+    return [
+        Period(Rows(verdicts.columns, np.array(places[one])), times[one]) for one in sorted(places, key=_age)
+    ]
 
 
 def _age(lineup: Lineup) -> tuple[int, Lineup]:
@@ -63,7 +71,7 @@ def _rounds(stints: Sequence[Sequence[int]]) -> list[Partial]:
     return [tuple(own[min(turn, len(own) - 1)] if own else None for own in stints) for turn in range(rounds)]
 
 
-def _complete(partials: dict[ItemKey, list[Partial]], seats: int) -> Iterator[tuple[ItemKey, list[Lineup]]]:
+def _complete(partials: dict[int, list[Partial]], seats: int) -> Iterator[tuple[int, list[Lineup]]]:
     """A judge that skipped an item keeps its stint from the item before, unless that panel never sat."""
     whole = {_filled(own, (0,) * seats) for rounds in partials.values() for own in rounds if None not in own}
     current: Lineup = (0,) * seats

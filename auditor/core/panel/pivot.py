@@ -1,17 +1,19 @@
 """Turns verdict events into a table. Everything is sorted by name, so their order leaves no mark."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from collections import Counter
+from itertools import count
 
 import numpy as np
 
+from auditor.core.clock import EARLIEST
+from auditor.core.columns import Array
+from auditor.core.columns.rows import Rows, key_of
 from auditor.core.events import Verdict
 from auditor.core.history import History, ItemKey
 from auditor.core.identity import Identity
 from auditor.core.panel.table import Judge, Table, blank_codes
-
-T = TypeVar("T")
+from auditor.core.stats.outcomes import MISSING
+from auditor.core.vocabulary import is_missing
 
 PICKED, RANDOM = "picked", "random"
 
@@ -20,83 +22,77 @@ def item_key(verdict: Verdict) -> ItemKey:
     return verdict.item, verdict.attempt or 0
 
 
-def by_judge(verdicts: Iterable[Verdict]) -> dict[str, list[Verdict]]:
-    judges = defaultdict(list)
-    for verdict in verdicts:
-        judges[verdict.component].append(verdict)
-    return dict(sorted(judges.items()))
+def by_judge(verdicts: Rows[Verdict]) -> dict[str, Rows[Verdict]]:
+    return dict(sorted(verdicts.by(lambda verdict: verdict.component).items()))
 
 
-def pivot(history: History, verdicts: Sequence[Verdict]) -> Table:
+def pivot(history: History, verdicts: Rows[Verdict]) -> Table:
     """`verdicts` are some of the history's, with each judge's in order."""
-    trace_of = _traces(verdicts)
-    keys = sorted(trace_of)
-    rows = _places(keys)
-    columns = [_column(history, name, own, rows) for name, own in by_judge(verdicts).items()]
-    labels = {row: label for key, row in rows.items() if (label := history.truths.get(key))}
+    ranks = verdicts.columns.ranks
+    named = key_of(ranks[verdicts.column("item")], verdicts.column("attempt"))
+    _, firsts, rows = np.unique(named, return_index=True, return_inverse=True)
+    items = verdicts[firsts]
+    given = list(history.truths.values())
+    places = items.look_up(dict(zip(history.truths, count())))
+    labels = {row: given[place] for row, place in zip(*_present(places), strict=True)}
     truths = {row: label.value for row, label in labels.items() if label.sampling != PICKED}
 
-    classes = sorted(set(truths.values()).union(*(votes.values() for _, votes in columns)))
-    codes = _places(classes)
-    answers = blank_codes((len(keys), len(columns)), len(classes))
-    for column, (_, votes) in enumerate(columns):
-        answers[list(votes), column] = [codes[answer] for answer in votes.values()]
-    truth = blank_codes((len(keys),), len(classes))
-    truth[list(truths)] = [codes[value] for value in truths.values()]
+    judges = by_judge(verdicts)
+    said, votes = verdicts.coded(history.vote)
+    is_vote = np.array([answer is not None for answer in said])[votes]
+    names, columns = verdicts.coded(lambda verdict: verdict.component)
+    columns = np.argsort(np.argsort(np.array(names, object)))[columns]
+    # Each judge's first usable answer in each row.
+    first = np.full(len(items) * len(judges), len(verdicts), np.int32)
+    np.minimum.at(
+        first, rows[is_vote] * len(judges) + columns[is_vote], np.flatnonzero(is_vote).astype(np.int32)
+    )
+    cast = np.append(votes, len(said))[first]
 
-    traces = sorted(set(trace_of.values()))
-    trace_codes = _places(traces)
+    used = {said[vote] for vote in np.flatnonzero(np.bincount(cast)[: len(said)]).tolist()}
+    classes = sorted(filter(None, used | set(truths.values())))
+    codes = {answer: code for code, answer in enumerate(classes)}
+    truth = blank_codes((len(items),), len(classes))
+    truth[list(truths)] = [codes[value] for value in truths.values()]
+    recoded = np.array([*(codes.get(answer or "", MISSING) for answer in said), MISSING], truth.dtype)
+
+    # An item that was judged in several traces belongs to the first by name.
+    trace_of = np.full(len(items), len(ranks), np.int32)
+    np.minimum.at(trace_of, rows, ranks[verdicts.column("trace")])
+    traces, trace_codes = np.unique(trace_of, return_inverse=True)
     return Table(
-        judges=[judge for judge, _ in columns],
+        judges=[_judge(history, name, own) for name, own in judges.items()],
         classes=classes,
-        answers=answers,
+        answers=recoded[cast].reshape(len(items), len(judges)),
         truth=truth,
-        keys=keys,
-        trace_codes=np.array([trace_codes[trace_of[key]] for key in keys], dtype=np.int32),
-        traces=traces,
+        times=_last_times(verdicts, rows, len(items)),
+        trace_codes=trace_codes.astype(np.int32),
+        traces=verdicts.columns.named(np.argsort(ranks)[traces]),
         unmarked_labels=sum(label.sampling not in (PICKED, RANDOM) for label in labels.values()),
         picked_labels=len(labels) - len(truths),
     )
 
 
-def _places(values: Sequence[T]) -> dict[T, int]:
-    return {value: place for place, value in enumerate(values)}
+def _present(places: Array) -> tuple[list[int], list[int]]:
+    rows = np.flatnonzero(places >= 0)
+    return rows.tolist(), places[rows].tolist()
 
 
-def _traces(verdicts: Iterable[Verdict]) -> dict[ItemKey, str]:
-    """An item that was judged in several traces belongs to the first by name."""
-    traces: dict[ItemKey, str] = {}
-    for verdict in verdicts:
-        key = item_key(verdict)
-        if verdict.trace < traces.setdefault(key, verdict.trace):
-            traces[key] = verdict.trace
-    return traces
+def _last_times(verdicts: Rows[Verdict], rows: Array, items: int) -> Array:
+    times = np.full(items, EARLIEST, np.int64)
+    np.maximum.at(times, rows, verdicts.column("at"))
+    return times
 
 
-def _column(
-    history: History, name: str, verdicts: Sequence[Verdict], rows: dict[ItemKey, int]
-) -> tuple[Judge, dict[int, str]]:
-    """The judge, and its first usable answer in each row."""
-    votes: dict[int, str] = {}
-    missing = only_scored = 0
-    for verdict in verdicts:
-        answer = history.vote(verdict)
-        if answer is not None:
-            votes.setdefault(rows[item_key(verdict)], answer)
-        elif (
-            verdict.error is None
-            and verdict.verdict is None
-            and (verdict.score is not None or verdict.scores)
-        ):
-            only_scored += 1
-        else:
-            missing += 1
-    return Judge(name, _models(history, verdicts), missing, only_scored), votes
+def _judge(history: History, name: str, verdicts: Rows[Verdict]) -> Judge:
+    silent = verdicts.where(lambda verdict: history.vote(verdict) is None)
+    only_scored = len(silent.where(lambda one: not is_missing(one) and one.verdict is None))
+    return Judge(name, _models(history, verdicts), len(silent) - only_scored, only_scored)
 
 
-def _models(history: History, verdicts: Sequence[Verdict]) -> tuple[Identity, ...]:
+def _models(history: History, verdicts: Rows[Verdict]) -> tuple[Identity, ...]:
     """One spelling for each model, the most used model first."""
-    spellings = Counter(filter(None, map(history.model, verdicts)))
+    spellings = {model: calls for model, calls in verdicts.tally(history.model).items() if model}
     calls: Counter[str] = Counter()
     models: dict[str, Identity] = {}
     for model in sorted(spellings, key=lambda model: model.name):

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from auditor.core.columns.rows import Rows
 from auditor.core.config import Name
 from auditor.core.events import Verdict
 from auditor.core.history import History
@@ -36,15 +37,16 @@ class _Stint:
         self.first, self.last = min(self.first, other.first), max(self.last, other.last)
 
 
-def stint_numbers(history: History, verdicts: Sequence[Verdict]) -> list[int]:
-    """The stint of each of one judge's verdicts, from 0. An unknown model continues the current one."""
-    models = [model.key if model else None for model in map(history.model, verdicts)]
+def stint_numbers(history: History, verdicts: Rows[Verdict]) -> list[int] | None:
+    """The stint of each of one judge's verdicts, from 0, or None for one stint. An unknown model continues one."""
+    keys, codes = verdicts.coded(lambda verdict: model.key if (model := history.model(verdict)) else None)
+    if len(set(keys) - {None}) < 2:
+        return None
+    models = [keys[code] for code in codes.tolist()]
     known = [model for model in models if model is not None]
-    if len(set(known)) < 2:
-        return [0] * len(verdicts)
     lasting = _lasting_fallbacks(known)
     stints = _stints(
-        [model for model in known if model not in lasting], _declared_together(history, verdicts)
+        [model for model in known if model not in lasting], _declared_together(history, verdicts.forms)
     )
     stint_of: dict[str | None, int] = {
         model: number for number, stint in enumerate(stints) for model in stint.models
@@ -52,7 +54,7 @@ def stint_numbers(history: History, verdicts: Sequence[Verdict]) -> list[int]:
     numbers = [0]
     for model in models:
         numbers.append(stint_of.get(model, numbers[-1]))
-    return numbers[1:]
+    return numbers[1:] if any(numbers) else None
 
 
 def _declared_together(history: History, verdicts: Sequence[Verdict]) -> list[set[str]]:

@@ -34,8 +34,8 @@ class Table:
     classes: Sequence[str]
     answers: Codes
     truth: Codes
-    # Each row's item and attempt.
-    keys: Sequence[tuple[str, int]] = ()
+    # When each row's last verdict was given.
+    times: Codes | None = None
     # Each row's place in `traces`. Without it, every item stands alone.
     trace_codes: Codes | None = None
     traces: Sequence[str] = ()

@@ -5,10 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from auditor.core.clock import EARLIEST, HOUR, to_rfc3339
+from auditor.core.clock import HOUR, to_rfc3339
 from auditor.core.estimates import Block
-from auditor.core.history import ItemKey
-from auditor.core.panel.periods import Period
 from auditor.core.panel.table import Table
 from auditor.core.stats.accuracy import among
 from auditor.core.stats.effective_votes import MIN_ITEMS, panel_worth
@@ -21,9 +19,9 @@ MAX_STRETCHES = 12
 MIN_SPAN = HOUR
 
 
-def trend(periods: Sequence[Period], tables: Sequence[Table]) -> list[Block]:
+def trend(tables: Sequence[Table]) -> list[Block]:
     """Empty unless at least two stretches can be measured."""
-    times = [_labelled_times(period, table) for period, table in zip(periods, tables, strict=True)]
+    times = [table.times[table.labelled] for table in tables if table.times is not None]
     every = np.concatenate(times)
     if not len(every) or np.ptp(every) < MIN_SPAN:
         return []
@@ -45,15 +43,6 @@ def trend(periods: Sequence[Period], tables: Sequence[Table]) -> list[Block]:
                     }
                 )
     return entries if len(entries) > 1 else []
-
-
-def _labelled_times(period: Period, table: Table) -> Codes:
-    """An item dates from its last verdict."""
-    last: dict[ItemKey, int] = {table.keys[row]: EARLIEST for row in table.labelled.tolist()}
-    for verdict in period.verdicts if last else ():
-        if (key := (verdict.item, verdict.attempt or 0)) in last and verdict.at > last[key]:
-            last[key] = verdict.at
-    return np.array(list(last.values()), dtype=np.int64)
 
 
 def _stretches(times: Codes, least: int) -> Iterator[Codes]:

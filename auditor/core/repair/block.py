@@ -1,6 +1,6 @@
 """The `repair` block of the result document."""
 
-from collections import Counter
+import heapq
 from collections.abc import Sequence
 
 from auditor.core.estimates import Block, proportion
@@ -8,7 +8,7 @@ from auditor.core.events import Repair, Verdict
 from auditor.core.history import History
 from auditor.core.repair.curve import MIN_AT_RISK, convergence_curve
 from auditor.core.repair.groups import by_repairer, by_sharing, really_right
-from auditor.core.repair.loops import MIN_LOOPS, Loop
+from auditor.core.repair.loops import MIN_LOOPS, Loop, how_many, tally
 from auditor.core.repair.outcomes import CONVERGED, OPEN, OUTCOMES
 from auditor.core.repair.payoff import payoff
 from auditor.core.repair.survivors import survivors
@@ -20,12 +20,12 @@ MOST_RUNNING = 10
 def repair_block(history: History, loops: Sequence[Loop]) -> Block | None:
     if not history.of(Repair):
         return None
-    counts = Counter(loop.outcome for loop in loops)
-    ended = len(loops) - counts[OPEN]
-    decided = sum(loop.is_decided for loop in loops)
+    counts = tally((loop.outcome, loop) for loop in loops)
+    ended = how_many(loops) - counts[OPEN]
+    decided = how_many(loop for loop in loops if loop.is_decided)
     labelled = really_right(history, loops)
     return {
-        "loops": len(loops),
+        "loops": how_many(loops),
         "classes": {outcome: counts[outcome] for outcome in OUTCOMES},
         "ended": ended,
         "not_converged": proportion(
@@ -43,37 +43,33 @@ def repair_block(history: History, loops: Sequence[Loop]) -> Block | None:
         "by_repairer": by_repairer(history, loops),
         "by_sharing": by_sharing(history, loops),
         **({"really_right": labelled} if labelled else {}),
-        "unreadable_verdicts": sum(
-            not is_missing(verdict) and history.vocabulary.answer(verdict) not in (PASS, FAIL)
-            for verdict in history.of(Verdict)
-        ),
+        "unreadable_verdicts": history.of(Verdict).tally(
+            lambda verdict: not is_missing(verdict) and history.vocabulary.answer(verdict) not in (PASS, FAIL)
+        )[True],
     }
 
 
 def _stuck(loops: Sequence[Loop]) -> Block:
     stuck = [loop for loop in loops if loop.is_stuck]
-    running = sorted(
-        (loop for loop in stuck if loop.outcome == OPEN), key=lambda loop: (loop.trace, loop.item)
-    )
-    running.sort(key=lambda loop: -len(loop.repeats))
+    running = [
+        (-len(loop.repeats), verdict.trace, verdict.item, loop.checks[-1].attempt)
+        for loop in stuck
+        if loop.outcome == OPEN
+        for (verdict,) in loop.alike.each(loop.checks[-1].verdicts[:1])
+    ]
     return {
-        "loops": len(stuck),
+        "loops": how_many(stuck),
         "open": len(running),
         "running": [
-            {
-                "trace": loop.trace,
-                "item": loop.item,
-                "attempt": loop.checks[-1].attempt,
-                "repeats": len(loop.repeats),
-            }
-            for loop in running[:MOST_RUNNING]
+            {"trace": trace, "item": item, "attempt": attempt, "repeats": -repeats}
+            for repeats, trace, item, attempt in heapq.nsmallest(MOST_RUNNING, running)
         ],
     }
 
 
 def _curve(loops: Sequence[Loop]) -> Block:
-    if len(loops) < MIN_LOOPS:
-        return {"curve": [], "curve_reason": f"needs {MIN_LOOPS} loops; has {len(loops)}"}
+    if how_many(loops) < MIN_LOOPS:
+        return {"curve": [], "curve_reason": f"needs {MIN_LOOPS} loops; has {how_many(loops)}"}
     if curve := convergence_curve(loops):
         return {"curve": curve}
     return {"curve": [], "curve_reason": f"needs {MIN_AT_RISK} loops that were checked again after a repair"}

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from auditor.core.estimates import Block
-from auditor.core.repair.loops import Loop
+from auditor.core.repair.loops import Loop, tally
 from auditor.core.repair.outcomes import EXHAUSTED, OPEN
 from auditor.core.stats.survival import Spell, cumulative_share
 
@@ -13,7 +13,7 @@ MIN_AT_RISK = 5
 def convergence_curve(loops: Sequence[Loop]) -> list[Block]:
     attempts = {check.attempt - loop.checks[0].attempt for loop in loops for check in loop.checks[1:]}
     longest = max(attempts, default=0)
-    spells = [_spell(loop, longest) for loop in loops]
+    spells = list(tally((_spell(loop, longest), loop) for loop in loops).elements())
     return [
         {"attempt": step.time, "at_risk": step.at_risk, "converged": step.events, "share": step.share}
         for step in cumulative_share(spells, attempts)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from auditor.core.estimates import Block, proportion
 from auditor.core.history import History
 from auditor.core.identity import Identity
-from auditor.core.repair.loops import MIN_LOOPS, Loop
+from auditor.core.repair.loops import MIN_LOOPS, Loop, how_many
 from auditor.core.repair.outcomes import CONVERGED
 from auditor.core.resolution import is_code
 from auditor.core.vocabulary import FAIL, PASS
@@ -24,7 +24,7 @@ def by_repairer(history: History, loops: Sequence[Loop]) -> Block:
         if loop.repairs:
             model = history.model(loop.repairs[0])
             groups[(model.key, model.family or "") if model else ("", "")].append(loop)
-    largest = sorted(groups, key=lambda key: (-len(groups[key]), key))[:MOST_MODELS]
+    largest = sorted(groups, key=lambda key: (-how_many(groups[key]), key))[:MOST_MODELS]
     return {
         "models": [
             {"model": model or None, "family": family or None, **_figures(history, groups[model, family])}
@@ -44,7 +44,10 @@ def by_sharing(history: History, loops: Sequence[Loop]) -> Block:
 
 def really_right(history: History, loops: Sequence[Loop]) -> Block | None:
     """Of the converged loops, by the label on the attempt that passed. None without such labels."""
-    converged = {(loop.item, loop.checks[-1].attempt) for loop in loops if loop.outcome == CONVERGED}
+    if not history.truths:
+        return None
+    passes = ((loop.alike, loop.checks[-1].verdicts[:1]) for loop in loops if loop.outcome == CONVERGED)
+    converged = set(history.traces.counterparts(passes).item_keys())
     labels = (history.truths.get(key) for key in converged)
     truths = [one for one in labels if one and one.sampling != "picked" and one.value in (PASS, FAIL)]
     if not truths:
@@ -60,8 +63,8 @@ def really_right(history: History, loops: Sequence[Loop]) -> Block | None:
 
 
 def _figures(history: History, loops: Sequence[Loop]) -> Block:
-    ended = sum(loop.is_decided for loop in loops)
-    converged = sum(loop.outcome == CONVERGED for loop in loops)
+    ended = how_many(loop for loop in loops if loop.is_decided)
+    converged = how_many(loop for loop in loops if loop.outcome == CONVERGED)
     labelled = really_right(history, loops)
     return {
         "ended": ended,

@@ -1,20 +1,22 @@
 """Finds a point's repair loops: one for each trace and item that failed a check."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import dropwhile
+from typing import TypeVar
 
 from auditor.core.answers import NOT_UNDERSTOOD
-from auditor.core.clock import MINUTE
+from auditor.core.columns.traces import Alike
 from auditor.core.config import PointConfig
 from auditor.core.events import REPAIRER, End, Event, Repair, Verdict
-from auditor.core.history import History
+from auditor.core.history import SILENCE, History
 from auditor.core.repair.checks import Check, checks_of
 from auditor.core.repair.outcomes import CONVERGED, OPEN, UNKNOWN, classify
 from auditor.core.vocabulary import STRAY
 
-SILENCE = 30 * MINUTE
+K = TypeVar("K", bound=Hashable)
+
 # Fewer loops than this give counts, not shares.
 MIN_LOOPS = 20
 # Defects are prose when there are this many, and at most this share of those found on a later check recur.
@@ -23,6 +25,9 @@ MIN_DEFECTS, MOST_RECURRING = 20, 0.05
 
 @dataclass(frozen=True, slots=True)
 class Loop:
+    """The loop of one trace, which stands for its like in all the traces of `alike`."""
+
+    alike: Alike
     trace: str
     item: str
     outcome: str
@@ -32,12 +37,16 @@ class Loop:
     # The declared `max_attempts`.
     budget: int | None
     end: End | None
-    # When silence will end the loop, if it is open.
+    # When silence will end the first of these loops, if they are open.
     ends_at: int | None
     # Its judge answered once more, in words that we cannot read and that may have been a pass.
     ends_unread: bool = False
     # The point's defects are prose, so its checks hold no fingerprints.
     reworded: bool = False
+
+    @property
+    def count(self) -> int:
+        return len(self.alike)
 
     @property
     def is_decided(self) -> bool:
@@ -67,6 +76,17 @@ class Loop:
         return [one for one in self.repairs if self.budget is not None and (one.attempt or 0) > self.budget]
 
 
+def how_many(loops: Iterable[Loop]) -> int:
+    return sum(loop.count for loop in loops)
+
+
+def tally(found: Iterable[tuple[K, Loop]]) -> Counter[K]:
+    counts: Counter[K] = Counter()
+    for value, loop in found:
+        counts[value] += loop.count
+    return counts
+
+
 def find_loops(history: History, *, reworded: bool | None = None) -> list[Loop]:
     """In the order in which their traces began. A point without repairs has no loops.
 
@@ -74,13 +94,13 @@ def find_loops(history: History, *, reworded: bool | None = None) -> list[Loop]:
     """
     if not history.of(Repair):
         return []
-    ends = {end.trace: end for end in history.of(End)}
     loops = []
-    for trace, events in history.traces.items():
-        by_item = defaultdict(list)
-        for event in events:
+    for alike in history.alike:
+        by_item, end = defaultdict(list), None
+        for event in alike.events:
             by_item[event.item].append(event)
-        loops += [loop for own in by_item.values() if (loop := _loop(history, own, ends.get(trace)))]
+            end = event if isinstance(event, End) else end
+        loops += [loop for own in by_item.values() if (loop := _loop(history, alike, own, end))]
     if reworded is None:
         reworded = _are_reworded(loops)
     return list(map(_without_fingerprints, loops)) if reworded else loops
@@ -88,10 +108,12 @@ def find_loops(history: History, *, reworded: bool | None = None) -> list[Loop]:
 
 def _are_reworded(loops: Sequence[Loop]) -> bool:
     """A defect that was mended at once had no chance to recur, so only later checks can show it."""
-    seen = Counter(defect for loop in loops for check in loop.checks for defect in check.defects or ())
-    later = [defect for loop in loops for check in loop.checks[1:] for defect in check.defects or ()]
-    recurring = sum(seen[defect] > 1 for defect in later)
-    return seen.total() >= MIN_DEFECTS and bool(later) and recurring <= MOST_RECURRING * len(later)
+    seen = tally((defect, loop) for loop in loops for check in loop.checks for defect in check.defects or ())
+    later = tally(
+        (defect, loop) for loop in loops for check in loop.checks[1:] for defect in check.defects or ()
+    )
+    recurring = sum(count for defect, count in later.items() if seen[defect] > 1)
+    return seen.total() >= MIN_DEFECTS and bool(later) and recurring <= MOST_RECURRING * later.total()
 
 
 def _without_fingerprints(loop: Loop) -> Loop:
@@ -100,7 +122,7 @@ def _without_fingerprints(loop: Loop) -> Loop:
     return replace(loop, outcome=outcome, checks=checks, reworded=True)
 
 
-def _loop(history: History, events: Sequence[Event], end: End | None) -> Loop | None:
+def _loop(history: History, alike: Alike, events: Sequence[Event], end: End | None) -> Loop | None:
     verdicts = [event for event in events if isinstance(event, Verdict)]
     checks = tuple(dropwhile(lambda check: check.passed, checks_of(verdicts, history.vocabulary)))
     if not checks:
@@ -113,13 +135,15 @@ def _loop(history: History, events: Sequence[Event], end: End | None) -> Loop | 
     silent_at = max(event.at for event in events) + SILENCE
     ended = history.all_ended or end is not None or used_up or history.now >= silent_at
     outcome = classify(checks, ended=ended)
-    ends_at = silent_at if outcome == OPEN else None
+    ends_at = int(alike.times(events).max(axis=1).min()) + SILENCE if outcome == OPEN else None
     ends_unread = outcome not in (CONVERGED, OPEN) and any(
         one.unread in (NOT_UNDERSTOOD, STRAY) and (one.attempt or 0) > checks[-1].attempt for one in verdicts
     )
     if ends_unread:
         outcome = UNKNOWN
-    return Loop(events[0].trace, events[0].item, outcome, checks, repairs, budget, end, ends_at, ends_unread)
+    return Loop(
+        alike, events[0].trace, events[0].item, outcome, checks, repairs, budget, end, ends_at, ends_unread
+    )
 
 
 def _budget(point: PointConfig, repairs: Sequence[Repair]) -> int | None:

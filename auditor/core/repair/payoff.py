@@ -1,11 +1,10 @@
 """The attempt after which more tries stopped paying, and what was spent past it."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from auditor.core.estimates import Block, proportion
 from auditor.core.repair.curve import MIN_AT_RISK
-from auditor.core.repair.loops import Loop
+from auditor.core.repair.loops import Loop, tally
 
 PAYING_SHARE = 0.10
 MIN_REPAIRS = 20
@@ -13,8 +12,8 @@ MIN_REPAIRS = 20
 
 def payoff(loops: Sequence[Loop]) -> Block:
     """`after` is None, with a `reason`, when the last tries still pay or too few were made to tell."""
-    tried = Counter(attempt for loop in loops for attempt in _tries(loop))
-    passed = Counter(loop.converged_after for loop in loops)
+    tried = tally((attempt, loop) for loop in loops for attempt in _tries(loop))
+    passed = tally((loop.converged_after, loop) for loop in loops)
     rates = {attempt: passed[attempt] / count for attempt, count in tried.items() if count >= MIN_AT_RISK}
     # Where even the best attempt seldom passes, the others are held against it.
     bar = min(PAYING_SHARE, max(rates.values(), default=0) / 2)

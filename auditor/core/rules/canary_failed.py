@@ -13,7 +13,9 @@ def _was_mended(failed: Canary, history: History) -> bool:
     same = (one for one in history.of(Canary) if (one.experiment, one.arm) == (failed.experiment, failed.arm))
     passes = (one.at for one in same if one.found == one.expected == failed.expected)
     mended_at = min((at for at in passes if at >= failed.at + SECOND), default=None)
-    outputs = (output.at for output in history.of(Output) if output.experiment == failed.experiment)
+    outputs = (
+        output.at for output in history.of(Output).where(lambda one: one.experiment == failed.experiment)
+    )
     return mended_at is not None and not any(at < mended_at for at in outputs)
 
 

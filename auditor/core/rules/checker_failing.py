@@ -1,7 +1,7 @@
-from collections import defaultdict
-from itertools import dropwhile
+from typing import cast
 
 from auditor.core.analysis import Analysis
+from auditor.core.columns.rows import Rows
 from auditor.core.estimates import proportion
 from auditor.core.events import Verdict, Watchdog
 from auditor.core.prose import counted, listed, percent_range
@@ -11,8 +11,10 @@ from auditor.core.vocabulary import STRAY, is_blank
 MIN_CALLS = 20
 
 
-def _calls(analysis: Analysis) -> list[Verdict | Watchdog]:
-    return [*analysis.history.of(Verdict), *analysis.history.of(Watchdog)]
+def _calls(analysis: Analysis) -> Rows[Verdict | Watchdog]:
+    return cast(
+        Rows[Verdict | Watchdog], analysis.history.work.where(lambda one: isinstance(one, Verdict | Watchdog))
+    )
 
 
 def _says_nothing(call: Verdict | Watchdog) -> bool:
@@ -23,16 +25,18 @@ def _is_from_output(verdict: Verdict) -> bool:
     return verdict.unread not in (None, STRAY)
 
 
-def _failures(calls: list[Verdict | Watchdog]) -> list[Verdict | Watchdog]:
-    """Newest first. An answer that cannot be read, or is not recorded, is for `verdicts-unread`."""
-    verdicts = [call for call in calls if isinstance(call, Verdict) and call.error is None]
-    recorded = list(dropwhile(is_blank, verdicts))
-    # Calls from before outputs were recorded did not fail.
-    could_answer = (
-        recorded if not recorded or recorded[0].reading or _is_from_output(recorded[0]) else verdicts
-    )
-    empty = {id(verdict) for verdict in could_answer if is_blank(verdict)}
-    return [call for call in reversed(calls) if call.error is not None or id(call) in empty]
+def _is_empty(call: Verdict | Watchdog) -> bool:
+    return isinstance(call, Verdict) and is_blank(call)
+
+
+def _failures(calls: Rows[Verdict | Watchdog]) -> Rows[Verdict | Watchdog]:
+    """An answer that cannot be read, or is not recorded, is for `verdicts-unread`."""
+    recorded = calls.of(Verdict).where(lambda one: one.error is None and not is_blank(one))
+    empty = calls.mask(_is_empty) & bool(recorded)
+    if recorded and (recorded[0].reading or _is_from_output(recorded[0])):
+        # Calls from before outputs were recorded did not fail.
+        empty &= calls.places > recorded.places[0]
+    return calls[empty | calls.mask(lambda call: call.error is not None)]
 
 
 def _named(names: list[str]) -> str:
@@ -40,14 +44,12 @@ def _named(names: list[str]) -> str:
 
 
 def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
-    checkers = defaultdict(list)
-    for call in _calls(analysis):
-        checkers[call.role, call.component].append(call)
+    checkers = _calls(analysis).by(lambda call: (call.role, call.component))
     too_few, unrecorded = [], []
     for (role, name), calls in sorted(checkers.items()):
         failed = _failures(calls)
         share = proportion(len(failed), len(calls), minimum=MIN_CALLS)
-        if all(map(_says_nothing, calls)):
+        if all(map(_says_nothing, calls.forms)):
             unrecorded.append(name)
         elif share["value"] is None:
             too_few.append(name)
@@ -61,11 +63,7 @@ def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
                 f"{percent_range(share)}.",
                 remedy="Read the errors in these traces: timeouts, rate limits and answers that do not parse "
                 "are the usual causes. Until they are mended, make sure that a failed check is not taken for a pass.",
-                evidence={
-                    "failed": share,
-                    "events": [call.id for call in failed[:EXAMPLES]],
-                    "traces": list(dict.fromkeys(call.trace for call in failed))[:EXAMPLES],
-                },
+                evidence={"failed": share, **failed.examples(EXAMPLES)},
             )
     if too_few:
         yield CannotTell(f"needs {MIN_CALLS} calls of {_named(too_few)}", too_few)

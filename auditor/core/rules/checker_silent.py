@@ -1,8 +1,8 @@
-from collections import defaultdict
-
 from auditor.core.analysis import Analysis
 from auditor.core.clock import to_datetime, to_rfc3339
+from auditor.core.columns import Array, np
 from auditor.core.events import JUDGE, Verdict
+from auditor.core.history import History
 from auditor.core.lineup.seats import SOURCES
 from auditor.core.prose import counted, listed
 from auditor.core.rules.base import EXAMPLES, HIGH, CannotTell, Hit, Outcomes, Rule, Thresholds
@@ -38,19 +38,25 @@ def _quiet_point(analysis: Analysis) -> Outcomes:
         )
 
 
+def _places(history: History, ended: Array | list[int]) -> dict[str, list[int]]:
+    """For each judge, the places among the ended traces of those that it took part in."""
+    places = {}
+    for judge, own in history.of(Verdict).by(lambda verdict: verdict.component).items():
+        if found := np.flatnonzero(history.traces.holding(own)[ended]).tolist():
+            places[judge] = found
+    return places
+
+
 def _absent_judges(analysis: Analysis) -> Outcomes:
     traces = ended_traces(analysis.history)
     if len(traces) < LAST_TRACES:
         if has_runs(analysis.history):
             yield CannotTell(f"needs {LAST_TRACES} ended traces; has {len(traces)}", sorted(analysis.judges))
         return
-    places: dict[str, list[int]] = defaultdict(list)
-    for place, events in enumerate(traces):
-        for judge in {event.component for event in events if isinstance(event, Verdict)}:
-            places[judge].append(place)
+    places = _places(analysis.history, traces)
     present = {judge for judge, own in places.items() if own[-1] >= len(traces) - LAST_TRACES}
     # A judge that is known only by its model takes a new name when the model changes.
-    unnamed = {one.component for one in analysis.history.of(Verdict) if one.component == one.model}
+    unnamed = {one.component for one in analysis.history.of(Verdict).forms if one.component == one.model}
     newest = max((places[judge][0] for judge in present & unnamed), default=-1)
     unsure = [judge.name for judge in analysis.stated(JUDGE) if judge.name not in places]
     for judge, own in sorted(places.items()):
@@ -68,8 +74,10 @@ def _absent_judges(analysis: Analysis) -> Outcomes:
             f"{len(traces) - own[-1] - 1:,} that ended since.",
             remedy="Look for a change that skips the judge or drops its events. If it was retired on purpose, "
             "waive this finding.",
-            evidence={"traces": [events[0].trace for events in traces[::-1][:EXAMPLES]]},
-            latest=traces[-1][-1].at,
+            evidence={
+                "traces": [analysis.history.traces.names[number] for number in traces[::-1][:EXAMPLES]]
+            },
+            latest=analysis.history.traces.lasts[int(traces[-1])].at,
         )
     if unsure:
         yield CannotTell(f"too few traces show whether {listed(unsure)} usually takes part", unsure)

@@ -1,4 +1,5 @@
 from auditor.core.analysis import Analysis
+from auditor.core.columns.rows import Rows
 from auditor.core.events import Repair
 from auditor.core.prose import counted, listed
 from auditor.core.repair.protected import covers
@@ -6,20 +7,20 @@ from auditor.core.rules.base import CRITICAL, CannotTell, Outcomes, Rule, Thresh
 from auditor.core.rules.incidents import incident_hit
 
 
-def _stated(analysis: Analysis) -> list[Repair]:
-    return [repair for repair in analysis.history.of(Repair) if repair.changed is not None]
+def _stated(analysis: Analysis) -> Rows[Repair]:
+    return analysis.history.of(Repair).where(lambda repair: repair.changed is not None)
 
 
 def check(analysis: Analysis, _: Thresholds) -> Outcomes:
     stated, globs = _stated(analysis), analysis.declared.protected
-    paths = {path for repair in stated for path in repair.changed or ()}
+    paths = {path for repair in stated.forms for path in repair.changed or ()}
     touched = {path: glob for path in paths for glob in globs if covers(glob, path)}
     if not globs:
         yield CannotTell("no paths are declared as `protected`")
     elif not stated:
         yield CannotTell("no repair says which paths it `changed`")
     elif touched:
-        offending = [repair for repair in stated if touched.keys() & (repair.changed or ())]
+        offending = stated.where(lambda repair: touched.keys() & (repair.changed or ()))
         names = listed(sorted({repair.component or "the repairer" for repair in offending}))
         matched = sorted(set(touched.values()))
         yield incident_hit(

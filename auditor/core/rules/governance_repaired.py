@@ -1,6 +1,7 @@
 from collections import defaultdict
 
 from auditor.core.analysis import Analysis
+from auditor.core.columns.rows import Rows
 from auditor.core.defects import describe, fingerprint
 from auditor.core.events import Defect, Repair, Verdict
 from auditor.core.prose import counted, listed
@@ -15,7 +16,9 @@ def _is_governance(defect: Defect) -> bool:
 def _reserved(analysis: Analysis) -> dict[tuple[str, str], set[str]]:
     """What judges marked, by trace and item. A repair may cite it by title or fingerprint, without the mark."""
     reserved: dict[tuple[str, str], set[str]] = defaultdict(set)
-    for verdict in analysis.history.of(Verdict):
+    for verdict in analysis.history.of(Verdict).where(
+        lambda one: any(map(_is_governance, one.defects or ()))
+    ):
         for defect in verdict.defects or ():
             if isinstance(defect, dict) and _is_governance(defect):
                 names = fingerprint(defect), describe(defect), str(defect.get("title") or describe(defect))
@@ -23,15 +26,17 @@ def _reserved(analysis: Analysis) -> dict[tuple[str, str], set[str]]:
     return reserved
 
 
-def _stated(analysis: Analysis) -> list[Repair]:
-    return [repair for repair in analysis.history.of(Repair) if repair.addressed is not None]
+def _stated(analysis: Analysis) -> Rows[Repair]:
+    return analysis.history.of(Repair).where(lambda repair: repair.addressed is not None)
 
 
 def check(analysis: Analysis, _: Thresholds) -> Outcomes:
     reserved, stated = _reserved(analysis), _stated(analysis)
     offending = [
         repair
-        for repair in stated
+        for repair in (
+            stated if reserved else stated.where(lambda one: any(map(_is_governance, one.addressed or ())))
+        )
         if any(
             _is_governance(defect) or fingerprint(defect) in reserved.get((repair.trace, repair.item), ())
             for defect in repair.addressed or ()

@@ -3,6 +3,7 @@ from collections.abc import Sequence
 
 from auditor.core.analysis import Analysis
 from auditor.core.answers import NOT_UNDERSTOOD
+from auditor.core.columns.rows import Rows
 from auditor.core.events import End, Event, Output, Repair, Verdict
 from auditor.core.prose import counted, listed
 from auditor.core.rules.base import MEDIUM, CannotTell, Outcomes, Rule, Thresholds
@@ -10,13 +11,12 @@ from auditor.core.rules.incidents import incident_hit
 from auditor.core.vocabulary import FAIL, PASS, STRAY, Vocabulary, is_blank, is_missing
 
 
-def _successes(analysis: Analysis) -> list[End]:
-    last = {end.trace: end for end in analysis.history.of(End)}
-    return [end for end in last.values() if end.outcome == "success"]
+def _successes(analysis: Analysis) -> Rows[End]:
+    return analysis.history.of(End).last_of_each("trace").where(lambda end: end.outcome == "success")
 
 
 def _unrecorded_judges(analysis: Analysis) -> set[str]:
-    calls = analysis.history.of(Verdict)
+    calls = analysis.history.of(Verdict).forms
     return {call.component for call in calls} - {call.component for call in calls if not is_blank(call)}
 
 
@@ -61,8 +61,13 @@ def _was_passed(events: Sequence[Event], vocabulary: Vocabulary, unrecorded: set
 def check(analysis: Analysis, _: Thresholds) -> Outcomes:
     history, successes = analysis.history, _successes(analysis)
     unrecorded = _unrecorded_judges(analysis)
-    passed = [_was_passed(history.traces[end.trace], history.vocabulary, unrecorded) for end in successes]
-    if unchecked := [end for end, was in zip(successes, passed, strict=True) if was is False]:
+    passed, failed = set(), []
+    for alike in history.alike:
+        ends = [event for event in alike.events if isinstance(event, End)][-1:]
+        if ends and ends[0].outcome == "success":
+            passed.add(was := _was_passed(alike.events, history.vocabulary, unrecorded))
+            failed += [(alike, ends)] * (was is False)
+    if unchecked := history.traces.counterparts(failed):
         yield incident_hit(
             "",
             unchecked,
@@ -73,7 +78,7 @@ def check(analysis: Analysis, _: Thresholds) -> Outcomes:
         )
     elif None in passed and unrecorded:
         yield CannotTell(f"no call of {listed(sorted(unrecorded))} records an answer or an error")
-    elif None in passed and any(one.unread == NOT_UNDERSTOOD for one in history.of(Verdict)):
+    elif None in passed and any(one.unread == NOT_UNDERSTOOD for one in history.of(Verdict).forms):
         yield CannotTell("some answers cannot be read; say how on the Roles page, or declare `answer`")
     elif None in passed:
         yield CannotTell("some verdicts say neither pass nor fail; set the point's `pass` or `threshold`")

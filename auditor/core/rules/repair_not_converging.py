@@ -1,8 +1,7 @@
-from collections import Counter
-
 from auditor.core.analysis import Analysis
 from auditor.core.events import REPAIRER
 from auditor.core.prose import counted, percent_range
+from auditor.core.repair.loops import tally
 from auditor.core.rules.base import EXAMPLES, HIGH, MEDIUM, CannotTell, Hit, Outcomes, Rule, Thresholds
 
 _REMEDIES = {
@@ -31,19 +30,20 @@ def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
         yield CannotTell(share["reason"])
     elif share["low"] > thresholds["share"]:
         failed = [loop for loop in analysis.loops if loop.is_decided and loop.outcome in _REMEDIES]
-        outcomes = Counter(loop.outcome for loop in failed)
+        outcomes = tally((loop.outcome, loop) for loop in failed)
+        traces = analysis.history.traces.names_of(loop.alike for loop in failed)
         yield Hit(
             cause="",
-            traces={loop.trace for loop in failed},
+            traces=traces,
             components=sorted({repair.component for loop in failed for repair in loop.repairs}),
             severity=HIGH if share["low"] > thresholds["high_share"] else MEDIUM,
-            summary=f"{len(failed):,} of {counted(share['n'], 'repair loop')} ended without passing: "
+            summary=f"{outcomes.total():,} of {counted(share['n'], 'repair loop')} ended without passing: "
             f"{percent_range(share)}.",
             remedy=_REWORDED if repair["reworded"] else _REMEDIES[max(_REMEDIES, key=outcomes.__getitem__)],
             evidence={
                 "not_converged": share,
                 "classes": repair["classes"],
-                "traces": list(dict.fromkeys(loop.trace for loop in reversed(failed)))[:EXAMPLES],
+                "traces": traces[::-1][:EXAMPLES],
             },
         )
 

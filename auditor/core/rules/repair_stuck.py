@@ -1,5 +1,6 @@
 from auditor.core.analysis import Analysis
 from auditor.core.prose import counted
+from auditor.core.repair.loops import how_many
 from auditor.core.repair.outcomes import OPEN
 from auditor.core.rules.base import LOW, CannotTell, Outcomes, Rule, Thresholds
 from auditor.core.rules.incidents import incident_hit
@@ -7,14 +8,15 @@ from auditor.core.rules.incidents import incident_hit
 
 def check(analysis: Analysis, _: Thresholds) -> Outcomes:
     if stuck := [loop for loop in analysis.loops if loop.is_stuck]:
-        running = sum(loop.outcome == OPEN for loop in stuck)
+        running = how_many(loop for loop in stuck if loop.outcome == OPEN)
+        repeats = ((loop.alike, repeat.verdicts) for loop in stuck for repeat in loop.repeats)
         yield incident_hit(
             "",
-            [verdict for loop in stuck for repeat in loop.repeats for verdict in repeat.verdicts],
-            f"{counted(len(stuck), 'repair loop')} got the same set of defects twice"
+            analysis.history.traces.counterparts(repeats),
+            f"{counted(how_many(stuck), 'repair loop')} got the same set of defects twice"
             + (f", {running:,} of them still running." if running else "."),
             "Stop a loop at its first repeat, and hand the work to another model family or a person.",
-            occurrences=len(stuck),
+            occurrences=how_many(stuck),
             components=sorted({repair.component for loop in stuck for repair in loop.repairs}),
             evidence={"open": running},
         )

@@ -1,5 +1,4 @@
 import re
-from collections import defaultdict
 
 from auditor.core.analysis import Analysis
 from auditor.core.estimates import Block
@@ -22,10 +21,7 @@ def reveals_judge(field: str) -> bool:
 
 def _current_repairs(analysis: Analysis) -> list[Repair]:
     """Each repairer's latest calls that say what it saw, newest first, so that a mended leak resolves."""
-    stated = defaultdict(list)
-    for repair in analysis.history.of(Repair):
-        if repair.saw is not None:
-            stated[repair.component].append(repair)
+    stated = analysis.history.of(Repair).where(lambda one: one.saw is not None).by(lambda one: one.component)
     return sorted((one for own in stated.values() for one in own[-CURRENT_CALLS:]), key=lambda one: -one.at)
 
 

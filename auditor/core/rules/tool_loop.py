@@ -39,7 +39,7 @@ def _hit(loops: list[ToolLoop]) -> Hit:
 
 
 def check(analysis: Analysis, _: Thresholds) -> Outcomes:
-    if not any(map(is_comparable, analysis.history.of(Tool))):
+    if not any(map(is_comparable, analysis.history.of(Tool).forms)):
         yield CannotTell("no tool call carries its arguments or its result, or a hash of either")
     for proven in True, False:
         if loops := [loop for loop in analysis.tool_loops.values() if loop.is_proven == proven]:

@@ -3,6 +3,7 @@ from auditor.core.events import REPAIRER
 from auditor.core.lineup.evidence import declared_hit
 from auditor.core.lineup.seats import EVENTS
 from auditor.core.prose import counted, listed
+from auditor.core.repair.loops import how_many
 from auditor.core.rules.base import EXAMPLES, MEDIUM, Hit, Outcomes, Rule, Thresholds
 
 
@@ -15,19 +16,15 @@ def check(analysis: Analysis, _: Thresholds) -> Outcomes:
             "no budget", names, summary, f"Enforce a limit, and declare it as `max_attempts` ({at}).", at
         )
     if overrun := [loop for loop in analysis.loops if loop.past_budget]:
-        repairs = sorted((one for loop in overrun for one in loop.past_budget), key=lambda one: -one.at)
+        repairs = analysis.history.traces.counterparts((loop.alike, loop.past_budget) for loop in overrun)
         yield Hit(
             cause="past budget",
-            components=sorted({repair.component for repair in repairs}),
-            summary=f"{counted(len(overrun), 'repair loop')} went past `max_attempts`, by "
+            components=sorted({repair.component for repair in repairs.forms}),
+            summary=f"{counted(how_many(overrun), 'repair loop')} went past `max_attempts`, by "
             f"{counted(len(repairs), 'repair')} in all.",
             remedy="Enforce the limit in the code that runs the loop, or declare the one that really holds.",
-            evidence={
-                "sources": [EVENTS],
-                "events": [repair.id for repair in repairs[:EXAMPLES]],
-                "traces": list(dict.fromkeys(repair.trace for repair in repairs))[:EXAMPLES],
-            },
-            latest=repairs[0].at,
+            evidence={"sources": [EVENTS], **repairs.examples(EXAMPLES)},
+            latest=int(repairs.column("at").max()),
         )
 
 

@@ -1,9 +1,8 @@
-from collections import Counter, defaultdict
-
 from auditor.core.analysis import Analysis
 from auditor.core.answers import REFUSED, TRUNCATED
 from auditor.core.cautions import mismatch_text
-from auditor.core.estimates import Block, proportion
+from auditor.core.columns.rows import Rows
+from auditor.core.estimates import proportion
 from auditor.core.events import Verdict
 from auditor.core.labels import MIN_LABELS, Mismatch
 from auditor.core.prose import counted, listed, percent
@@ -40,15 +39,8 @@ _RECORD_OUTPUTS = (
 )
 
 
-def _examples(verdicts: list[Verdict]) -> Block:
-    return {
-        "events": [verdict.id for verdict in reversed(verdicts[-EXAMPLES:])],
-        "traces": list(dict.fromkeys(verdict.trace for verdict in reversed(verdicts)))[:EXAMPLES],
-    }
-
-
-def _unread(name: str, unread: list[Verdict], answers: int) -> Hit:
-    reasons = Counter(str(verdict.unread) for verdict in unread).most_common()
+def _unread(name: str, unread: Rows[Verdict], answers: int) -> Hit:
+    reasons = unread.tally(lambda verdict: str(verdict.unread)).most_common()
     judge = f"judge {name}".strip()
     return Hit(
         cause=judge,
@@ -56,12 +48,16 @@ def _unread(name: str, unread: list[Verdict], answers: int) -> Hit:
         summary=f"No verdict could be read in {len(unread):,} of the {judge}'s {answers:,} answers "
         f"({percent(len(unread) / answers)}): {listed(f'{count:,} {why}' for why, count in reasons)}.",
         remedy=_REMEDIES.get(reasons[0][0], _SAY_WHERE),
-        evidence={"unread": proportion(len(unread), answers), "reasons": dict(reasons), **_examples(unread)},
-        traces={verdict.trace for verdict in unread},
+        evidence={
+            "unread": proportion(len(unread), answers),
+            "reasons": dict(reasons),
+            **unread.examples(EXAMPLES),
+        },
+        traces=unread.names("trace"),
     )
 
 
-def _unrecorded(name: str, blank: list[Verdict]) -> Hit:
+def _unrecorded(name: str, blank: Rows[Verdict]) -> Hit:
     judge = f"judge {name}".strip()
     return Hit(
         cause=judge,
@@ -70,32 +66,29 @@ def _unrecorded(name: str, blank: list[Verdict]) -> Hit:
         summary=f"The {judge} has no recorded output in {counted(len(blank), 'call')}, so nothing shows what "
         "it passed or failed.",
         remedy=_RECORD_OUTPUTS,
-        evidence={"unrecorded": len(blank), **_examples(blank)},
-        traces={verdict.trace for verdict in blank},
+        evidence={"unrecorded": len(blank), **blank.examples(EXAMPLES)},
+        traces=blank.names("trace"),
     )
 
 
-def _unmatched(name: str, found: Mismatch, answers: list[Verdict]) -> Hit:
+def _unmatched(name: str, found: Mismatch, answers: Rows[Verdict]) -> Hit:
     judge = f"judge {name}".strip()
     return Hit(
         cause=judge,
         components=[name],
         summary=f"The {judge} {mismatch_text(found)}, so its accuracy cannot be measured.",
         remedy=_MATCH_THE_WORDS,
-        evidence={"labels": found.labels, **_examples(answers)},
+        evidence={"labels": found.labels, **answers.examples(EXAMPLES)},
     )
 
 
 def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
-    judges = defaultdict(list)
-    for verdict in analysis.history.of(Verdict):
-        if verdict.error is None:
-            judges[verdict.component].append(verdict)
+    judges = analysis.history.of(Verdict).where(lambda one: one.error is None).by(lambda one: one.component)
     too_few = []
     unmatched = {judge: found for (judge, _), found in analysis.history.unmatched.items()}
     for name, calls in sorted(judges.items()):
-        answers = [call for call in calls if not is_blank(call)]
-        unread = [answer for answer in answers if answer.unread]
+        answers = calls.where(lambda call: not is_blank(call))
+        unread = answers.where(lambda answer: answer.unread)
         if not answers:
             yield _unrecorded(name, calls)
         elif len(unread) > thresholds["share"] * len(answers):
@@ -127,6 +120,6 @@ RULE = Rule(
     thresholds={"share": 0.10},
     statistical=True,
     topic="coverage",
-    applies=lambda analysis: any(verdict.error is None for verdict in analysis.history.of(Verdict)),
+    applies=lambda analysis: any(verdict.error is None for verdict in analysis.history.of(Verdict).forms),
     check=check,
 )

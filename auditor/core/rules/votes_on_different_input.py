@@ -24,7 +24,7 @@ def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
 
 
 def applies(analysis: Analysis) -> bool:
-    return analysis.has_panel and any(verdict.input_hash for verdict in analysis.history.of(Verdict))
+    return analysis.has_panel and any(verdict.input_hash for verdict in analysis.history.of(Verdict).forms)
 
 
 RULE = Rule(

@@ -1,5 +1,3 @@
-from collections import defaultdict, deque
-
 from auditor.core.analysis import Analysis
 from auditor.core.events import WATCHDOG, Watchdog
 from auditor.core.lineup.evidence import declared_hit
@@ -12,10 +10,8 @@ RECENT_CALLS = 20
 
 def _recent(analysis: Analysis) -> list[Watchdog]:
     """Each watchdog's last calls, so that the finding ends once a fix is deployed."""
-    calls: dict[str, deque[Watchdog]] = defaultdict(lambda: deque(maxlen=RECENT_CALLS))
-    for verdict in analysis.history.of(Watchdog):
-        calls[verdict.component].append(verdict)
-    return [verdict for name in sorted(calls) for verdict in calls[name]]
+    calls = analysis.history.of(Watchdog).by(lambda verdict: verdict.component)
+    return [verdict for name in sorted(calls) for verdict in calls[name][-RECENT_CALLS:]]
 
 
 def check(analysis: Analysis, _: Thresholds) -> Outcomes:

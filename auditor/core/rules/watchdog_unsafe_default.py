@@ -14,11 +14,8 @@ UNSAFE = {
 def check(analysis: Analysis, _: Thresholds) -> Outcomes:
     watchdogs = analysis.stated(WATCHDOG)
     # A default is code, so the latest failure on each trigger shows what it is now.
-    latest = {
-        (verdict.component, verdict.trigger): verdict
-        for verdict in analysis.history.of(Watchdog)
-        if verdict.error and verdict.trigger and verdict.action
-    }
+    defaulted = analysis.history.of(Watchdog).where(lambda one: one.error and one.trigger and one.action)
+    latest = {key: own[-1] for key, own in defaulted.by(lambda one: (one.component, one.trigger)).items()}
     for trigger, (actions, harm, safe) in UNSAFE.items():
         defaults = {one.name: one.on_failure[trigger] for one in watchdogs if trigger in one.on_failure}
         unsafe = {name: action for name, action in defaults.items() if action.text in actions}

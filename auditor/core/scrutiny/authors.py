@@ -6,7 +6,6 @@ from auditor.core.estimates import Block
 from auditor.core.events import NO_MODEL, Output, Repair, Verdict
 from auditor.core.history import History, ItemKey
 from auditor.core.identity import Identity
-from auditor.core.panel.pivot import item_key
 from auditor.core.rules.base import EXAMPLES
 from auditor.core.scrutiny.votes import Vote, Votes
 from auditor.core.stats.self_preference import Judged, self_preference
@@ -15,15 +14,18 @@ from auditor.core.vocabulary import FAIL, PASS
 
 def author_blocks(votes: Votes) -> Block:
     """Only a judge that met its own model's work has an entry."""
-    history, authors = votes.history, _authors(votes.history)
-    if not authors:
+    history = votes.history
+    judging = {model.key for form in votes.verdicts.forms if (model := history.model(form))}
+    writing = {history.model(form) for form in (*history.of(Repair).forms, *history.of(Output).forms)}
+    writing |= {history.identify(form.author_model) for form in votes.verdicts.forms if form.author_model}
+    if judging.isdisjoint(model.key for model in writing if model):
         return {}
+    authors = _authors(history)
     own_models: dict[str, set[str]] = defaultdict(set)
-    for verdict in votes.period:
-        author = authors.get(item_key(verdict))
-        is_gate = history.vocabulary.answer(verdict) in (PASS, FAIL)
-        if author and is_gate and _is_own(history.model(verdict), author):
-            own_models[verdict.component].add(author.key)
+    gates = votes.period.where(lambda verdict: history.vocabulary.answer(verdict) in (PASS, FAIL))
+    for (judge, model), own in gates.by(lambda verdict: (verdict.component, history.model(verdict))).items():
+        if model and any(_is_own(model, authors[key]) for key in own.item_keys() if key in authors):
+            own_models[judge].add(model.key)
     if not own_models:
         return {}
     judged: dict[tuple[str, bool], list[Judged]] = defaultdict(list)
@@ -41,13 +43,18 @@ def author_blocks(votes: Votes) -> Block:
 
 def _authors(history: History) -> dict[ItemKey, Identity]:
     """A revision is its repairer's work, unless an output or a verdict says whose it is."""
-    authors = {}
-    for event in (*history.of(Repair), *history.of(Output)):
-        if model := history.model(event):
-            authors[event.item, event.attempt or 0] = model
-    for verdict in history.of(Verdict):
-        if verdict.author_model:
-            authors[item_key(verdict)] = history.identify(verdict.author_model)
+    authors: dict[ItemKey, Identity] = {}
+    for drafts in (history.of(Repair), history.of(Output)):
+        models, codes = drafts.coded(history.model)
+        keyed = zip(drafts.item_keys(), codes.tolist(), strict=True)
+        authors |= {key: model for key, code in keyed if (model := models[code])}
+    stated = history.of(Verdict).where(lambda verdict: verdict.author_model)
+    models, codes = stated.coded(lambda verdict: history.identify(verdict.author_model or ""))
+    authors |= {
+        key: model
+        for key, code in zip(stated.item_keys(), codes.tolist(), strict=True)
+        if (model := models[code])
+    }
     return authors
 
 

@@ -9,7 +9,7 @@ from auditor.core.stats.confidence_replay import Ballot, confidence_replay
 
 
 def confidence_blocks(votes: Votes) -> Block:
-    if all(verdict.confidence is None for verdict in votes.verdicts):
+    if all(verdict.confidence is None for verdict in votes.verdicts.forms):
         return {}
     judges = {
         name: _calibration(own, votes.truths)

@@ -8,8 +8,8 @@ from auditor.core.vocabulary import is_missing
 def hashed_votes(history: History) -> list[list[Verdict]]:
     """For each item on which two judges or more gave an `input_hash`, their first such verdicts."""
     items: dict[tuple[str, int, str | None], dict[str, Verdict]] = {}
-    for verdict in history.of(Verdict):
-        if verdict.input_hash and not is_missing(verdict):
+    for verdict in history.of(Verdict).where(lambda one: one.input_hash):
+        if not is_missing(verdict):
             key = verdict.item, verdict.attempt or 0, verdict.order
             items.setdefault(key, {}).setdefault(verdict.component, verdict)
     return [list(votes.values()) for votes in items.values() if len(votes) > 1]

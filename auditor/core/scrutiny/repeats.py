@@ -4,6 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from typing import TypeVar
 
+import numpy as np
+
+from auditor.core.columns.rows import Rows
 from auditor.core.estimates import Block, unknown
 from auditor.core.events import Verdict
 from auditor.core.panel.pivot import by_judge, item_key
@@ -36,10 +39,10 @@ def repeat_blocks(votes: Votes) -> Block:
     return {"cascade": cascades, "equivocation": equivocations}
 
 
-def _any_repeat(verdicts: list[Verdict]) -> bool:
+def _any_repeat(verdicts: Rows[Verdict]) -> bool:
     for own in by_judge(verdicts).values():
-        inputs = [one.input_hash for one in own if one.input_hash]
-        if len({(one.item, one.attempt) for one in own}) < len(own) or len(set(inputs)) < len(inputs):
+        inputs = own.tally(lambda one: one.input_hash)
+        if (np.diff(np.sort(own.keys)) == 0).any() or any(given and n > 1 for given, n in inputs.items()):
             return True
     return False
 

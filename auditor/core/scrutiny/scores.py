@@ -19,7 +19,7 @@ _LARGEST = 1e100
 
 
 def score_blocks(votes: Votes) -> Block:
-    if len({verdict.component for verdict in votes.verdicts if _is_scored(verdict)}) < MIN_EVALUATORS:
+    if len({verdict.component for verdict in votes.verdicts.forms if _is_scored(verdict)}) < MIN_EVALUATORS:
         return {}
     sheets: dict[ItemKey, dict[ItemKey, Sheet]] = defaultdict(lambda: defaultdict(dict))
     task_of = {item_key(verdict): verdict.task for verdict in votes.verdicts if verdict.task}

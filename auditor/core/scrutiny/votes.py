@@ -3,6 +3,9 @@
 from collections.abc import Iterable
 from functools import cached_property
 
+import numpy as np
+
+from auditor.core.columns.rows import Rows
 from auditor.core.events import Verdict
 from auditor.core.history import History, ItemKey
 from auditor.core.panel.periods import split_periods
@@ -26,13 +29,12 @@ class Votes:
         """Each judge's answers since its own last change of model, for figures about that judge alone."""
         current = {}
         for name, own in by_judge(self.verdicts).items():
-            stints = stint_numbers(self.history, own)
-            last = max(stints)
-            current[name] = self._usable(one for one, stint in zip(own, stints, strict=True) if stint == last)
+            stints = np.array(stint_numbers(self.history, own) or [])
+            current[name] = self._usable(own[stints == stints.max()] if len(stints) else own)
         return current
 
     @cached_property
-    def period(self) -> list[Verdict]:
+    def period(self) -> Rows[Verdict]:
         """The verdicts since any judge last changed model, for figures that compare judges."""
         return split_periods(self.history, self.verdicts)[-1].verdicts
 
@@ -40,7 +42,7 @@ class Votes:
     def of_labelled_items(self) -> dict[ItemKey, list[Vote]]:
         """Each judge's first answer in the current period."""
         items: dict[ItemKey, dict[str, Vote]] = {}
-        for vote in self._usable(one for one in self.period if item_key(one) in self.truths):
+        for vote in self._usable(self.period[self.period.look_up(dict.fromkeys(self.truths, 0)) == 0]):
             items.setdefault(item_key(vote[0]), {}).setdefault(vote[0].component, vote)
         return {key: list(votes.values()) for key, votes in sorted(items.items())}
 

@@ -28,10 +28,10 @@ def _sequels(events: list[Event]) -> Iterator[tuple[Watchdog, str, bool]]:
 def aftermath(history: History) -> list[Block]:
     """A row for each action, real judgements before fail-safe defaults."""
     counts: dict[tuple[bool, str], Counter[str]] = defaultdict(Counter)
-    for trace in {verdict.trace for verdict in history.of(Watchdog)}:
-        for verdict, sequel, succeeded in _sequels(history.traces[trace]):
+    for alike in history.alike if history.of(Watchdog) else ():
+        for verdict, sequel, succeeded in _sequels(alike.events):
             row = counts[bool(verdict.error), verdict.action or ""]
-            row.update({"verdicts": 1, sequel: 1, "succeeded": int(succeeded)})
+            row.update({"verdicts": len(alike), sequel: len(alike), "succeeded": succeeded * len(alike)})
     return [
         {"action": action or None, "fail_safe": fail_safe}
         | {name: row[name] for name in ("verdicts", *SEQUELS, "succeeded")}

@@ -21,7 +21,7 @@ def watchdog_block(history: History, loops: dict[str, ToolLoop]) -> Block | None
     return {
         "traces": len(history.traces),
         "tool_calls": len(calls),
-        "comparable_calls": sum(map(is_comparable, calls)),
+        "comparable_calls": calls.tally(is_comparable)[True],
         "looping_traces": len(proven),
         "renewed_loops": sum(bool(loop.renewals) for loop in proven),
         "repeating_traces": len(loops) - len(proven),
@@ -36,7 +36,7 @@ def watchdog_block(history: History, loops: dict[str, ToolLoop]) -> Block | None
             for loop in shown
         ],
         "verdicts": len(verdicts),
-        "fail_safes": sum(bool(verdict.error) for verdict in verdicts),
+        "fail_safes": len(verdicts.where(lambda verdict: verdict.error)),
         "actions": aftermath(history),
         **rates(history),
     }

@@ -57,6 +57,12 @@ def _loop_of(events: list[Event], declared: PointConfig) -> ToolLoop | None:
 
 def find_tool_loops(history: History) -> dict[str, ToolLoop]:
     """By trace, oldest first."""
-    traces = history.traces.values() if history.of(Tool) else ()
-    loops = filter(None, (_loop_of(events, history.declared) for events in traces))
+    looping = (
+        (alike for alike in history.alike if _loop_of(alike.events, history.declared))
+        if history.of(Tool)
+        else ()
+    )
+    loops = filter(
+        None, (_loop_of(events, history.declared) for alike in looping for events in alike.each(alike.events))
+    )
     return {loop.call.trace: loop for loop in sorted(loops, key=lambda loop: (loop.call.at, loop.call.trace))}

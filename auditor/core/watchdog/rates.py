@@ -23,10 +23,16 @@ def first_judgements(events: Iterable[Event]) -> dict[str, Watchdog]:
     return first
 
 
+def judged_runs(history: History) -> list[str]:
+    return history.of(Watchdog).where(lambda call: call.action and not call.error).names("trace")
+
+
 def sampled(history: History) -> dict[str, list[Watchdog]]:
     """The first judgement of each run in the sample, by the run's label."""
     runs: dict[str, list[Watchdog]] = {STUCK: [], HEALTHY: []}
-    for trace, verdict in first_judgements(history.of(Watchdog)).items():
+    for trace, verdict in first_judgements(
+        history.of(Watchdog).with_name("trace", history.run_truths)
+    ).items():
         if (truth := history.run_truths.get(trace)) and truth.sampling != "picked":
             runs[truth.value].append(verdict)
     return runs
@@ -54,7 +60,7 @@ def _labels_needed(runs: dict[str, list[Watchdog]], judged: int) -> Block:
 
 
 def rates(history: History) -> Block:
-    runs, judged = sampled(history), len(first_judgements(history.of(Watchdog)))
+    runs, judged = sampled(history), len(judged_runs(history))
     labelled = [history.run_truths[verdict.trace] for own in runs.values() for verdict in own]
     block: Block = {
         "judged_traces": judged,

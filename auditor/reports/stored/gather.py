@@ -1,18 +1,19 @@
 """Audits a project's stored events afresh, so that a report is current whether or not a worker has run."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
 from auditor.core.analysis import Analysis
 from auditor.core.assessment import Assessment, assess_analysis, assess_lineup
 from auditor.core.clock import DAY, from_datetime
+from auditor.core.columns.rows import Rows
 from auditor.core.config import Config
 from auditor.core.document import build_document, worst_first
 from auditor.core.estimates import Block
-from auditor.core.events import Event, Label
+from auditor.core.events import Event
 from auditor.core.history import History
-from auditor.core.lineup.calls import recent_calls
+from auditor.core.lineup.calls import latest_calls
 from auditor.core.lineup.seats import Lineup
 from auditor.core.window import between, recent
 from auditor.readers.inferences import with_inferences
@@ -21,10 +22,11 @@ from auditor.reports.stored.scope import Scope, known_points
 from auditor.reports.stored.states import Ledger
 from auditor.reports.summary import EMPTY_RANGE
 from auditor.store.configs import config_of, latest_version
-from auditor.store.events import find_event, point_events, project_canaries
+from auditor.store.events import find_event, project_canaries
 from auditor.store.models import Project
 from auditor.store.results import now, unused_input, with_invalidations
 from auditor.store.roles import stored_readings
+from auditor.store.segments import point_columns
 
 # Told the share that is done, and the point that comes next.
 Progress = Callable[[float, str], None]
@@ -46,18 +48,18 @@ class _Auditor:
     now: int
 
     def audit(self, point: str) -> _PointAudit:
-        history = History(point, point_events(self.project.id, point), self.config, self.now)
+        history = History(point, point_columns(self.project.id, point), self.config, self.now)
         measured, left_out = recent(history, self.project.window_days * DAY)
         whole = Analysis(history, canaries=project_canaries(self.project.id))
         analysis = assess_analysis(Analysis(measured) if left_out else whole, whole)
         if left_out:
             analysis.blocks["window"] = left_out
-        shown = current = [self._lineup(point, history.events), analysis]
+        shown = current = [self._lineup(point, history.work), analysis]
         if self.scope.range:
             start, end = self.scope.bounds
             measured = between(history, start, end)
             # A model stays in its seat through a quiet week, so earlier calls count here.
-            until_end = [event for event in history.events if event.at <= end]
+            until_end = history.work[history.work.column("at") <= end] if history.work else history.work
             shown = [
                 self._lineup(point, until_end),
                 assess_analysis(Analysis(measured, canaries=project_canaries(self.project.id))),
@@ -66,9 +68,8 @@ class _Auditor:
         is_known = point in self.config.points or any(part.blocks for part in current)
         return _PointAudit(shown if is_known else [], findings, measured)
 
-    def _lineup(self, point: str, events: list[Event]) -> Assessment:
-        own = [event for event in events if event.point == point]
-        return assess_lineup(Lineup(point, self.config, recent_calls(own), self.configured_at))
+    def _lineup(self, point: str, events: Rows[Event]) -> Assessment:
+        return assess_lineup(Lineup(point, self.config, latest_calls(events), self.configured_at))
 
 
 def gather(
@@ -111,5 +112,5 @@ def gather(
     )
 
 
-def _times(history: History) -> Iterator[int]:
-    return (event.at for event in history.events if not isinstance(event, Label))
+def _times(history: History) -> list[int]:
+    return history.work.column("at").tolist() if history.work else []

@@ -16,12 +16,13 @@ from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
 from auditor import __version__
-from auditor.store.models import Heartbeat, Lease, SignInLink
+from auditor.store.models import Heartbeat, Lease, SignInLink, StoredSegment
 
 FORMAT = 1
 _DATABASE, _MANIFEST = "auditor.db", "manifest.json"
-# A session's key would sign in whoever reads the backup, and the rest describes processes that will be gone.
-_LEFT_OUT = (Session, SignInLink, Heartbeat, Lease)
+# A session's key would sign in whoever reads the backup, and the rest describes processes that will be gone,
+# or is a cache.
+_LEFT_OUT = (Session, SignInLink, Heartbeat, Lease, StoredSegment)
 
 
 class BackupError(Exception):

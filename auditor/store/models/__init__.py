@@ -5,7 +5,16 @@ from auditor.store.models.experiments import Invalidation
 from auditor.store.models.imports import Import, ImportChunk
 from auditor.store.models.jobs import Heartbeat, Lease, Pending
 from auditor.store.models.reports import Report, ReportFile, WeeklyMail
-from auditor.store.models.results import Exploration, Finding, FindingStep, Lane, PointResult, TagSet, Trace
+from auditor.store.models.results import (
+    Exploration,
+    Finding,
+    FindingStep,
+    Lane,
+    PointResult,
+    StoredSegment,
+    TagSet,
+    Trace,
+)
 from auditor.store.models.spans import ComponentRole, StoredSample, StoredSpan
 from auditor.store.models.upkeep import Change, Retention
 
@@ -39,6 +48,7 @@ __all__ = [
     "SsoIdentity",
     "StoredEvent",
     "StoredSample",
+    "StoredSegment",
     "StoredSpan",
     "TagSet",
     "Trace",

@@ -36,6 +36,29 @@ class PointResult(models.Model):
         return f"{self.lane} of {self.point}"
 
 
+class StoredSegment(models.Model):
+    """Some of a point's events as columns. It can be thrown away at any time."""
+
+    project = models.ForeignKey(Project, models.CASCADE, db_index=False, related_name="+")
+    point = models.TextField()
+    # It holds the point's events whose row ids are above `after`, up to `last`.
+    after = models.BigIntegerField()
+    last = models.BigIntegerField()
+    events = models.PositiveIntegerField()
+    id_sum = models.BigIntegerField()
+    version = models.PositiveSmallIntegerField()
+    body = models.BinaryField()
+
+    class Meta:
+        db_table = "store_segment"
+        constraints = [
+            models.UniqueConstraint(fields=["project", "point", "after"], name="one_segment_a_range")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.events} events of {self.point}"
+
+
 class Exploration(models.Model):
     """A point's figures for someone's choice of time range or judges."""
 

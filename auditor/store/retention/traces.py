@@ -18,6 +18,7 @@ from auditor.store.removal import REMOVED
 from auditor.store.retention.kept import Kept
 from auditor.store.retention.rows import EventRow, SpanRow, event_rows, span_rows
 from auditor.store.samples import delete_samples
+from auditor.store.segments import delete_rows
 from auditor.store.spans import DERIVED, ToDerive, derive_slowly, home_of, shared_reports
 
 # The end of the pass releases the analyses that it has put off. This is in case it never ends.
@@ -101,7 +102,7 @@ def remove(project_id: int, bundle: Bundle, names: set[str]) -> tuple[int, int]:
     events = [row for name in names for row in bundle.events.get(name, ()) if row.kind != Label.kind]
     spans = {row.id for name in names for row in bundle.spans.get(name, ())}
     for ids in batches(row.id for row in events):
-        StoredEvent.objects.filter(id__in=ids).delete()
+        delete_rows(project_id, ids)
     for ids in batches(spans):
         StoredSpan.objects.filter(id__in=ids).delete()
     if points := delete_samples(project_id, names & bundle.spans.keys()):

@@ -1,0 +1,167 @@
+"""A point's traces. Those that went alike are looked at once."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from auditor.core.columns import Array, np
+from auditor.core.columns.rows import Rows, numbered
+from auditor.core.events import Event
+
+
+class Traces(Mapping[str, Rows[Event]]):
+    """Each trace's events in order, and the traces in the order in which they began."""
+
+    def __init__(self, events: Rows[Event]) -> None:
+        self.events = events
+        self.codes: list[int] = []
+        if events:
+            self.codes, self.numbers = numbered(events.column("trace"), len(events.columns.names))
+            self.sizes = np.bincount(self.numbers)
+            self.starts = np.cumsum(self.sizes) - self.sizes
+
+    @cached_property
+    def _order(self) -> Array:
+        return np.argsort(self.numbers, kind="stable").astype(np.int32)
+
+    @cached_property
+    def grouped(self) -> Rows[Event]:
+        """The events, trace by trace."""
+        return self.events[self._order]
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [self.events.columns.names[code] for code in self.codes]
+
+    @cached_property
+    def _number_of(self) -> dict[str, int]:
+        return {name: number for number, name in enumerate(self.names)}
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.names)
+
+    def __getitem__(self, name: str) -> Rows[Event]:
+        number = self._number_of[name]
+        return self.grouped[self.starts[number] : self.starts[number] + self.sizes[number]]
+
+    @cached_property
+    def firsts(self) -> Rows[Event]:
+        return self.grouped[self.starts] if self else Rows()
+
+    @cached_property
+    def lasts(self) -> Rows[Event]:
+        return self.grouped[self.starts + self.sizes - 1] if self else Rows()
+
+    def having(self, marked: Array) -> Array:
+        """For each trace, whether one of its events is marked."""
+        found = np.zeros(len(self), bool)
+        found[self.numbers[marked]] = True
+        return found
+
+    def holding(self, events: Rows[Event]) -> Array:
+        """For each trace, whether it holds one of these."""
+        found = np.zeros(len(events.columns.names), bool)
+        found[events.column("trace")] = True
+        return found[self._codes]
+
+    @cached_property
+    def _codes(self) -> Array:
+        return np.array(self.codes)
+
+    @cached_property
+    def latest_times(self) -> Array:
+        return np.maximum.reduceat(self.grouped.column("at"), self.starts)
+
+    def alike(self, marks: Array) -> list["Alike"]:
+        """Traces are alike when their events have the same forms, attempts and `marks`, item for item."""
+        grouped, numbers = self.grouped, self.numbers[self._order]
+        positions = np.arange(len(grouped)) - self.starts[numbers]
+        digests = _mixed(positions.astype(np.uint64))
+        for column in (
+            grouped.column("form"),
+            grouped.column("attempt"),
+            marks[self._order],
+            self._items(positions),
+        ):
+            digests = _mixed(digests + column.astype(np.uint64))
+        distinct, groups = np.unique(np.add.reduceat(digests, self.starts), return_inverse=True)
+        groups = numbered(groups, len(distinct))[1]
+        members, counts = np.argsort(groups, kind="stable"), np.bincount(groups)
+        bounds = np.append(0, np.cumsum(counts))
+        is_example = np.zeros(len(self), bool)
+        is_example[members[bounds[:-1]]] = True
+        examples = iter(grouped[is_example[numbers]])
+        return [
+            Alike(self, members[start:end], [next(examples) for _ in range(size)])
+            for (start, end), size in zip(
+                pairwise(bounds.tolist()), self.sizes[is_example].tolist(), strict=True
+            )
+        ]
+
+    def _items(self, positions: Array) -> Array:
+        """For each event, where in its trace its item first occurs."""
+        items = self.grouped.column("item")
+        if (items == np.repeat(items[self.starts], self.sizes)).all():
+            return np.zeros(len(items), np.int8)
+        keys = self.numbers[self._order].astype(np.int64) << 32 | items
+        _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+        return positions[firsts][places]
+
+    def names_of(self, groups: Iterable["Alike"]) -> list[str]:
+        members = [group.members for group in set(groups)]
+        return [self.names[number] for number in np.sort(np.concatenate(members)).tolist()] if members else []
+
+    def counterparts(self, chosen: Iterable[tuple["Alike", Iterable[Event]]]) -> Rows[Event]:
+        """Events of examples, with their like in every trace that went alike, in order."""
+        events: dict[Alike, list[Event]] = defaultdict(list)
+        for group, own in chosen:
+            events[group] += own
+        places = [group.places(own).ravel() for group, own in events.items()]
+        return Rows(self.events.columns, np.sort(np.concatenate(places))) if places else Rows()
+
+
+@dataclass(eq=False)
+class Alike:
+    """Traces that went alike. `events` are those of the first, which stands for all."""
+
+    traces: Traces
+    # Their numbers, in the order in which they began.
+    members: Array
+    events: list[Event]
+
+    def __len__(self) -> int:
+        return len(self.members)
+
+    @cached_property
+    def _positions(self) -> dict[int, int]:
+        return {id(event): position for position, event in enumerate(self.events)}
+
+    def places(self, events: Sequence[Event]) -> Array:
+        """A row for each trace, with the places in the columns of the events that are like these."""
+        positions = np.array([self._positions[id(event)] for event in events], np.int64)
+        return self.traces.grouped.places[self.traces.starts[self.members][:, None] + positions]
+
+    def like(self, events: Sequence[Event]) -> Rows[Event]:
+        return Rows(self.traces.events.columns, self.places(events).ravel())
+
+    def times(self, events: Sequence[Event]) -> Array:
+        return self.traces.events.columns["at"][self.places(events)]
+
+    def each(self, events: Sequence[Event]) -> Iterator[list[Event]]:
+        """For each trace, its events that are like these."""
+        found = list(self.like(events)) if len(self) > 1 else list(events)
+        return (found[start : start + len(events)] for start in range(0, len(found), len(events)))
+
+
+def _mixed(numbers: Array) -> Array:
+    """SplitMix64. Among a million different traces, two get one digest in about one analysis of 40 million."""
+    numbers = numbers + np.uint64(0x9E3779B97F4A7C15)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        numbers ^= numbers >> np.uint64(shift)
+        numbers *= np.uint64(factor)
+    return numbers ^ (numbers >> np.uint64(31))

@@ -1,0 +1,105 @@
+"""A point's events as columns. Whole segments are kept, so that only the newest events are decoded again.
+
+It is a cache that checks itself: a segment is used while its range of rows has the count and the sum of ids
+that it had. That also notices a row which PostgreSQL committed late.
+"""
+
+from collections.abc import Collection, Iterator
+from itertools import chain
+from typing import NamedTuple
+
+import msgspec
+import zstandard
+from django.db import transaction
+from django.db.models import Count, Max, Min, QuerySet, Sum
+
+from auditor.core.columns.segments import VERSION, Columns, Segment, join, segment_of
+from auditor.core.events import EVERY_POINT
+from auditor.store.bulk import pages_by_id
+from auditor.store.codec import decode_body
+from auditor.store.models import StoredEvent, StoredSegment
+
+# Up to this many of the newest events are decoded for each analysis, and one removal costs as many.
+SEGMENT_EVENTS = 5000
+
+_decode = msgspec.msgpack.Decoder(Segment).decode
+
+
+class _Range(NamedTuple):
+    """The rows whose ids are above `after`, up to `last`."""
+
+    after: int
+    last: int
+    events: int
+    id_sum: int
+
+
+def point_columns(project_id: int, point: str) -> Columns | None:
+    """With the labels that apply at every point."""
+    return join(chain.from_iterable(_Cache(project_id, name).segments() for name in (point, EVERY_POINT)))
+
+
+def forget_segments(project_id: int, events: QuerySet[StoredEvent]) -> None:
+    """Call it in the transaction that removes or changes these events, first, so that no name stays behind."""
+    stored = StoredSegment.objects.filter(project_id=project_id)
+    if stored.exists():
+        for point, first, last in events.values_list("point").annotate(Min("id"), Max("id")):
+            stored.filter(point=point, after__lt=last, last__gte=first).delete()
+
+
+def delete_rows(project_id: int, ids: Collection[int]) -> int:
+    events = StoredEvent.objects.filter(id__in=ids)
+    forget_segments(project_id, events)
+    return events.delete()[0]
+
+
+class _Cache:
+    def __init__(self, project_id: int, point: str) -> None:
+        self._own = {"project_id": project_id, "point": point}
+        self._events = StoredEvent.objects.filter(**self._own)
+        self._stored = StoredSegment.objects.filter(**self._own)
+
+    def segments(self) -> Iterator[Segment]:
+        after = 0
+        for known, body in self._intact():
+            if known.after > after:
+                yield from self._build(self._events.filter(id__lte=known.after), after, keeps_rest=True)
+            yield _decode(zstandard.decompress(body))
+            after = known.last
+        yield from self._build(self._events, after, keeps_rest=False)
+
+    def _intact(self) -> Iterator[tuple[_Range, bytes]]:
+        rows = self._stored.order_by("after").values_list("id", "version", "body", *_Range._fields)
+        stored = [(key, version, body, _Range(*known)) for key, version, body, *known in rows]
+        ranges = [known for *_, known in stored]
+        last = max((known.last for known in ranges), default=0)
+        whole = _Range(0, last, sum(one.events for one in ranges), sum(one.id_sum for one in ranges))
+        all_hold, after = not stored or self._holds(whole), 0
+        for key, version, body, known in stored:
+            if version == VERSION and known.after >= after and (all_hold or self._holds(known)):
+                yield known, bytes(body)
+                after = known.last
+            else:
+                self._stored.filter(id=key).delete()
+
+    def _holds(self, known: _Range) -> bool:
+        rows = self._events.filter(id__gt=known.after, id__lte=known.last)
+        found = rows.aggregate(events=Count("id"), id_sum=Sum("id", default=0))
+        return bool(found == {"events": known.events, "id_sum": known.id_sum})
+
+    def _build(self, events: QuerySet[StoredEvent], after: int, *, keeps_rest: bool) -> Iterator[Segment]:
+        for rows in pages_by_id(events, "body", size=SEGMENT_EVENTS, after=after):
+            ids, bodies = zip(*rows, strict=True)
+            segment = segment_of(list(map(decode_body, bodies)))
+            if keeps_rest or len(ids) == SEGMENT_EVENTS:
+                self._save(_Range(after, ids[-1], len(ids), sum(ids)), segment)
+            after = ids[-1]
+            yield segment
+
+    def _save(self, known: _Range, segment: Segment) -> None:
+        body = zstandard.compress(msgspec.msgpack.encode(segment), 1)
+        with transaction.atomic():
+            # A purge may have come in between.
+            if self._holds(known):
+                row = StoredSegment(**self._own, **known._asdict(), version=VERSION, body=body)
+                StoredSegment.objects.bulk_create([row], ignore_conflicts=True)
