@@ -10,7 +10,7 @@ from auditor.core.history import History
 from auditor.core.lineup.calls import latest_calls
 from auditor.core.lineup.exposure import find_exposures
 from auditor.core.sampling import ITEMS, label_queues, words_for_pages
-from auditor.core.stories import tell_stories
+from auditor.core.trace_summaries import summarise_traces
 from auditor.core.window import recent
 from auditor.store.codec import encode_calls
 from auditor.store.configs import current_config
@@ -20,7 +20,7 @@ from auditor.store.models import Lane, Project
 from auditor.store.removal import REMOVED
 from auditor.store.results import now
 from auditor.store.segments import point_columns
-from auditor.store.stories import save_stories
+from auditor.store.trace_list import save_trace_list
 
 
 def analyse_point(project: Project, claim: Claim) -> None:
@@ -42,7 +42,7 @@ def analyse_point(project: Project, claim: Claim) -> None:
     if ITEMS in queues:
         queues[ITEMS]["words"] = words_for_pages(history)
     behind = assessment.traces | {key: exposure.traces for key, exposure in exposed.items()}
-    facets = save_stories(project.id, point, tell_stories(whole, behind), claim.renew)
+    facets = save_trace_list(project.id, point, summarise_traces(whole, behind), claim.renew)
     blocks = {key: exposure.block() for key, exposure in exposed.items()}
 
     with claim.finishing():

@@ -69,14 +69,14 @@ class Analysis:
         if not self.history.of(Verdict):
             return None
         # Imported late, so that auditing a configuration never loads numpy.
+        from auditor.core.judges.block import judge_blocks
         from auditor.core.panel.block import panel_block
         from auditor.core.panel.criteria import criteria_blocks
-        from auditor.core.scrutiny.block import scrutiny_blocks
 
         panel = panel_block(self.history, self.panel_size, self.questions)
         if panel and self.history.criteria:
             panel |= criteria_blocks(self.history)
-        return panel and panel | scrutiny_blocks(self.questions)
+        return panel and panel | judge_blocks(self.questions)
 
     @cached_property
     def questions(self) -> History:

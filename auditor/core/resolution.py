@@ -10,20 +10,20 @@ from auditor.core.identity import Identity, identify
 
 
 @dataclass(frozen=True)
-class Step:
+class Hop:
     kind: str  # component, key, alias, fallback or model
     name: str
     at: Location | None = None
 
 
-Steps = tuple[Step, ...]
+Hops = tuple[Hop, ...]
 
 
 @dataclass(frozen=True)
 class Route:
     """One way in which a component reaches a model."""
 
-    steps: Steps
+    steps: Hops
     model: Identity
 
     @property
@@ -52,27 +52,27 @@ class Resolver:
 
     def declared(self, component: Component) -> list[Route]:
         name = component.model or self.bound_key(component)
-        return self.routes(name, (Step("component", component.name, component.at),)) if name else []
+        return self.routes(name, (Hop("component", component.name, component.at),)) if name else []
 
-    def routes(self, name: Name, start: Steps = ()) -> list[Route]:
+    def routes(self, name: Name, start: Hops = ()) -> list[Route]:
         """The shortest route to each model, with routes in normal service before fallbacks."""
         routes: dict[str, Route] = {}
         expanded: set[str] = set()
-        normal: deque[tuple[Name, Steps]] = deque([(name, start)])
-        standby: deque[tuple[Name, Steps]] = deque()
+        normal: deque[tuple[Name, Hops]] = deque([(name, start)])
+        standby: deque[tuple[Name, Hops]] = deque()
         while normal or standby:
             name, steps = (normal or standby).popleft()
             onward = self._onward(name, steps)
             if not onward:
                 model = Identity(name.text, None, None) if name.arbitrary else identify(name.text)
-                routes.setdefault(model.key, Route((*steps, Step("model", name.text, name.at)), model))
+                routes.setdefault(model.key, Route((*steps, Hop("model", name.text, name.at)), model))
             elif (marker := f"{onward[0][1][len(steps)].kind} {name.text}") not in expanded:
                 expanded.add(marker)
                 for target, further in onward:
                     (standby if _falls_back(further) else normal).append((target, further))
         return list(routes.values())
 
-    def _onward(self, name: Name, steps: Steps) -> list[tuple[Name, Steps]]:
+    def _onward(self, name: Name, steps: Hops) -> list[tuple[Name, Hops]]:
         if name.text.casefold() == NO_MODEL:
             return []
         # A key or alias may be named after its model, as in `gpt-4o: gpt-4o`.
@@ -80,10 +80,10 @@ class Resolver:
         binding = None if name.literal or came_from == "key" else self._config.binding(name.text)
         alias = None if came_from == "alias" else self._config.aliases.get(name.text)
         if binding and (name.text in self._config.models or not alias):
-            via = (*steps, Step("key", name.text, binding.at))
-            spares = [(spare, (*via, Step("fallback", spare.text, spare.at))) for spare in binding.fallbacks]
+            via = (*steps, Hop("key", name.text, binding.at))
+            spares = [(spare, (*via, Hop("fallback", spare.text, spare.at))) for spare in binding.fallbacks]
             return [(member, via) for member in binding.pool] + spares
-        return [(alias, (*steps, Step("alias", name.text, alias.at)))] if alias else []
+        return [(alias, (*steps, Hop("alias", name.text, alias.at)))] if alias else []
 
     def _identify(self, name: str) -> Identity:
         """A served name that is a known model is taken at its word, unless an alias says otherwise."""
@@ -103,7 +103,7 @@ class Resolver:
         return _only_model(self.declared(declared)) if declared else None
 
 
-def _falls_back(steps: Steps) -> bool:
+def _falls_back(steps: Hops) -> bool:
     return any(step.kind == "fallback" for step in steps)
 
 

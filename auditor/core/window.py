@@ -1,7 +1,7 @@
 """The stretch of recent event time that statistical rules look at."""
 
 from auditor.core.clock import CLOCK_SKEW, to_rfc3339
-from auditor.core.columns import np
+from auditor.core.columns import Array, np
 from auditor.core.columns.segments import ABSENT
 from auditor.core.estimates import Block
 from auditor.core.events import Event, Label
@@ -21,7 +21,8 @@ def odd_traces(history: History) -> list[str]:
         return []
     time = work.column("time")
     out_of_range = (time != ABSENT) & ((time <= 0) | (time > history.now + CLOCK_SKEW))
-    return work[out_of_range | work.mask(lambda form: has_odd_time(form, history.now))].names("trace")
+    is_odd: Array = out_of_range | work.mask(lambda form: has_odd_time(form, history.now))
+    return work[is_odd].names("trace")
 
 
 def between(history: History, start: int, end: int) -> History:

@@ -12,10 +12,10 @@ from django.db.models.lookups import GreaterThan
 
 from auditor.core.clock import EARLIEST, LATEST
 from auditor.core.events import KINDS
-from auditor.core.stories import SEVERAL_ITEMS, both_wrong_tag
+from auditor.core.trace_summaries import SEVERAL_ITEMS, both_wrong_tag
 from auditor.readers.fields import FIELDS
 from auditor.store.models import StoredEvent, TagSet, Trace
-from auditor.store.stories import SEPARATOR
+from auditor.store.trace_list import SEPARATOR
 
 # So many traces are quick to sort. When more match, walking back in time soon fills a page.
 FEW = 1000

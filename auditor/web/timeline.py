@@ -14,7 +14,7 @@ from auditor.core.events import EVERY_POINT, ROLES, Event, Label, Output, Repair
 from auditor.core.history import RUN_STATES, History, Truth
 from auditor.core.repair.loops import Loop, find_loops
 from auditor.core.sampling import WHOLE_RUN
-from auditor.core.stories import step_of
+from auditor.core.trace_summaries import step_of
 from auditor.core.vocabulary import PASS, STRAY, Usage, Vocabulary, is_blank
 from auditor.core.watchdog.loops import find_tool_loops
 from auditor.core.window import has_odd_time

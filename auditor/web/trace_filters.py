@@ -7,7 +7,7 @@ from django.http import QueryDict
 
 from auditor.core.estimates import Block
 from auditor.core.rules.registry import RULES
-from auditor.core.stories import VIEWS, tag
+from auditor.core.trace_summaries import VIEWS, tag
 from auditor.store.models import Lane, Project
 from auditor.store.traces import Cursor, Selection, select_traces
 from auditor.web.forms import RangeForm

@@ -6,12 +6,12 @@ from itertools import groupby
 from auditor.core.estimates import Block
 from auditor.core.events import Verdict
 from auditor.core.plain import shorten
-from auditor.core.stories import Step, times
+from auditor.core.trace_summaries import Chip, times
 
 
 class Group(list[Block]):
     @property
-    def tally(self) -> list[Step]:
+    def tally(self) -> list[Chip]:
         counts = Counter((row["label"], row["tone"]) for row in self)
         return [(times(count, shorten(label, 30)), tone) for (label, tone), count in counts.most_common(6)]
 

@@ -3,7 +3,7 @@ import pytest
 from auditor.alerts.actions import close
 from auditor.core.clock import HOUR
 from auditor.store.results import now
-from tests.core.scrutiny.streams import hashed
+from tests.core.judges.streams import hashed
 from tests.support.inputs import found
 from tests.support.reports import stored_report
 from tests.support.stored import run_jobs, send

@@ -49,7 +49,7 @@ class Rows(Sequence[E]):
         return cast(list[E], self.columns.events(self.places)) if self else []
 
     def column(self, name: str) -> Array:
-        return cast(Array, self.columns[name][self.places])
+        return self.columns[name][self.places]
 
     @cached_property
     def _forms(self) -> tuple[list[int], Array]:
@@ -67,9 +67,7 @@ class Rows(Sequence[E]):
         return list(values), np.array(codes, np.int32)[self._forms[1] if self else []]
 
     def mask(self, test: Callable[[E], object]) -> Array:
-        return cast(
-            Array, np.array([bool(test(form)) for form in self.forms], bool)[self._forms[1] if self else []]
-        )
+        return np.array([bool(test(form)) for form in self.forms], bool)[self._forms[1] if self else []]
 
     def where(self, test: Callable[[E], object]) -> "Rows[E]":
         kept = [bool(test(form)) for form in self.forms]

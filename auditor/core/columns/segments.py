@@ -46,7 +46,8 @@ class Segment(msgspec.Struct, gc=False):
 
 def segment_of(events: Sequence[Event]) -> Segment:
     forms: dict[tuple[bytes, bool], int] = {}
-    firsts, codes = [], []
+    firsts: list[Event] = []
+    codes = []
     for event in events:
         key = _encode(_form_values[type(event)](event)), (event.duration_ms or 0) < 0
         if (code := forms.get(key)) is None:
@@ -107,7 +108,7 @@ class Columns:
     def events(self, rows: Array) -> list[Event]:
         def column(name: str) -> list[Any]:
             values = self[name][rows].tolist()
-            return [None if value == ABSENT else value for value in values] if ABSENT in values else values  # type: ignore[no-any-return]
+            return [None if value == ABSENT else value for value in values] if ABSENT in values else values
 
         ids, forms = self.ids, self.forms
         events = [
@@ -131,7 +132,7 @@ class Columns:
         ]
         aliases = self["alias"][rows]
         for place in np.flatnonzero(aliases).tolist():
-            events[place].alias = self.names[aliases[place]]  # type: ignore[attr-defined]
+            events[place].alias = self.names[aliases[place]]
         return events
 
 

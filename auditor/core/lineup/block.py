@@ -7,8 +7,8 @@ from auditor.core.estimates import Block
 from auditor.core.events import EXTRACTOR, GENERATOR, JUDGE, REPAIRER, WATCHDOG
 from auditor.core.lineup.calls import GROUPER, SUPERVISED
 from auditor.core.lineup.evidence import describe_route
-from auditor.core.lineup.meetings import lookalikes, pair_meetings, pairs
 from auditor.core.lineup.seats import Lineup, Seat
+from auditor.core.lineup.sharing import lookalikes, pair_overlaps, pairs
 from auditor.core.lineup.tolerance import tolerance
 
 
@@ -29,8 +29,8 @@ def _checks(lineup: Lineup) -> Iterator[tuple[Seat, Seat]]:
 
 
 def _relation(checker: Seat, checked: Seat) -> str:
-    if meetings := pair_meetings(checker, checked):
-        return max(meetings).name.lower()
+    if overlaps := pair_overlaps(checker, checked):
+        return max(overlaps).name.lower()
     if checker.is_code or checked.is_code:
         return "distinct"
     is_open = checker.is_unresolved or checked.is_unresolved or lookalikes(checker, checked)

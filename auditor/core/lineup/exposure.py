@@ -75,7 +75,8 @@ def _decisions(events: Rows[Event], calls: list[Calls], codes: Array, paths: lis
         shares[np.searchsorted(seen, known, "right")] for seen, shares in sharing
     ):
         is_exposed &= decided >= known
-    return events[decided[is_exposed]]
+    exposed: Array = decided[is_exposed]
+    return events[exposed]
 
 
 def find_exposures(history: History, paths_by_finding: dict[str, list[Block]]) -> dict[str, Exposure]:

@@ -10,7 +10,7 @@ from auditor.core.config import Component, Config, Name
 from auditor.core.events import GENERATOR, JUDGE, REPAIRER, ROLES
 from auditor.core.identity import Identity
 from auditor.core.lineup.calls import GROUPER, SUPERVISED, Call, still_current
-from auditor.core.resolution import Resolver, Route, Step, is_code
+from auditor.core.resolution import Hop, Resolver, Route, is_code
 
 CONFIGURATION, EVENTS = SOURCES = ("configuration", "events")
 # One component often does both: it writes a draft, and writes it again after a failed check.
@@ -118,23 +118,23 @@ class Lineup:
         return SOURCES if any(seat.observed for seat in seats) else (CONFIGURATION,)
 
     def _observed(self, seat: Seat, call: Call) -> list[Route]:
-        steps = [Step("component", seat.name)]
+        steps = [Hop("component", seat.name)]
         asked = call.requested_model
         key = call.model_key or (asked if asked and self.config.binding(asked) else None)
         if not call.model and (name := asked or (key if key and self.config.binds(key) else None)):
-            via = [Step("key", key)] if key and key != name else []
+            via = [Hop("key", key)] if key and key != name else []
             return [r for r in self.resolver.routes(Name(name), (*steps, *via)) if not r.is_fallback]
         if key:
-            steps.append(Step("key", key))
+            steps.append(Hop("key", key))
         if not call.model:
             return [Route(tuple(steps), Identity(key, None, None))] if key else []
         model = self.resolver.identify(call.model)
         if any(route.is_fallback and route.model.key == model.key for route in seat.declared):
-            steps.append(Step("fallback", call.model))
+            steps.append(Hop("fallback", call.model))
         if model.name != call.model or call.model in self.config.aliases:
             alias = self.config.aliases.get(call.model)
-            steps.append(Step("alias", call.model, alias.at if alias else None))
-        return [Route((*steps, Step("model", model.name)), model)]
+            steps.append(Hop("alias", call.model, alias.at if alias else None))
+        return [Route((*steps, Hop("model", model.name)), model)]
 
 
 def _with_extractors(calls: list[Call]) -> Iterator[Call]:

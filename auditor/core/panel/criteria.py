@@ -6,8 +6,8 @@ from auditor.core.criteria import all_pass
 from auditor.core.estimates import Block, Estimate, proportion, unknown
 from auditor.core.events import Verdict
 from auditor.core.history import History, ItemKey, Truth
+from auditor.core.judges.votes import Votes
 from auditor.core.panel.pivot import PICKED, item_key
-from auditor.core.scrutiny.votes import Votes
 from auditor.core.vocabulary import FAIL, PASS
 
 

@@ -14,10 +14,10 @@ from auditor.core.columns.rows import Rows
 from auditor.core.columns.segments import ABSENT
 from auditor.core.events import Verdict
 from auditor.core.history import History
+from auditor.core.panel.model_changes import period_numbers
 from auditor.core.panel.pivot import by_judge
-from auditor.core.panel.stints import stint_numbers
 
-# The stint of each judge that ever changed model. In a partial one, None is a judge that was not asked.
+# The own period of each judge that ever changed model. In a partial one, None is a judge that was not asked.
 Lineup = tuple[int, ...]
 Partial = tuple[int | None, ...]
 
@@ -32,27 +32,27 @@ class Period:
 def split_periods(history: History, verdicts: Rows[Verdict]) -> list[Period]:
     """Oldest first, so the last is the current panel."""
     judges = by_judge(verdicts)
-    stints = {name: numbers for name, own in judges.items() if (numbers := stint_numbers(history, own))}
-    if not stints:
+    changing = {name: numbers for name, own in judges.items() if (numbers := period_numbers(history, own))}
+    if not changing:
         return [Period(verdicts)]
 
     seen: dict[int, dict[str, set[int]]] = {key: {} for key in verdicts.keys.tolist()}
-    for name, numbers in stints.items():
+    for name, numbers in changing.items():
         for key, number in zip(judges[name].keys.tolist(), numbers, strict=True):
             seen[key].setdefault(name, set()).add(number)
-    partials = {key: _rounds([sorted(own.get(name, ())) for name in stints]) for key, own in seen.items()}
-    lineups = dict(_complete(partials, len(stints)))
+    partials = {key: _rounds([sorted(own.get(name, ())) for name in changing]) for key, own in seen.items()}
+    lineups = dict(_complete(partials, len(changing)))
 
     places: dict[Lineup, list[int]] = defaultdict(list)
     times: dict[Lineup, list[int]] = defaultdict(list)
-    seats = {name: seat for seat, name in enumerate(stints)}
+    seats = {name: seat for seat, name in enumerate(changing)}
     for name, own in judges.items():
         rows = zip(own.places.tolist(), own.keys.tolist(), own.column("time").tolist(), strict=True)
         for turn, (place, key, time) in enumerate(rows):
             for lineup in lineups[key]:
-                if name not in stints:
+                if name not in changing:
                     places[lineup].append(place)
-                elif lineup[seats[name]] == stints[name][turn]:
+                elif lineup[seats[name]] == changing[name][turn]:
                     places[lineup].append(place)
                     if time != ABSENT:
                         times[lineup].append(time)
@@ -65,14 +65,16 @@ def _age(lineup: Lineup) -> tuple[int, Lineup]:
     return sum(lineup), lineup
 
 
-def _rounds(stints: Sequence[Sequence[int]]) -> list[Partial]:
+def _rounds(changing: Sequence[Sequence[int]]) -> list[Partial]:
     """An item that was judged again after a change counts once in each period."""
-    rounds = max(1, *map(len, stints))
-    return [tuple(own[min(turn, len(own) - 1)] if own else None for own in stints) for turn in range(rounds)]
+    rounds = max(1, *map(len, changing))
+    return [
+        tuple(own[min(turn, len(own) - 1)] if own else None for own in changing) for turn in range(rounds)
+    ]
 
 
 def _complete(partials: dict[int, list[Partial]], seats: int) -> Iterator[tuple[int, list[Lineup]]]:
-    """A judge that skipped an item keeps its stint from the item before, unless that panel never sat."""
+    """A judge that skipped an item keeps its period from the item before, unless that panel never sat."""
     whole = {_filled(own, (0,) * seats) for rounds in partials.values() for own in rounds if None not in own}
     current: Lineup = (0,) * seats
     for key, rounds in partials.items():

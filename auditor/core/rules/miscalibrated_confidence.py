@@ -1,9 +1,9 @@
 from auditor.core.analysis import Analysis
 from auditor.core.estimates import Block
+from auditor.core.judges.flags import CALIBRATION, is_miscalibrated
 from auditor.core.prose import percent
 from auditor.core.rules.base import LOW, Hit, Outcomes, Rule, Thresholds
 from auditor.core.rules.judges import doubts, measured, models_of
-from auditor.core.scrutiny.flags import CALIBRATION, is_miscalibrated
 
 
 def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:

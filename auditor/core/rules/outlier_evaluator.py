@@ -1,8 +1,8 @@
 from auditor.core.analysis import Analysis
+from auditor.core.judges.flags import OUTLIER, is_outlier
 from auditor.core.prose import counted
 from auditor.core.rules.base import MEDIUM, CannotTell, Hit, Outcomes, Rule, Thresholds
 from auditor.core.rules.judges import doubts, measured, models_of
-from auditor.core.scrutiny.flags import OUTLIER, is_outlier
 
 
 def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:

@@ -3,8 +3,8 @@ from collections.abc import Iterator
 
 from auditor.core.events import JUDGE
 from auditor.core.lineup.evidence import Sighting, lineup_hit
-from auditor.core.lineup.meetings import doubtful_models, lookalikes, names
 from auditor.core.lineup.seats import CONFIGURATION, EVENTS, Lineup, Seat
+from auditor.core.lineup.sharing import doubtful_models, lookalikes, names
 from auditor.core.lineup.tolerance import tolerance
 from auditor.core.prose import counted, listed
 from auditor.core.rules.base import MEDIUM, CannotTell, Hit, Outcomes, Rule, Thresholds

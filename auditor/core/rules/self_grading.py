@@ -1,9 +1,9 @@
 from auditor.core.events import EXTRACTOR, GENERATOR, JUDGE
 from auditor.core.lineup.calls import GROUPER
 from auditor.core.lineup.evidence import lineup_hit
-from auditor.core.lineup.meetings import names, shared_models, unknown_models, who
 from auditor.core.lineup.remedies import move_advice
 from auditor.core.lineup.seats import Lineup
+from auditor.core.lineup.sharing import names, shared_models, unknown_models, who
 from auditor.core.prose import listed
 from auditor.core.rules.base import MEDIUM, Outcomes, Rule, Thresholds
 

@@ -1,14 +1,14 @@
 from auditor.core.events import JUDGE, REPAIRER
 from auditor.core.lineup.evidence import lineup_hit
-from auditor.core.lineup.meetings import Closeness, judge_repairer_meetings, who
 from auditor.core.lineup.remedies import move_advice
 from auditor.core.lineup.seats import Lineup
+from auditor.core.lineup.sharing import Closeness, judge_repairer_overlaps, who
 from auditor.core.prose import listed
 from auditor.core.rules.base import LOW, Outcomes, Rule, Thresholds
 
 
 def check(lineup: Lineup, _: Thresholds) -> Outcomes:
-    for family, sightings in judge_repairer_meetings(lineup, Closeness.FAMILY).items():
+    for family, sightings in judge_repairer_overlaps(lineup, Closeness.FAMILY).items():
         summary = (
             f"The {who(sightings, JUDGE)} and the {who(sightings, REPAIRER)} stay within the {family} "
             f"family: {listed(sighting.route.model.key for sighting in sightings)}."

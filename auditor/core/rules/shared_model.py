@@ -1,14 +1,14 @@
 from auditor.core.events import JUDGE, REPAIRER
 from auditor.core.lineup.evidence import lineup_hit
-from auditor.core.lineup.meetings import Closeness, judge_repairer_meetings, unknown_models, who
 from auditor.core.lineup.remedies import move_advice
 from auditor.core.lineup.seats import Lineup
+from auditor.core.lineup.sharing import Closeness, judge_repairer_overlaps, unknown_models, who
 from auditor.core.prose import listed
 from auditor.core.rules.base import HIGH, Outcomes, Rule, Thresholds
 
 
 def check(lineup: Lineup, _: Thresholds) -> Outcomes:
-    for model, sightings in judge_repairer_meetings(lineup, Closeness.MODEL).items():
+    for model, sightings in judge_repairer_overlaps(lineup, Closeness.MODEL).items():
         summary = f"The {who(sightings, JUDGE)} and the {who(sightings, REPAIRER)} run on one model, {model}"
         spellings = list(dict.fromkeys(sighting.route.model.name for sighting in sightings))
         summary += f", spelled {listed(spellings, most=3)}." if len(spellings) > 1 else "."

@@ -2,9 +2,9 @@ from itertools import product
 
 from auditor.core.events import JUDGE, REPAIRER
 from auditor.core.lineup.evidence import Sighting, lineup_hit
-from auditor.core.lineup.meetings import Closeness, judge_repairer_meetings, who
 from auditor.core.lineup.remedies import move_advice
 from auditor.core.lineup.seats import CONFIGURATION, Lineup
+from auditor.core.lineup.sharing import Closeness, judge_repairer_overlaps, who
 from auditor.core.prose import listed
 from auditor.core.rules.base import CRITICAL, Outcomes, Rule, Thresholds
 
@@ -15,7 +15,7 @@ def _chains(sightings: list[Sighting], role: str) -> set[tuple[str, ...]]:
 
 
 def check(lineup: Lineup, _: Thresholds) -> Outcomes:
-    for key, sightings in judge_repairer_meetings(lineup, Closeness.KEY).items():
+    for key, sightings in judge_repairer_overlaps(lineup, Closeness.KEY).items():
         summary = f"The {who(sightings, JUDGE)} and the {who(sightings, REPAIRER)} share the key {key}"
         models = [s.route.model.key for s in sightings if s.route.model.name != key]
         summary += f", which resolves to {listed(models)}." if models else "."

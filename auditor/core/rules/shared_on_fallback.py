@@ -1,12 +1,12 @@
 from auditor.core.events import JUDGE, REPAIRER
 from auditor.core.lineup.evidence import lineup_hit
-from auditor.core.lineup.meetings import Closeness, judge_repairer_meetings, who
 from auditor.core.lineup.seats import Lineup
+from auditor.core.lineup.sharing import Closeness, judge_repairer_overlaps, who
 from auditor.core.rules.base import MEDIUM, Outcomes, Rule, Thresholds
 
 
 def check(lineup: Lineup, _: Thresholds) -> Outcomes:
-    for model, sightings in judge_repairer_meetings(lineup, Closeness.FALLBACK).items():
+    for model, sightings in judge_repairer_overlaps(lineup, Closeness.FALLBACK).items():
         seat, spare = next(
             (s.seat, step) for s in sightings for step in s.route.steps if step.kind == "fallback"
         )

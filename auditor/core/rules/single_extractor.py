@@ -4,8 +4,8 @@ from itertools import combinations
 
 from auditor.core.events import EXTRACTOR
 from auditor.core.lineup.evidence import Sighting, lineup_hit
-from auditor.core.lineup.meetings import doubtful_models, lookalikes, names
 from auditor.core.lineup.seats import CONFIGURATION, EVENTS, Lineup, Seat
+from auditor.core.lineup.sharing import doubtful_models, lookalikes, names
 from auditor.core.prose import listed
 from auditor.core.rules.base import MEDIUM, CannotTell, Outcomes, Rule, Thresholds
 

@@ -1,9 +1,9 @@
 from auditor.core.events import WATCHDOG
 from auditor.core.lineup.block import supervised
 from auditor.core.lineup.evidence import lineup_hit
-from auditor.core.lineup.meetings import shared_models, unknown_models, who
 from auditor.core.lineup.remedies import move_advice
 from auditor.core.lineup.seats import Lineup
+from auditor.core.lineup.sharing import shared_models, unknown_models, who
 from auditor.core.rules.base import HIGH, CannotTell, Outcomes, Rule, Thresholds
 
 

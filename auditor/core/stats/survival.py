@@ -16,14 +16,14 @@ class Spell(NamedTuple):
     happened: bool
 
 
-class Step(NamedTuple):
+class CurvePoint(NamedTuple):
     time: int
     at_risk: int
     events: int
     share: Estimate
 
 
-def cumulative_share(spells: Sequence[Spell], times: Iterable[int] = ()) -> Iterator[Step]:
+def cumulative_share(spells: Sequence[Spell], times: Iterable[int] = ()) -> Iterator[CurvePoint]:
     """A step at each event and at each of `times`, for as long as anyone is at risk."""
     lengths = sorted(spell.length for spell in spells)
     events = Counter(spell.length for spell in spells if spell.happened)
@@ -42,7 +42,7 @@ def cumulative_share(spells: Sequence[Spell], times: Iterable[int] = ()) -> Iter
         else:
             greenwood += now / (at_risk * (at_risk - now))
             low, high = _log_log_limits(surviving, greenwood)
-        yield Step(time, at_risk, now, estimate(1 - surviving, low, high, len(spells)))
+        yield CurvePoint(time, at_risk, now, estimate(1 - surviving, low, high, len(spells)))
 
 
 def _log_log_limits(surviving: float, greenwood: float) -> tuple[float, float]:

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from auditor.core.estimates import Block
 from auditor.core.prose import counted, percent
-from auditor.core.stories import FELL_BACK, LOOPING
+from auditor.core.trace_summaries import FELL_BACK, LOOPING
 from auditor.core.watchdog.aftermath import SEQUELS
 from auditor.reports.layout import Cell, Figure, Figures, Part, Row, Section, Table, Text, traces_with
 from auditor.reports.sections.cells import estimate_figure

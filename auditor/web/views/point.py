@@ -4,7 +4,7 @@ from django.shortcuts import render
 from auditor.audits.exploration import Question, ask
 from auditor.core.coverage import missing_judge
 from auditor.core.sampling import ITEMS
-from auditor.core.stories import ALL_WRONG, DISAGREED, FELL_BACK, LOOPING, REPAIR_STUCK, VIEWS
+from auditor.core.trace_summaries import ALL_WRONG, DISAGREED, FELL_BACK, LOOPING, REPAIR_STUCK, VIEWS
 from auditor.reports.sections.coverage import read_sentence
 from auditor.reports.sections.models import unknown_names
 from auditor.reports.sections.topics import topics_of

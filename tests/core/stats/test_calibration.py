@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from auditor.core.scrutiny.flags import is_miscalibrated
+from auditor.core.judges.flags import is_miscalibrated
 from auditor.core.stats.calibration import calibration
 
 

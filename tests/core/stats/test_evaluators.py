@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 
-from auditor.core.scrutiny.flags import OUTLIER, is_outlier
+from auditor.core.judges.flags import OUTLIER, is_outlier
 from auditor.core.stats.evaluators import Task, compare_evaluators
 from auditor.core.stats.geometric_median import geometric_medians
 

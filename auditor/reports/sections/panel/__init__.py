@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from auditor.core.estimates import Block
 from auditor.reports.layout import Section
-from auditor.reports.sections import scrutiny
+from auditor.reports.sections.judges import sections as judge_sections
 from auditor.reports.sections.panel import agreement, errors, over_time, vote, worth
 from auditor.reports.sections.panel.worth import headline
 
@@ -34,7 +34,7 @@ def sections(panel: Block) -> Iterator[Section]:
         *errors.coincident(panel),
         *vote.breaches(panel),
     ]
-    further = list(scrutiny.sections(panel))
+    further = list(judge_sections(panel))
     if "scores" in panel and not any(judge["verdicts"] for judge in panel["judges"].values()):
         # Nobody voted, so the scores are the answer.
         yield from (replace(section, folded=False) for section in reversed(further))

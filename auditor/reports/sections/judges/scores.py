@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from auditor.core.estimates import Block
+from auditor.core.judges.flags import OUTLIER, is_outlier
 from auditor.core.prose import counted, listed, percent
-from auditor.core.scrutiny.flags import OUTLIER, is_outlier
 from auditor.reports.layout import Figure, Figures, Row, Section, Table
 from auditor.reports.sections.cells import decimals, estimate_figure, sentence
-from auditor.reports.sections.scrutiny.parts import judge_cell
+from auditor.reports.sections.judges.parts import judge_cell
 
 
 def scores(scores: Block) -> Iterator[Section]:

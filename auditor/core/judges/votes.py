@@ -8,9 +8,9 @@ import numpy as np
 from auditor.core.columns.rows import Rows
 from auditor.core.events import Verdict
 from auditor.core.history import History, ItemKey
+from auditor.core.panel.model_changes import period_numbers
 from auditor.core.panel.periods import split_periods
 from auditor.core.panel.pivot import PICKED, by_judge, item_key
-from auditor.core.panel.stints import stint_numbers
 
 Vote = tuple[Verdict, str]
 
@@ -29,8 +29,8 @@ class Votes:
         """Each judge's answers since its own last change of model, for figures about that judge alone."""
         current = {}
         for name, own in by_judge(self.verdicts).items():
-            stints = np.array(stint_numbers(self.history, own) or [])
-            current[name] = self._usable(own[stints == stints.max()] if len(stints) else own)
+            numbers = np.array(period_numbers(self.history, own) or [])
+            current[name] = self._usable(own[numbers == numbers.max()] if len(numbers) else own)
         return current
 
     @cached_property

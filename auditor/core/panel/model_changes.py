@@ -1,7 +1,7 @@
 """Tells a judge's change of model from a pool or a fallback, by the order of its own calls.
 
-A stint is a stretch in which one model, or one set of alternating models, served the judge. A model that
-comes back has alternated, and starts no new stint.
+A period is a stretch in which one model, or one set of alternating models, served the judge. A model that
+comes back has alternated, and starts no new period.
 """
 
 from collections import Counter
@@ -14,7 +14,7 @@ from auditor.core.events import Verdict
 from auditor.core.history import History
 from auditor.core.resolution import Resolver
 
-# While a change is rolled out, both models serve. That may take this share of the shorter stint.
+# While a change is rolled out, both models serve. That may take this share of the shorter period.
 MAX_HANDOVER = 0.1
 # Next to a pool, a model with fewer calls than this is taken for one of its rarer members.
 MIN_CALLS = 20
@@ -23,7 +23,7 @@ MAX_FALLBACK_SHARE = 0.2
 
 
 @dataclass
-class _Stint:
+class _Period:
     models: set[str]
     first: int
     last: int
@@ -32,28 +32,28 @@ class _Stint:
     def length(self) -> int:
         return self.last - self.first + 1
 
-    def absorb(self, other: "_Stint") -> None:
+    def absorb(self, other: "_Period") -> None:
         self.models |= other.models
         self.first, self.last = min(self.first, other.first), max(self.last, other.last)
 
 
-def stint_numbers(history: History, verdicts: Rows[Verdict]) -> list[int] | None:
-    """The stint of each of one judge's verdicts, from 0, or None for one stint. An unknown model continues one."""
+def period_numbers(history: History, verdicts: Rows[Verdict]) -> list[int] | None:
+    """The period of each of one judge's verdicts, from 0, or None for one period. An unknown model continues one."""
     keys, codes = verdicts.coded(lambda verdict: model.key if (model := history.model(verdict)) else None)
     if len(set(keys) - {None}) < 2:
         return None
     models = [keys[code] for code in codes.tolist()]
     known = [model for model in models if model is not None]
     lasting = _lasting_fallbacks(known)
-    stints = _stints(
+    periods = _periods(
         [model for model in known if model not in lasting], _declared_together(history, verdicts.forms)
     )
-    stint_of: dict[str | None, int] = {
-        model: number for number, stint in enumerate(stints) for model in stint.models
+    period_of: dict[str | None, int] = {
+        model: number for number, period in enumerate(periods) for model in period.models
     }
     numbers = [0]
     for model in models:
-        numbers.append(stint_of.get(model, numbers[-1]))
+        numbers.append(period_of.get(model, numbers[-1]))
     return numbers[1:] if any(numbers) else None
 
 
@@ -68,27 +68,27 @@ def _declared_together(history: History, verdicts: Sequence[Verdict]) -> list[se
 
 
 def _lasting_fallbacks(models: Sequence[str]) -> set[str]:
-    """A fallback that stood in both before and after a change must not join the two stints."""
+    """A fallback that stood in both before and after a change must not join the two periods."""
     spans, calls = _spans(models), Counter(models)
     rare = {model for model, span in spans.items() if calls[model] < MAX_FALLBACK_SHARE * span.length}
     main = _merged([span for model, span in spans.items() if model not in rare and calls[model] >= MIN_CALLS])
     return {
         model
         for model in rare
-        if sum(stint.first < spans[model].last and spans[model].first < stint.last for stint in main) > 1
+        if sum(period.first < spans[model].last and spans[model].first < period.last for period in main) > 1
     }
 
 
-def _spans(models: Sequence[str]) -> dict[str, _Stint]:
-    spans: dict[str, _Stint] = {}
+def _spans(models: Sequence[str]) -> dict[str, _Period]:
+    spans: dict[str, _Period] = {}
     for place, model in enumerate(models):
         if model not in spans:
-            spans[model] = _Stint({model}, place, place)
+            spans[model] = _Period({model}, place, place)
         spans[model].last = place
     return spans
 
 
-def _stints(models: Sequence[str], pools: Sequence[set[str]]) -> list[_Stint]:
+def _periods(models: Sequence[str], pools: Sequence[set[str]]) -> list[_Period]:
     spans = _spans(models)
     # Members of a declared pool share one span, and so overlap whenever each of them served.
     for pool in pools:
@@ -99,17 +99,17 @@ def _stints(models: Sequence[str], pools: Sequence[set[str]]) -> list[_Stint]:
     return _merged(list(spans.values()))
 
 
-def _merged(spans: Sequence[_Stint]) -> list[_Stint]:
-    stints: list[_Stint] = []
+def _merged(spans: Sequence[_Period]) -> list[_Period]:
+    periods: list[_Period] = []
     for span in sorted(spans, key=lambda span: span.first):
-        stints.append(span)
-        while len(stints) > 1 and _alternate(stints[-2], stints[-1]):
-            later = stints.pop()
-            stints[-1].absorb(later)
-    return stints
+        periods.append(span)
+        while len(periods) > 1 and _alternate(periods[-2], periods[-1]):
+            later = periods.pop()
+            periods[-1].absorb(later)
+    return periods
 
 
-def _alternate(earlier: _Stint, later: _Stint) -> bool:
+def _alternate(earlier: _Period, later: _Period) -> bool:
     overlap = earlier.last - later.first + 1
     if overlap > MAX_HANDOVER * min(earlier.length, later.length):
         return True

@@ -4,8 +4,8 @@ import json
 import pytest
 
 from auditor.reports.formats import render
-from auditor.reports.sections.scrutiny import sections
-from tests.core.scrutiny.streams import PEERS, authored, confident, gates, hashed, repeats, scored
+from auditor.reports.sections.judges import sections
+from tests.core.judges.streams import PEERS, authored, confident, gates, hashed, repeats, scored
 from tests.shared_data import public_data
 from tests.support.inputs import audited, doubts, event, found, is_quiet
 from tests.support.reports import report_of, votes

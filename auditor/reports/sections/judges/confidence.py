@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from auditor.core.estimates import Block
+from auditor.core.judges.flags import CALIBRATION, is_miscalibrated
 from auditor.core.prose import listed, percent
-from auditor.core.scrutiny.flags import CALIBRATION, is_miscalibrated
 from auditor.reports.layout import Cell, Curve, Row, Section, Series, Table
 from auditor.reports.sections.cells import estimate_cell
-from auditor.reports.sections.scrutiny.parts import judge_cell, points
+from auditor.reports.sections.judges.parts import judge_cell, points
 
 _WEIGHINGS = {
     "majority": "Majority",

@@ -9,9 +9,9 @@ import numpy as np
 from auditor.core.columns.rows import Rows
 from auditor.core.estimates import Block, unknown
 from auditor.core.events import Verdict
+from auditor.core.judges.votes import Vote, Votes
 from auditor.core.panel.pivot import by_judge, item_key
 from auditor.core.rules.base import EXAMPLES
-from auditor.core.scrutiny.votes import Vote, Votes
 from auditor.core.stats.cascade import cascade
 from auditor.core.stats.equivocation import disagreement, equivocation
 from auditor.core.vocabulary import FAIL, PASS

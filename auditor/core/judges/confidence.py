@@ -2,8 +2,8 @@
 
 from auditor.core.estimates import Block
 from auditor.core.history import ItemKey
+from auditor.core.judges.votes import Vote, Votes
 from auditor.core.panel.pivot import item_key
-from auditor.core.scrutiny.votes import Vote, Votes
 from auditor.core.stats.calibration import calibration
 from auditor.core.stats.confidence_replay import Ballot, confidence_replay
 

@@ -19,7 +19,7 @@ from auditor.core.window import odd_traces
 
 MOST_STEPS = 9
 MOST_MODELS = 4
-PLOTS_KEPT = 2000
+OUTLINES_KEPT = 2000
 
 DISAGREED, ALL_WRONG, ODD_TIME = "disagreed", "all-wrong", "odd-time"
 LOOPING, FELL_BACK, REPAIR_STUCK = "looping", "fell-back", "repair-stuck"
@@ -35,28 +35,28 @@ VIEWS = {
 SEVERAL_ITEMS = "items:several"
 
 # A step's tone is its colour: good, bad, warn or plain.
-Step = tuple[str, str]
+Chip = tuple[str, str]
 _TONES = {PASS: "good", FAIL: "bad"}
 
 
 @dataclass(frozen=True, eq=False)
-class Plot:
+class Outline:
     """How a run went. Runs that went alike share one, so it is worked out and encoded once."""
 
     tags: frozenset[str]
     summary: Block
 
 
-class Story(NamedTuple):
+class TraceSummary(NamedTuple):
     trace: str
     at: int
-    plot: Plot
+    outline: Outline
 
 
-# All that a plot may know of an event: its class, component, model and step, and a verdict's vote.
+# All that an outline may know of an event: its class, component, model and step, and a verdict's vote.
 # The vote is the number of its item within the trace, the answer, the truth, and whether it is missing.
 _Vote = tuple[int, str | None, str | None, bool]
-_Beat = tuple[type[Event], str, Identity | None, Step, _Vote | None]
+_Moment = tuple[type[Event], str, Identity | None, Chip, _Vote | None]
 
 
 def tag(facet: str, value: str) -> str:
@@ -68,7 +68,7 @@ def both_wrong_tag(one: str, other: str) -> str:
     return tag("both-wrong", repr(sorted((one, other))))
 
 
-def _verdict_step(verdict: Verdict, answer: str | None) -> Step:
+def _verdict_step(verdict: Verdict, answer: str | None) -> Chip:
     if answer is not None:
         return answer, _TONES.get(answer, "plain")
     if is_missing(verdict):
@@ -76,7 +76,7 @@ def _verdict_step(verdict: Verdict, answer: str | None) -> Step:
     return ("scored" if verdict.score is None else f"score {verdict.score:g}"), "plain"
 
 
-def step_of(history: History, event: Event) -> Step:
+def step_of(history: History, event: Event) -> Chip:
     if isinstance(event, Verdict):
         return _verdict_step(event, history.vocabulary.answer(event))
     if isinstance(event, Watchdog):
@@ -88,8 +88,8 @@ def step_of(history: History, event: Event) -> Step:
     return event.kind, "accent" if isinstance(event, Repair) else "plain"
 
 
-def _beats(history: History, events: list[Event]) -> tuple[_Beat, ...]:
-    beats: list[_Beat] = []
+def _moments(history: History, events: list[Event]) -> tuple[_Moment, ...]:
+    moments: list[_Moment] = []
     items: dict[tuple[str, int, str | None], int] = {}
     for event in events:
         if type(event) is Verdict:
@@ -98,11 +98,13 @@ def _beats(history: History, events: list[Event]) -> tuple[_Beat, ...]:
             truth = history.truth_of(event) if not history.unmatched or history.vote(event) else None
             number = items.setdefault(key, len(items))
             vote = number, answer, truth.value if truth else None, answer is None and is_missing(event)
-            beats.append((Verdict, event.component, history.model(event), _verdict_step(event, answer), vote))
+            moments.append(
+                (Verdict, event.component, history.model(event), _verdict_step(event, answer), vote)
+            )
         else:
             model = history.model(event) if event.role else None
-            beats.append((type(event), event.component, model, step_of(history, event), None))
-    return tuple(beats)
+            moments.append((type(event), event.component, model, step_of(history, event), None))
+    return tuple(moments)
 
 
 def times(count: int, label: str) -> str:
@@ -110,10 +112,10 @@ def times(count: int, label: str) -> str:
     return f"{count} × “{label}”" if label.lstrip("+-")[:1].isdigit() else f"{count} × {label}"
 
 
-def _steps(beats: Iterable[_Beat]) -> list[Step]:
+def _steps(moments: Iterable[_Moment]) -> list[Chip]:
     """A run of votes or of tool calls is one step."""
-    steps: list[Step] = []
-    for kind, run in groupby(beats, key=itemgetter(0)):
+    steps: list[Chip] = []
+    for kind, run in groupby(moments, key=itemgetter(0)):
         counts = Counter(step for *_, step, _ in run)
         if kind is Tool:
             steps.append((f"{counts.total()} tool call{'s' * (counts.total() > 1)}", "plain"))
@@ -129,9 +131,9 @@ def _steps(beats: Iterable[_Beat]) -> list[Step]:
     return steps
 
 
-def _vote_tags(beats: Iterable[_Beat]) -> Iterator[str]:
+def _vote_tags(moments: Iterable[_Moment]) -> Iterator[str]:
     votes: dict[tuple[int, str | None], dict[str, str]] = defaultdict(dict)
-    for _, judge, _, _, vote in beats:
+    for _, judge, _, _, vote in moments:
         if vote:
             item, answer, truth, missing = vote
             if answer is not None:
@@ -152,11 +154,11 @@ def _vote_tags(beats: Iterable[_Beat]) -> Iterator[str]:
                 yield tag("view", ALL_WRONG)
 
 
-def _plot(beats: tuple[_Beat, ...], found: tuple[str, ...], repeat: str | None) -> Plot:
+def _outline(moments: tuple[_Moment, ...], found: tuple[str, ...], repeat: str | None) -> Outline:
     """`found` are the tags that the analysis gave the trace, and `repeat` tells of its tool loop."""
-    tags = {*found, *_vote_tags(beats)}
+    tags = {*found, *_vote_tags(moments)}
     models: dict[str, str | None] = {}
-    for kind, component, model, (_, tone), _ in beats:
+    for kind, component, model, (_, tone), _ in moments:
         if kind.role:
             tags.update((tag("role", kind.role), tag("component", component)))
         if model:
@@ -166,14 +168,14 @@ def _plot(beats: tuple[_Beat, ...], found: tuple[str, ...], repeat: str | None) 
     tags.update(tag("model", model) for model in models)
     marks = [repeat, *(VIEWS[view] for view in (ALL_WRONG, ODD_TIME) if tag("view", view) in tags)]
     summary = {
-        "events": len(beats),
-        "steps": _steps(beats),
+        "events": len(moments),
+        "steps": _steps(moments),
         "models": list(models.items())[:MOST_MODELS],
         "more_models": max(0, len(models) - MOST_MODELS),
         "loops": sorted(outcome for outcome in OUTCOMES if tag("loop", outcome) in tags),
         "marks": list(filter(None, marks)),
     }
-    return Plot(frozenset(tags), summary)
+    return Outline(frozenset(tags), summary)
 
 
 def _found_tags(analysis: Analysis, traces_by_finding: Mapping[str, Iterable[str]]) -> dict[str, list[str]]:
@@ -196,16 +198,18 @@ def _found_tags(analysis: Analysis, traces_by_finding: Mapping[str, Iterable[str
     return found
 
 
-def tell_stories(analysis: Analysis, traces_by_finding: Mapping[str, Iterable[str]]) -> Iterator[Story]:
+def summarise_traces(
+    analysis: Analysis, traces_by_finding: Mapping[str, Iterable[str]]
+) -> Iterator[TraceSummary]:
     history, found = analysis.history, _found_tags(analysis, traces_by_finding)
-    plot = lru_cache(maxsize=PLOTS_KEPT)(_plot)
+    outline = lru_cache(maxsize=OUTLINES_KEPT)(_outline)
     names, times = history.traces.names, history.traces.latest_times.tolist() if history.work else []
     for alike in history.alike:
-        beats, loop = _beats(history, alike.events), analysis.tool_loops.get(alike.events[0].trace)
+        moments, loop = _moments(history, alike.events), analysis.tool_loops.get(alike.events[0].trace)
         repeat = f"{'Looping' if loop.is_proven else 'Repeated call'} at call {loop.step}" if loop else None
-        told: dict[tuple[str, ...], Plot] = {}
+        made: dict[tuple[str, ...], Outline] = {}
         for number in alike.members.tolist():
             tags = tuple(found.get(names[number], ()))
-            if tags not in told:
-                told[tags] = plot(beats, tags, repeat)
-            yield Story(names[number], times[number], told[tags])
+            if tags not in made:
+                made[tags] = outline(moments, tags, repeat)
+            yield TraceSummary(names[number], times[number], made[tags])

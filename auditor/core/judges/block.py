@@ -2,15 +2,15 @@
 
 from auditor.core.estimates import Block
 from auditor.core.history import History
-from auditor.core.scrutiny.authors import author_blocks
-from auditor.core.scrutiny.confidence import confidence_blocks
-from auditor.core.scrutiny.inputs import hashed_votes, on_different_input
-from auditor.core.scrutiny.repeats import repeat_blocks
-from auditor.core.scrutiny.scores import score_blocks
-from auditor.core.scrutiny.votes import Votes
+from auditor.core.judges.authors import author_blocks
+from auditor.core.judges.confidence import confidence_blocks
+from auditor.core.judges.inputs import hashed_votes, on_different_input
+from auditor.core.judges.repeats import repeat_blocks
+from auditor.core.judges.scores import score_blocks
+from auditor.core.judges.votes import Votes
 
 
-def scrutiny_blocks(history: History) -> Block:
+def judge_blocks(history: History) -> Block:
     votes = Votes(history)
     blocks = repeat_blocks(votes) | author_blocks(votes) | confidence_blocks(votes) | score_blocks(votes)
     if compared := hashed_votes(history):

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from auditor.core.estimates import Block
 from auditor.reports.layout import Section
-from auditor.reports.sections.scrutiny.authors import self_preference
-from auditor.reports.sections.scrutiny.confidence import calibration, replay
-from auditor.reports.sections.scrutiny.repeats import cascade, equivocation, inputs
-from auditor.reports.sections.scrutiny.scores import scores
+from auditor.reports.sections.judges.authors import self_preference
+from auditor.reports.sections.judges.confidence import calibration, replay
+from auditor.reports.sections.judges.repeats import cascade, equivocation, inputs
+from auditor.reports.sections.judges.scores import scores
 
 
 def sections(panel: Block) -> Iterator[Section]:

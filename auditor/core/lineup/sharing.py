@@ -13,7 +13,7 @@ from auditor.core.prose import listed
 from auditor.core.resolution import Route
 from auditor.core.rules.base import CannotTell
 
-Meetings = dict[str, list[Sighting]]
+Overlaps = dict[str, list[Sighting]]
 
 
 class Closeness(IntEnum):
@@ -23,7 +23,7 @@ class Closeness(IntEnum):
     KEY = 4
 
 
-def _meet(one: Route, other: Route) -> Iterator[tuple[Closeness, str]]:
+def _overlap(one: Route, other: Route) -> Iterator[tuple[Closeness, str]]:
     in_service = not (one.is_fallback or other.is_fallback)
     if in_service and (key := next((key for key in one.keys if key in other.keys), None)):
         yield Closeness.KEY, key
@@ -64,32 +64,32 @@ def doubtful_models(seats: Iterable[tuple[Seat, Seat]]) -> Iterator[CannotTell]:
         )
 
 
-def pair_meetings(checker: Seat, checked: Seat) -> dict[Closeness, Meetings]:
-    found: dict[Closeness, Meetings] = defaultdict(lambda: defaultdict(list))
+def pair_overlaps(checker: Seat, checked: Seat) -> dict[Closeness, Overlaps]:
+    found: dict[Closeness, Overlaps] = defaultdict(lambda: defaultdict(list))
     for source in Lineup.sources([checker, checked]):
         for one, other in product(checker.routes(source), checked.routes(source)):
-            for closeness, cause in _meet(one, other):
+            for closeness, cause in _overlap(one, other):
                 found[closeness][cause] += [Sighting(source, checker, one), Sighting(source, checked, other)]
     return found
 
 
-def _gather(all_meetings: Iterable[Meetings]) -> Meetings:
-    gathered: Meetings = defaultdict(list)
-    for meetings in all_meetings:
-        for cause, sightings in meetings.items():
+def _gather(all_overlaps: Iterable[Overlaps]) -> Overlaps:
+    gathered: Overlaps = defaultdict(list)
+    for overlaps in all_overlaps:
+        for cause, sightings in overlaps.items():
             gathered[cause] += sightings
     return dict(sorted(gathered.items()))
 
 
-def judge_repairer_meetings(lineup: Lineup, closeness: Closeness) -> Meetings:
+def judge_repairer_overlaps(lineup: Lineup, closeness: Closeness) -> Overlaps:
     """Each pair counts once, at its closest."""
-    met = (pair_meetings(*pair) for pair in pairs(lineup.of(JUDGE), lineup.of(REPAIRER)))
+    met = (pair_overlaps(*pair) for pair in pairs(lineup.of(JUDGE), lineup.of(REPAIRER)))
     return _gather(pair[closeness] for pair in met if pair and max(pair) == closeness)
 
 
-def shared_models(checkers: list[Seat], checked: list[Seat]) -> Meetings:
+def shared_models(checkers: list[Seat], checked: list[Seat]) -> Overlaps:
     """The models that serve both sides in normal service."""
-    return _gather(pair_meetings(*pair).get(Closeness.MODEL, {}) for pair in pairs(checkers, checked))
+    return _gather(pair_overlaps(*pair).get(Closeness.MODEL, {}) for pair in pairs(checkers, checked))
 
 
 def unknown_models(checkers: list[Seat], checked: list[Seat]) -> Iterator[CannotTell]:
@@ -97,7 +97,7 @@ def unknown_models(checkers: list[Seat], checked: list[Seat]) -> Iterator[Cannot
     apart = [
         pair
         for pair in pairs(checkers, checked)
-        if not any(seat.is_code for seat in pair) and max(pair_meetings(*pair), default=0) < Closeness.MODEL
+        if not any(seat.is_code for seat in pair) and max(pair_overlaps(*pair), default=0) < Closeness.MODEL
     ]
     if unknown := [seat.name for pair in apart for seat in pair if seat.is_unresolved]:
         yield CannotTell(f"the model of {listed(unknown)} is unknown; name it with an alias", unknown)

@@ -6,8 +6,8 @@ from auditor.core.estimates import Block
 from auditor.core.events import NO_MODEL, Output, Repair, Verdict
 from auditor.core.history import History, ItemKey
 from auditor.core.identity import Identity
+from auditor.core.judges.votes import Vote, Votes
 from auditor.core.rules.base import EXAMPLES
-from auditor.core.scrutiny.votes import Vote, Votes
 from auditor.core.stats.self_preference import Judged, self_preference
 from auditor.core.vocabulary import FAIL, PASS
 

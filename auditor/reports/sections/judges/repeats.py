@@ -6,7 +6,7 @@ from auditor.core.estimates import Block
 from auditor.core.prose import counted, percent, percent_range
 from auditor.reports.layout import Curve, Part, Row, Section, Series, Table, Text
 from auditor.reports.sections.cells import estimate_cell
-from auditor.reports.sections.scrutiny.parts import MAX_CURVES, cannot_tell, judge_cell
+from auditor.reports.sections.judges.parts import MAX_CURVES, cannot_tell, judge_cell
 
 
 def inputs(inputs: Block) -> Iterator[Section]:

@@ -1,4 +1,4 @@
-"""Saves the list of traces that an analysis has told, writing only the rows that changed."""
+"""Saves the list of traces that an analysis has made, writing only the rows that changed."""
 
 import hashlib
 from collections import defaultdict
@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from django.db import connection, transaction
 
-from auditor.core.stories import PLOTS_KEPT, Plot, Story
+from auditor.core.trace_summaries import OUTLINES_KEPT, Outline, TraceSummary
 from auditor.store.bulk import batches, insert_new
 from auditor.store.models import TagSet, Trace
 
@@ -29,10 +29,10 @@ _COLUMNS = {
 _UPDATE = "UPDATE store_trace SET at = %s, tag_set_id = %s, story = %s, digest = %s WHERE id = %s"
 
 
-def _encoded(plot: Plot) -> tuple[str, str, int]:
+def _encoded(outline: Outline) -> tuple[str, str, int]:
     """Its tags, its summary, and a digest of both."""
-    tags = SEPARATOR.join(("", *sorted(plot.tags), ""))
-    summary = msgspec.json.encode(plot.summary).decode()
+    tags = SEPARATOR.join(("", *sorted(outline.tags), ""))
+    summary = msgspec.json.encode(outline.summary).decode()
     digest = hashlib.blake2b(f"{tags}{summary}".encode(), digest_size=8).digest()
     return tags, summary, int.from_bytes(digest, signed=True)
 
@@ -73,18 +73,18 @@ class _TagSets:
         return {facet: values[:MOST_VALUES] for facet, values in facets.items()}
 
 
-def save_stories(
-    project_id: int, point: str, stories: Iterable[Story], still_ours: Callable[[], None]
+def save_trace_list(
+    project_id: int, point: str, summaries: Iterable[TraceSummary], still_ours: Callable[[], None]
 ) -> dict[str, list[str]]:
     """Returns the values of each facet. `still_ours` raises when another worker has taken over."""
-    sets, encoded = _TagSets(project_id, point), lru_cache(maxsize=PLOTS_KEPT)(_encoded)
+    sets, encoded = _TagSets(project_id, point), lru_cache(maxsize=OUTLINES_KEPT)(_encoded)
     rows = Trace.objects.filter(tag_set__in=sets.stored).values_list("name", "id", "digest")
     stored = {name: (row_id, digest) for name, row_id, digest in rows.iterator()}
-    for batch in batches(stories, _ROWS_A_TRANSACTION):
+    for batch in batches(summaries, _ROWS_A_TRANSACTION):
         new: list[tuple[Any, ...]] = []
         changed: list[tuple[Any, ...]] = []
-        for trace, at, plot in batch:
-            tags, summary, digest = encoded(plot)
+        for trace, at, outline in batch:
+            tags, summary, digest = encoded(outline)
             sets.count(tags, at)
             row_id, old_digest = stored.pop(trace, (None, None))
             if row_id is None:

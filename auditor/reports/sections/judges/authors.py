@@ -6,7 +6,7 @@ from auditor.core.estimates import Block
 from auditor.core.prose import listed, percent
 from auditor.reports.layout import Cell, Row, Section, Table
 from auditor.reports.sections.cells import estimate_cell
-from auditor.reports.sections.scrutiny.parts import cannot_tell, judge_cell, points
+from auditor.reports.sections.judges.parts import cannot_tell, judge_cell, points
 
 
 def self_preference(judges: Block) -> Iterator[Section]:

@@ -7,8 +7,8 @@ import numpy as np
 from auditor.core.estimates import Block
 from auditor.core.events import Verdict
 from auditor.core.history import ItemKey
+from auditor.core.judges.votes import Votes
 from auditor.core.panel.pivot import item_key
-from auditor.core.scrutiny.votes import Votes
 from auditor.core.stats.evaluators import MIN_EVALUATORS, Task, compare_evaluators
 
 # Evaluator to criterion to score.
