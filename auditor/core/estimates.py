@@ -3,8 +3,9 @@
 import math
 from typing import Any
 
+from auditor.core.results.estimate import Estimate as Estimate
+
 Block = dict[str, Any]
-Estimate = dict[str, Any]
 
 Z = 1.96
 
@@ -15,6 +16,13 @@ def estimate(value: float, low: float, high: float, n: int) -> Estimate:
 
 def unknown(reason: str) -> Estimate:
     return {"value": None, "reason": reason}
+
+
+def value_of(figure: Estimate) -> float:
+    """For a figure that the caller knows to have a value."""
+    if figure["value"] is None:
+        raise ValueError(f"The figure has no value: {figure['reason']}.")
+    return figure["value"]
 
 
 def wilson(hits: float, n: float) -> tuple[float, float]:

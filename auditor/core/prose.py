@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from auditor.core.estimates import Estimate
+from auditor.core.estimates import Estimate, value_of
 
 
 def listed(names: Iterable[str], most: int = 5, last: str = "and") -> str:
@@ -27,4 +27,4 @@ def percent(share: float) -> str:
 
 
 def percent_range(estimate: Estimate) -> str:
-    return f"{percent(estimate['value'])} ({percent(estimate['low'])} to {percent(estimate['high'])})"
+    return f"{percent(value_of(estimate))} ({percent(estimate['low'])} to {percent(estimate['high'])})"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from auditor.core.estimates import Block, Estimate
+from auditor.core.estimates import Block, Estimate, value_of
 from auditor.core.prose import counted, listed, percent, percent_range
 from auditor.reports.layout import Bar, Bars, Curve, Figure, Figures, Part, Section, Series, Text
 from auditor.reports.sections.cells import estimate_figure, interval, sentence
@@ -13,7 +13,7 @@ def _points(share: float) -> str:
 
 
 def _bar(label: str, figure: Estimate, tone: str) -> Bar:
-    return Bar(label, figure["value"], percent(figure["value"]), tone)
+    return Bar(label, value_of(figure), percent(value_of(figure)), tone)
 
 
 def vote(panel: Block) -> Iterator[Section]:
