@@ -15,6 +15,7 @@ from auditor.store.codec import COLUMNS, encode_calls, from_columns, to_columns
 from auditor.store.jobs import Job, Kind, enqueue
 from auditor.store.models import Project, StoredEvent
 from auditor.store.privacy import redacted
+from auditor.store.search.upkeep import indexing_later
 from auditor.store.spans import SpanBatch
 
 _DEADLOCK = "40P01"
@@ -70,8 +71,11 @@ class EventBatch:
 
     def insert(self, origin: int | None) -> set[str]:
         """Returns the ids that were new. Call it in a transaction."""
+        if not self._rows:
+            return set()
         shared = {"project_id": self._project.id, "origin": origin}
-        new_ids, jobs = set(insert_new("store_event", shared, COLUMNS, self._rows)), self._jobs
+        with indexing_later(self._project.id):
+            new_ids, jobs = set(insert_new("store_event", shared, COLUMNS, self._rows)), self._jobs
         if len(new_ids) < len(self._events):
             jobs = _jobs(self._project, [event for event in self._events if event.id in new_ids])
         enqueue(jobs, jobs)

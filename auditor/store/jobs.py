@@ -39,6 +39,7 @@ class Kind(StrEnum):
     REPORT = "report"
     WEEKLY = "weekly"
     RETENTION = "retention"
+    SEARCH_INDEX = "search index"
 
 
 QUEUE_OF: dict[str, str] = dict.fromkeys(Kind, SLOW) | {
@@ -53,6 +54,7 @@ DEBOUNCE = {
     Kind.DERIVE_SLOWLY: (timedelta(seconds=0.5), timedelta(seconds=5)),
     Kind.LINEUP: (timedelta(seconds=0.15), timedelta(seconds=1)),
     Kind.ANALYSIS: (timedelta(seconds=0.6), timedelta(seconds=10)),
+    Kind.SEARCH_INDEX: (timedelta(seconds=0.5), timedelta(seconds=5)),
     # Long enough for the findings of one deployment to share a message.
     Kind.DELIVERY: (timedelta(seconds=1.5), timedelta(seconds=5)),
 }

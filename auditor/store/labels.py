@@ -17,6 +17,7 @@ from auditor.store.codec import from_columns
 from auditor.store.ingest import ingest
 from auditor.store.models import Project, StoredEvent
 from auditor.store.results import now
+from auditor.store.search.upkeep import forget_words
 from auditor.store.segments import forget_segments
 from auditor.store.spans import DERIVED, home_of
 
@@ -90,4 +91,5 @@ def follow_drafts(project: Project, homes: dict[str, list[Span]], events: Iterab
                 # Its digest stays, so the label as it was sent is still known when it is sent again.
                 body = msgspec.structs.replace(here[label_id], trace=home, item=item, attempt=attempt)
                 forget_segments(project.id, stored.filter(event_id=label_id))
+                forget_words(project.id, stored.filter(event_id=label_id))
                 stored.filter(event_id=label_id).update(trace=home, body=msgspec.json.encode(body).decode())

@@ -12,6 +12,7 @@ from auditor.store.jobs import Job, Kind, enqueue
 from auditor.store.models import Project, Purge, StoredEvent, StoredSpan, Trace
 from auditor.store.repeats import hand_over
 from auditor.store.samples import delete_samples
+from auditor.store.search.upkeep import compact_later
 from auditor.store.segments import delete_rows
 from auditor.store.spans import (
     DERIVED,
@@ -115,6 +116,7 @@ def purge_trace(project: Project, trace: str, author: str) -> Purge:
         purge = project.purges.create(trace=trace, author=author, spans=erased, events=erased_events)
         Trace.objects.filter(project=project, name=trace).delete()
         project.explorations.all().delete()
+        compact_later(project.id)
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
         connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
     return purge

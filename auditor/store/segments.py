@@ -18,6 +18,7 @@ from auditor.core.events import EVERY_POINT
 from auditor.store.bulk import pages_by_id
 from auditor.store.codec import decode_body
 from auditor.store.models import StoredEvent, StoredSegment
+from auditor.store.search.upkeep import forget_words
 
 # Up to this many of the newest events are decoded for each analysis, and one removal costs as many.
 SEGMENT_EVENTS = 5000
@@ -50,6 +51,7 @@ def forget_segments(project_id: int, events: QuerySet[StoredEvent]) -> None:
 def delete_rows(project_id: int, ids: Collection[int]) -> int:
     events = StoredEvent.objects.filter(id__in=ids)
     forget_segments(project_id, events)
+    forget_words(project_id, events)
     return events.delete()[0]
 
 

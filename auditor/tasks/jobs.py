@@ -29,6 +29,7 @@ _PATHS = {
     Kind.REPORT: "auditor.reports.stored.archive.make_requested",
     Kind.WEEKLY: "auditor.reports.stored.weekly.send_weekly",
     Kind.RETENTION: "auditor.store.retention.passes.apply_retention",
+    Kind.SEARCH_INDEX: "auditor.store.search.indexing.index_events",
 }
 
 

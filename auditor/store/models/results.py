@@ -161,7 +161,33 @@ class Trace(models.Model):
         indexes = [
             models.Index(fields=["project", "at", "id", "tag_set"], name="traces_by_time"),
             models.Index(fields=["tag_set", "at"], name="traces_of_tag_set"),
+            models.Index(fields=["project", "name"], name="traces_by_name"),
         ]
 
     def __str__(self) -> str:
         return self.name
+
+
+class SearchText(models.Model):
+    """The words of some of a trace's events. Rows are added and deleted, and never changed.
+
+    Its trigram index is made by the migration. On SQLite triggers feed it, which altering the table drops.
+    """
+
+    project = models.ForeignKey(
+        Project, models.CASCADE, db_index=False, db_constraint=False, related_name="+"
+    )
+    trace = models.TextField()
+    # The lowest and the highest row id of its events.
+    first = models.BigIntegerField()
+    last = models.BigIntegerField()
+    plain = models.TextField()
+    # The words that hold a generated id or a timestamp.
+    ids = models.TextField()
+
+    class Meta:
+        db_table = "store_search"
+        indexes = [models.Index(fields=["project", "trace"], name="words_of_trace")]
+
+    def __str__(self) -> str:
+        return self.trace

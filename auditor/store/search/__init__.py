@@ -1,0 +1,1 @@
+"""The index by which traces are searched. A job builds it from the events."""

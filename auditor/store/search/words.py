@@ -1,0 +1,75 @@
+"""What a search can find in an event."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import msgspec
+
+from auditor.core.events import Event
+
+# Of an event's text, and again of its other values together.
+MOST_CHARS = 100_000
+# A shorter word would occur in ids and timestamps by chance.
+SHORTEST_ID = 8
+
+# These name other events or are ours, and nobody reads them as words.
+_UNSAID = {"id", "parent", "alias", "reading", "text"}
+_UNSAID |= {"prompt_hash", "input_hash", "args_hash", "result_hash"}
+_GENERATED = re.compile(
+    r"""(?<![0-9a-f]) (?:
+        (?=[0-9]*[a-f]) [0-9a-f]{16,}                                  # a hash, or a trace's or span's id
+      | [0-9a-f]{8} (?:-[0-9a-f]{4}){3} -[0-9a-f]{12}                  # a UUID
+      | \d{4}-\d\d-\d\dt\d\d:\d\d [\d:.,+z-]*                          # a time
+      | 1[5-9]\d{8} (?:\d{3}){0,3} (?:\.\d+)? (?![0-9a-f])             # a Unix time
+    )""",
+    re.VERBOSE,
+)
+
+
+class Words(NamedTuple):
+    """Each word once, with spaces between them."""
+
+    plain: str
+    # The words that hold an id or a timestamp. The rest of such a word is among the plain ones too.
+    ids: str
+
+
+def split(text: str) -> list[str]:
+    """The same for what is stored and what is asked, so that both databases ignore case in every script."""
+    return list(dict.fromkeys(text.casefold().replace("\x00", " ").split()))
+
+
+def words_of(events: Iterable[Event]) -> Words:
+    said = split(" ".join(dict.fromkeys(text for event in events for text in _said(event))))
+    plain, found = _GENERATED.subn(" ", " ".join(said))
+    return Words(plain, " ".join(filter(_GENERATED.search, said)) if found else "")
+
+
+def _said(event: Event) -> Iterator[str]:
+    yield (event.text or "")[:MOST_CHARS]
+    names, nested = [], []
+    for field, value in zip(event.__struct_fields__, msgspec.structs.astuple(event), strict=True):
+        if value and field not in _UNSAID:
+            if isinstance(value, str):
+                names.append(value)
+            elif isinstance(value, dict | list) or field in ("args", "result", "prompt_version"):
+                nested.append(value)
+    # The shortest first, so that one huge value does not crowd out the names.
+    room = MOST_CHARS
+    for text in sorted([*names, *_inside(nested)], key=len):
+        yield text[:room]
+        if (room := room - len(text)) <= 0:
+            return
+
+
+def _inside(values: list[object]) -> Iterator[str]:
+    """Keys, strings and whole numbers, at any depth. Fractions are measurements."""
+    while values:
+        value = values.pop()
+        if isinstance(value, dict):
+            values += [*value, *value.values()]
+        elif isinstance(value, list):
+            values += value
+        elif isinstance(value, str) or type(value) is int:
+            yield str(value)
