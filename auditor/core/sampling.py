@@ -1,14 +1,14 @@
 """The order in which unlabelled things are shown to a labeller: uniform at random, and stable."""
 
-import hashlib
-import heapq
-from collections.abc import Callable, Sequence
+from zlib import crc32
 
+from auditor.core.columns import Array, mixed, np
+from auditor.core.columns.rows import Rows
 from auditor.core.estimates import Block
-from auditor.core.events import Verdict, canonical_json
+from auditor.core.events import Event, Verdict
 from auditor.core.history import RUN_STATES, History
 from auditor.core.vocabulary import FAIL, PASS, is_rare
-from auditor.core.watchdog.rates import judged_runs
+from auditor.core.watchdog.rates import judgements
 
 # The analysis refills a queue far faster than a person empties it.
 QUEUE_LENGTH = 200
@@ -22,16 +22,14 @@ WHOLE_RUN = "whole run"
 Entry = tuple[str, str, int | None]
 
 
-def _queue(
-    point: str, entries: list[Entry], choices: list[str], name: Callable[[Entry], Sequence[object]]
-) -> Block:
-    """Ordered by a hash, which no verdict can influence and which labelling does not reshuffle."""
-    first = heapq.nsmallest(
-        QUEUE_LENGTH,
-        entries,
-        key=lambda entry: hashlib.sha256(canonical_json([point, *name(entry)])).digest(),
-    )
-    return {"entries": first, "left": len(entries), "choices": choices}
+def _drawn(point: str, waiting: Rows[Event], column: str, attempts: Array | int) -> Rows[Event]:
+    """The first by a hash of their names, which no verdict can influence and labelling does not reshuffle."""
+    codes, places = np.unique(waiting.column(column), return_inverse=True)
+    names = np.fromiter(map(crc32, map(str.encode, waiting.columns.named(codes))), np.uint64, len(codes))
+    salt = np.uint64(crc32(point.encode()) << 32)
+    keys = mixed(mixed(names[places] | salt) + np.asarray(attempts, np.uint64))
+    first = np.flatnonzero(keys <= np.partition(keys, min(QUEUE_LENGTH, len(keys)) - 1)[:QUEUE_LENGTH].max())
+    return waiting[first[np.argsort(keys[first], kind="stable")][:QUEUE_LENGTH]]
 
 
 def label_choices(history: History) -> list[str]:
@@ -57,16 +55,17 @@ def words_for_pages(history: History) -> Block:
 
 def label_queues(history: History) -> dict[str, Block]:
     # An item that was picked by hand stays in the draw, or the draw would not be uniform.
-    sampled = {key for key, truth in history.truths.items() if truth.sampling != "picked"}
-    judged = history.of(Verdict).where(history.vocabulary.answer).last_of_each_attempt()
-    traces = judged.columns.named(judged.column("trace")) if judged else []
-    keyed = zip(traces, judged.item_keys(), strict=True)
-    items: list[Entry] = [(trace, *key) for trace, key in keyed if key not in sampled]
-    queues = {}
-    if judged:
-        queues[ITEMS] = _queue(history.point, items, label_choices(history), lambda entry: entry[1:])
-    if watched := judged_runs(history):
-        drawn = {trace for trace, truth in history.run_truths.items() if truth.sampling != "picked"}
-        runs: list[Entry] = [(trace, WHOLE_RUN, None) for trace in watched if trace not in drawn]
-        queues[RUNS] = _queue(history.point, runs, list(RUN_STATES), lambda entry: entry[:1])
+    sampled = {key: 0 for key, truth in history.truths.items() if truth.sampling != "picked"}
+    queues: dict[str, Block] = {}
+    if judged := history.of(Verdict).where(history.vocabulary.answer).last_of_each_attempt():
+        waiting = judged[judged.look_up(sampled) < 0]
+        first = _drawn(history.point, waiting, "item", waiting.column("attempt")) if waiting else ()
+        items: list[Entry] = [(one.trace, one.item, one.attempt) for one in first]
+        queues[ITEMS] = {"entries": items, "left": len(waiting), "choices": label_choices(history)}
+    if watched := judgements(history).last_of_each("trace"):
+        drawn = [trace for trace, truth in history.run_truths.items() if truth.sampling != "picked"]
+        unlabelled = watched[~np.isin(watched.places, watched.with_name("trace", drawn).places)]
+        first = _drawn(history.point, unlabelled, "trace", 0) if unlabelled else ()
+        runs: list[Entry] = [(one.trace, WHOLE_RUN, None) for one in first]
+        queues[RUNS] = {"entries": runs, "left": len(unlabelled), "choices": list(RUN_STATES)}
     return queues

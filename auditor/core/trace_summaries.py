@@ -9,6 +9,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from auditor.core.analysis import Analysis
+from auditor.core.columns import Array, np
 from auditor.core.estimates import Block
 from auditor.core.events import End, Event, Repair, Tool, Verdict, Watchdog
 from auditor.core.history import History
@@ -48,9 +49,11 @@ class Outline:
 
 
 class TraceSummary(NamedTuple):
-    trace: str
-    at: int
+    """Traces with one outline, and the time of each one's latest event."""
+
     outline: Outline
+    traces: list[str]
+    times: list[int]
 
 
 # All that an outline may know of an event: its class, component, model and step, and a verdict's vote.
@@ -178,7 +181,9 @@ def _outline(moments: tuple[_Moment, ...], found: tuple[str, ...], repeat: str |
     return Outline(frozenset(tags), summary)
 
 
-def _found_tags(analysis: Analysis, traces_by_finding: Mapping[str, Iterable[str]]) -> dict[str, list[str]]:
+def _found_tags(
+    analysis: Analysis, traces_by_finding: Mapping[str, Iterable[str]]
+) -> tuple[list[tuple[str, ...]], Array]:
     history, loops = analysis.history, analysis.loops
     names_of = history.traces.names_of
     traces_by_tag = {
@@ -191,25 +196,39 @@ def _found_tags(analysis: Analysis, traces_by_finding: Mapping[str, Iterable[str
         tag("view", LOOPING): analysis.tool_loops,
         tag("view", ODD_TIME): odd_traces(history),
     }
-    found = defaultdict(list)
+    return _tag_sets(history, traces_by_tag)
+
+
+def _tag_sets(
+    history: History, traces_by_tag: Mapping[str, Iterable[str]]
+) -> tuple[list[tuple[str, ...]], Array]:
+    """The distinct sets of tags, and each trace's place among them."""
+    sets: list[tuple[str, ...]] = [()]
+    places = np.zeros(len(history.traces), np.int64)
     for name, traces in traces_by_tag.items():
-        for trace in traces:
-            found[trace].append(name)
-    return found
+        tagged = history.traces.numbers_of(traces)
+        before, moved = np.unique(places[tagged], return_inverse=True)
+        places[tagged] = len(sets) + moved
+        sets += [(*sets[place], name) for place in before.tolist()]
+    return sets, places
 
 
 def summarise_traces(
     analysis: Analysis, traces_by_finding: Mapping[str, Iterable[str]]
 ) -> Iterator[TraceSummary]:
-    history, found = analysis.history, _found_tags(analysis, traces_by_finding)
+    history = analysis.history
+    if not history.work:
+        return
+    sets, places = _found_tags(analysis, traces_by_finding)
     outline = lru_cache(maxsize=OUTLINES_KEPT)(_outline)
-    names, times = history.traces.names, history.traces.latest_times.tolist() if history.work else []
+    names, times, set_of = history.traces.names, history.traces.latest_times.tolist(), places.tolist()
     for alike in history.alike:
         moments, loop = _moments(history, alike.events), analysis.tool_loops.get(alike.events[0].trace)
         repeat = f"{'Looping' if loop.is_proven else 'Repeated call'} at call {loop.step}" if loop else None
-        made: dict[tuple[str, ...], Outline] = {}
-        for number in alike.members.tolist():
-            tags = tuple(found.get(names[number], ()))
-            if tags not in made:
-                made[tags] = outline(moments, tags, repeat)
-            yield TraceSummary(names[number], times[number], made[tags])
+        for place, group in groupby(
+            sorted(alike.members.tolist(), key=set_of.__getitem__), set_of.__getitem__
+        ):
+            own = list(group)
+            yield TraceSummary(
+                outline(moments, sets[place], repeat), [names[n] for n in own], [times[n] for n in own]
+            )

@@ -2,9 +2,9 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
-from typing import Any
+from operator import itemgetter
 
 import msgspec
 from django.db import connection, transaction
@@ -46,9 +46,10 @@ class _TagSets:
         self.ids = dict(self.stored.values_list("tags", "id"))
         self._extents: dict[str, tuple[int, int]] = {}
 
-    def count(self, tags: str, at: int) -> None:
+    def count(self, tags: str, times: list[int]) -> None:
+        at = max(times)
         count, newest = self._extents.get(tags, (0, at))
-        self._extents[tags] = count + 1, at if at > newest else newest
+        self._extents[tags] = count + len(times), max(at, newest)
 
     def create_missing(self, needed: set[str]) -> None:
         new = TagSet.objects.bulk_create(TagSet(**self._own, tags=tags) for tags in needed - self.ids.keys())
@@ -79,27 +80,28 @@ def save_trace_list(
     """Returns the values of each facet. `still_ours` raises when another worker has taken over."""
     sets, encoded = _TagSets(project_id, point), lru_cache(maxsize=OUTLINES_KEPT)(_encoded)
     rows = Trace.objects.filter(tag_set__in=sets.stored).values_list("name", "id", "digest")
-    stored = {name: (row_id, digest) for name, row_id, digest in rows.iterator()}
-    for batch in batches(summaries, _ROWS_A_TRANSACTION):
-        new: list[tuple[Any, ...]] = []
-        changed: list[tuple[Any, ...]] = []
-        for trace, at, outline in batch:
+    stored = {name: (row_id, digest) for name, row_id, digest in rows.iterator(chunk_size=20_000)}
+
+    def differing() -> Iterator[tuple[int, str, int | None, str, str, int]]:
+        for outline, traces, times in summaries:
             tags, summary, digest = encoded(outline)
-            sets.count(tags, at)
-            row_id, old_digest = stored.pop(trace, (None, None))
-            if row_id is None:
-                new.append((trace, at, tags, summary, digest ^ at))
-            elif digest ^ at != old_digest:
-                changed.append((row_id, at, tags, summary, digest ^ at))
-        if new or changed:
-            with transaction.atomic(), connection.cursor() as cursor:
-                still_ours()
-                sets.create_missing({row[2] for row in new} | {row[2] for row in changed})
-                inserted = [(name, point, at, sets.ids[tags], *rest) for name, at, tags, *rest in new]
-                insert_new("store_trace", {"project_id": project_id}, _COLUMNS, inserted)
-                cursor.executemany(
-                    _UPDATE, [(at, sets.ids[tags], *rest, row) for row, at, tags, *rest in changed]
-                )
+            sets.count(tags, times)
+            for trace, at in zip(traces, times, strict=True):
+                row_id, old_digest = stored.pop(trace, (None, None))
+                if digest ^ at != old_digest:
+                    yield at, trace, row_id, tags, summary, digest ^ at
+
+    # In order of time, which is the order of the list's index.
+    for batch in batches(sorted(differing(), key=itemgetter(0)), _ROWS_A_TRANSACTION):
+        with transaction.atomic(), connection.cursor() as cursor:
+            still_ours()
+            sets.create_missing({row[3] for row in batch})
+            new = [
+                (name, point, at, sets.ids[tags], *rest) for at, name, row, tags, *rest in batch if not row
+            ]
+            insert_new("store_trace", {"project_id": project_id}, _COLUMNS, new)
+            changed = [(at, sets.ids[tags], *rest, row) for at, _, row, tags, *rest in batch if row]
+            cursor.executemany(_UPDATE, changed)
     for ids in batches(row_id for row_id, _ in stored.values()):
         with transaction.atomic():
             still_ours()

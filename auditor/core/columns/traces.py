@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import count, pairwise, repeat
+from typing import cast
 
-from auditor.core.columns import Array, np
+from auditor.core.columns import Array, mixed, np
 from auditor.core.columns.rows import Rows, numbered
 from auditor.core.events import Event
 
@@ -33,11 +34,15 @@ class Traces(Mapping[str, Rows[Event]]):
 
     @cached_property
     def names(self) -> list[str]:
-        return [self.events.columns.names[code] for code in self.codes]
+        return list(map(self.events.columns.names.__getitem__, self.codes)) if self else []
 
     @cached_property
     def _number_of(self) -> dict[str, int]:
-        return {name: number for number, name in enumerate(self.names)}
+        return dict(zip(self.names, count()))
+
+    def numbers_of(self, names: Iterable[str]) -> Array:
+        numbers = np.fromiter(map(self._number_of.get, names, repeat(-1)), np.int64)
+        return cast(Array, numbers[numbers >= 0])
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -78,17 +83,20 @@ class Traces(Mapping[str, Rows[Event]]):
         return np.maximum.reduceat(self.grouped.column("at"), self.starts)
 
     def alike(self, marks: Array) -> list["Alike"]:
-        """Traces are alike when their events have the same forms, attempts and `marks`, item for item."""
+        """Traces are alike when their events have the same forms, attempts and `marks`, item for item.
+
+        Among a million different traces, two get one digest in about one analysis of 40 million.
+        """
         grouped, numbers = self.grouped, self.numbers[self._order]
         positions = np.arange(len(grouped)) - self.starts[numbers]
-        digests = _mixed(positions.astype(np.uint64))
+        digests = mixed(positions.astype(np.uint64))
         for column in (
             grouped.column("form"),
             grouped.column("attempt"),
             marks[self._order],
             self._items(positions),
         ):
-            digests = _mixed(digests + column.astype(np.uint64))
+            digests = mixed(digests + column.astype(np.uint64))
         distinct, groups = np.unique(np.add.reduceat(digests, self.starts), return_inverse=True)
         groups = numbered(groups, len(distinct))[1]
         members, counts = np.argsort(groups, kind="stable"), np.bincount(groups)
@@ -156,13 +164,3 @@ class Alike:
         """For each trace, its events that are like these."""
         found = list(self.like(events)) if len(self) > 1 else list(events)
         return (found[start : start + len(events)] for start in range(0, len(found), len(events)))
-
-
-def _mixed(numbers: Array) -> Array:
-    """SplitMix64. Among a million different traces, two get one digest in about one analysis of 40 million."""
-    numbers = numbers + np.uint64(0x9E3779B97F4A7C15)
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        numbers ^= numbers >> np.uint64(shift)
-        numbers *= np.uint64(factor)
-    numbers ^= numbers >> np.uint64(31)
-    return numbers

@@ -28,6 +28,7 @@ class Loop:
     """The loop of one trace, which stands for its like in all the traces of `alike`."""
 
     alike: Alike
+    count: int
     trace: str
     item: str
     outcome: str
@@ -43,10 +44,6 @@ class Loop:
     ends_unread: bool = False
     # The point's defects are prose, so its checks hold no fingerprints.
     reworded: bool = False
-
-    @property
-    def count(self) -> int:
-        return len(self.alike)
 
     @property
     def is_decided(self) -> bool:
@@ -142,7 +139,17 @@ def _loop(history: History, alike: Alike, events: Sequence[Event], end: End | No
     if ends_unread:
         outcome = UNKNOWN
     return Loop(
-        alike, events[0].trace, events[0].item, outcome, checks, repairs, budget, end, ends_at, ends_unread
+        alike,
+        len(alike),
+        events[0].trace,
+        events[0].item,
+        outcome,
+        checks,
+        repairs,
+        budget,
+        end,
+        ends_at,
+        ends_unread,
     )
 
 

@@ -1,11 +1,14 @@
 """The defects that are most often still there after a repair."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
+from auditor.core.columns import Array
+from auditor.core.columns.rows import Rows
 from auditor.core.defects import describe, fingerprint
 from auditor.core.estimates import Block
+from auditor.core.events import Event
 from auditor.core.repair.loops import Loop, how_many
 
 MOST_DEFECTS = 10
@@ -21,25 +24,39 @@ def survivors(loops: Sequence[Loop]) -> Block:
             faced.update(dict.fromkeys(before, loop.count))
             for defect in before & after:
                 survived_in[defect].append(loop)
+    times: dict[int, int] = {}
+
+    def last_checked(loop: Loop) -> int:
+        if id(loop) not in times:
+            first = loop.checks[-1].verdicts[:1]
+            times[id(loop)] = int(loop.alike.times(first).max()) if loop.count > 1 else first[0].at
+        return times[id(loop)]
+
     worst = sorted(survived_in, key=lambda defect: (-how_many(survived_in[defect]), defect))[:MOST_DEFECTS]
     return {
-        "defects": [_row(defect, faced[defect], survived_in[defect]) for defect in worst],
+        "defects": [_row(defect, faced[defect], survived_in[defect], last_checked) for defect in worst],
         "left_out": len(survived_in) - len(worst),
     }
 
 
-def _latest(loop: Loop) -> tuple[int, str, str, Loop]:
-    """The time, trace and item of the last check among the loops like it."""
-    checks = loop.alike.like(loop.checks[-1].verdicts[:1]) if loop.count > 1 else None
-    last = (
-        checks[checks.column("at") == checks.column("at").max()] if checks else loop.checks[-1].verdicts[:1]
-    )
-    return *max((one.at, one.trace, one.item) for one in last), loop
+def _last_verdicts(loop: Loop, at: int) -> Rows[Event]:
+    verdicts = loop.alike.like(loop.checks[-1].verdicts[:1])
+    is_then: Array = verdicts.column("at") == at
+    return verdicts[is_then]
 
 
-def _row(defect: str, faced: int, loops: Sequence[Loop]) -> Block:
+def _row(defect: str, faced: int, loops: Sequence[Loop], last_checked: Callable[[Loop], int]) -> Block:
     distinct = {id(loop): loop for loop in loops}.values()
-    _, trace, _, latest = max(map(_latest, distinct), key=lambda found: found[:3])
+    at = max(map(last_checked, distinct))
+    trace, _, latest = max(
+        (
+            (verdict.trace, verdict.item, loop)
+            for loop in distinct
+            if last_checked(loop) == at
+            for verdict in _last_verdicts(loop, at)
+        ),
+        key=lambda found: found[:2],
+    )
     verdicts = (verdict for check in latest.checks for verdict in check.verdicts)
     stated = next(one for verdict in verdicts for one in verdict.defects or () if fingerprint(one) == defect)
     text = " ".join(describe(stated).split())

@@ -1,6 +1,9 @@
 """How many independent votes a panel is worth: Kish's design effect, on its judges' errors."""
 
-from typing import NamedTuple
+import hashlib
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -73,7 +76,29 @@ def _shortfall(outcomes: Outcomes, measurable: int, defined: int) -> str | None:
     return None
 
 
+@dataclass(frozen=True)
+class _Sample:
+    digest: bytes
+    # Emptied once it is used, so that the cache keeps only the digest.
+    arrays: list[Any] = field(compare=False)
+
+
 def _interval(outcomes: Outcomes, pairs: Mask, clusters: Codes | None) -> tuple[float, float]:
+    """The past stretches of a trend are the same from one analysis to the next."""
+    digest = hashlib.blake2b(repr((outcomes.shape, clusters is None)).encode())
+    for array in (outcomes, pairs, *([] if clusters is None else [clusters.astype(np.int64)])):
+        digest.update(array.tobytes())
+    return _remembered(_Sample(digest.digest(), [outcomes, pairs, clusters]))
+
+
+@lru_cache(maxsize=1024)
+def _remembered(sample: _Sample) -> tuple[float, float]:
+    limits = _bootstrap(*sample.arrays)
+    sample.arrays.clear()
+    return limits
+
+
+def _bootstrap(outcomes: Outcomes, pairs: Mask, clusters: Codes | None) -> tuple[float, float]:
     """With too few clusters to go by, the interval is at least as wide as that of independent items."""
     random = fixed_random()
     resamples = [] if clusters is None else [resample_clusters(clusters, random)]

@@ -4,8 +4,10 @@ Items are gathered into at most 1,000 units. A statistic is summed once a unit, 
 weighted sum of those.
 """
 
+import json
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -79,5 +81,17 @@ def _patterns(outcomes: Outcomes) -> tuple[Codes, Codes]:
 
 
 def _draw(units: list[Codes], counts: Codes, random: np.random.Generator) -> Resample:
-    total = int(counts.sum())
-    return Resample(units, random.multinomial(total, counts / total, REPLICATES).astype(np.float32))
+    weights, random.bit_generator.state = _weights(
+        json.dumps(random.bit_generator.state), tuple(counts.tolist())
+    )
+    return Resample(units, weights)
+
+
+@lru_cache(maxsize=4)
+def _weights(state: str, counts: tuple[int, ...]) -> tuple[Floats, Any]:
+    """Several statistics of one table begin with the same draw, which takes longer than the rest of each."""
+    random, total = fixed_random(), sum(counts)
+    random.bit_generator.state = json.loads(state)
+    weights = random.multinomial(total, np.array(counts) / total, REPLICATES).astype(np.float32)
+    weights.flags.writeable = False
+    return weights, random.bit_generator.state

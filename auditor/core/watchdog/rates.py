@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from auditor.core.columns.rows import Rows
 from auditor.core.estimates import Block, proportion
 from auditor.core.events import Event, Watchdog
 from auditor.core.history import HEALTHY, STUCK, History
@@ -23,8 +24,8 @@ def first_judgements(events: Iterable[Event]) -> dict[str, Watchdog]:
     return first
 
 
-def judged_runs(history: History) -> list[str]:
-    return history.of(Watchdog).where(lambda call: call.action and not call.error).names("trace")
+def judgements(history: History) -> Rows[Watchdog]:
+    return history.of(Watchdog).where(lambda call: call.action and not call.error)
 
 
 def sampled(history: History) -> dict[str, list[Watchdog]]:
@@ -60,7 +61,7 @@ def _labels_needed(runs: dict[str, list[Watchdog]], judged: int) -> Block:
 
 
 def rates(history: History) -> Block:
-    runs, judged = sampled(history), len(judged_runs(history))
+    runs, judged = sampled(history), len(judgements(history).names("trace"))
     labelled = [history.run_truths[verdict.trace] for own in runs.values() for verdict in own]
     block: Block = {
         "judged_traces": judged,
