@@ -21,6 +21,7 @@ from auditor.readers.results import (
     arena_hard,
     deepeval,
     fastchat,
+    judgebench,
     langfuse,
     mlflow,
     promptfoo,
@@ -40,7 +41,7 @@ class Format(Protocol):
 
 RESULTS: tuple[Format, ...] = (
     *(promptfoo, promptfoo_csv, deepeval, mlflow, pydantic_evals),
-    *(langfuse, ragas, fastchat, arena_hard, alpaca_eval),
+    *(langfuse, ragas, fastchat, arena_hard, alpaca_eval, judgebench),
 )
 # The first that handles a file reads it.
 FORMATS: tuple[Format, ...] = (

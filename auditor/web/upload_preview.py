@@ -17,7 +17,7 @@ from auditor.readers.records import (
     UnreadableError,
 )
 from auditor.readers.table.columns import CHOICES
-from auditor.readers.table.headers import CRITERIA, IGNORE, KEEP, LABELS, RATINGS, SYSTEMS, VOTES
+from auditor.readers.table.headers import CRITERIA, IGNORE, KEEP, LABELS, RATINGS, SYSTEMS, VARIANT, VOTES
 from auditor.readers.text import storable
 from auditor.web.uploads import Upload, without_flags
 
@@ -49,6 +49,7 @@ _MEANINGS = {
     SYSTEMS: "results of one rival system",
     LABELS: "one person's labels",
     "author_model": "model that wrote the answer",
+    VARIANT: "tells apart items with one id",
     KEEP: "extra detail",
     IGNORE: "leave out",
 }

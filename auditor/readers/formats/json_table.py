@@ -4,6 +4,7 @@ import marshal
 import re
 import tempfile
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import IO
 
 from auditor import limits
@@ -25,6 +26,7 @@ from auditor.readers.table.delimited import Cells, Header
 from auditor.readers.table.headers import KEEP, header_key, usual_field
 from auditor.readers.table.json_cells import JsonColumns
 from auditor.readers.table.json_layouts import names_a_judgment, rows_of
+from auditor.readers.table.json_lists import JudgmentLists
 from auditor.readers.table.rows import read_table
 from auditor.readers.text import storable
 
@@ -43,9 +45,10 @@ def read(source: Source) -> Iterator[Record]:
     start = source.start
     rows = rows_of(start.first, source.columns) if start.is_document else source.objects()
     columns, first_fault, has_rows, has_events = JsonColumns(source.columns), None, False, False
+    lists = JudgmentLists(source.columns)
     # The last row may bring a new column, and a pipe cannot be read twice.
     with tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES) as copy:
-        for row in _copied(rows, copy):
+        for row in lists.spread(_copied(rows, copy)):
             if isinstance(row, Rejected):
                 first_fault = first_fault or row
             else:
@@ -58,7 +61,8 @@ def read(source: Source) -> Iterator[Record]:
         if has_events:
             yield from source.parse(_again(copy), DEFAULT_POINT)
         else:
-            yield from source.parse(_table(columns, _again(copy), source), source.path.stem)
+            table = _table(columns, lists.spread(_again(copy)), source)
+            yield from source.parse(chain(lists.notes(), table), source.path.stem)
 
 
 def _table(

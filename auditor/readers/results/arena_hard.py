@@ -1,16 +1,14 @@
 """Arena-Hard's judgments: two games between a baseline, which is A here, and a model, which is B."""
 
-import re
 from collections.abc import Iterator
 
 from auditor.readers.records import Row
 from auditor.readers.results.cases import Case, each_case
 from auditor.readers.results.members import Json, as_name, as_number, as_object, as_objects, is_remapped
-from auditor.readers.results.pairs import FIRST, ORDERS, SECOND, TIE, rating, read_benchmark, texts_in, vote
+from auditor.readers.results.pairs import ORDERS, rating, read_benchmark, texts_in, vote, winner_of
 from auditor.readers.source import Record, Source, Start
 
 TOOL = "Arena-Hard"
-_SCORE = re.compile(r"([AB])(>>?|<<?|=)(?!\1)([AB])")
 
 
 def handles(start: Start) -> bool:
@@ -40,7 +38,7 @@ def _case(row: Row) -> Case:
         grade = rating(judge, first.get("score"), text=_reply(first), author_model=authors[1], task=task)
         return Case(line, item, texts, [grade], point="arena-hard-scores")
     grades = [
-        vote(judge, _winner(game, order), authors, order=order, text=_reply(game))
+        vote(judge, winner_of(game.get("score"), order), authors, order=order, text=_reply(game))
         for game, order in zip(games, ORDERS, strict=False)
     ]
     return Case(line, item, texts, grades)
@@ -48,13 +46,3 @@ def _case(row: Row) -> Case:
 
 def _reply(game: Json) -> object:
     return as_object(game.get("judgment")).get("answer", game.get("judgment"))
-
-
-def _winner(game: Json, order: str) -> str | None:
-    """The judge names a slot, and the second game has the answers the other way round."""
-    if not (score := _SCORE.fullmatch(as_name(game.get("score")).strip("[]"))):
-        return None
-    if score[2] == "=":
-        return TIE
-    slot = score[1] if ">" in score[2] else score[3]
-    return FIRST if (slot == "A") == (order == ORDERS[0]) else SECOND

@@ -1,18 +1,30 @@
 """What the benchmarks share, in which a judge scores one answer or prefers one of two."""
 
+import re
 from collections.abc import Iterable
 from itertools import chain
 from typing import Any
 
 from auditor.readers.records import Rejected, Row
 from auditor.readers.results.cases import NO_GRADE, Case, Grade, read_cases
-from auditor.readers.results.members import Json, as_number, as_text
+from auditor.readers.results.members import Json, as_name, as_number, as_text
 from auditor.readers.source import Parsed, Source
 
 FIRST, SECOND, TIE = "A", "B", "tie"
 ORDERS = ("A>B", "B>A")
 # The attrs of a pair's verdict that name who wrote each answer.
 AUTHORS = ("model_a", "model_b")
+_SCORE = re.compile(r"([AB])(>>?|<<?|=)(?!\1)([AB])")
+
+
+def winner_of(said: Any, order: str) -> str | None:
+    """The judge names a slot, and the second game has the answers the other way round."""
+    if not (score := _SCORE.fullmatch(as_name(said).strip("[]"))):
+        return None
+    if score[2] == "=":
+        return TIE
+    slot = score[1] if ">" in score[2] else score[3]
+    return FIRST if (slot == "A") == (order == ORDERS[0]) else SECOND
 
 
 def vote(judge: str, winner: str | None, authors: tuple[str, str], **fields: Any) -> Grade:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from auditor.readers import values
@@ -94,7 +94,12 @@ def respeller(field: str, spelling: Spelling) -> Respell | None:
         # A score that failed to compute is more than a gap: it makes the verdict missing.
         gaps |= dict.fromkeys((*_FORMULA_ERRORS, "nan"), "nan")
         gaps["error"] = "nan"
-    return lambda cell: gaps[lower] if (lower := cell.lower()) in gaps else respell(cell)
+
+    def read(cell: str) -> object:
+        return gaps[lower] if (lower := cell.lower()) in gaps else respell(cell)
+
+    # A few words fill most cells. A structure is not shared between rows.
+    return read if field in _STRUCTURED_FIELDS else lru_cache(1024)(read)
 
 
 def _time(cell: str, day_first: bool | None) -> str:

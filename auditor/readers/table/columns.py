@@ -25,6 +25,7 @@ from auditor.readers.table.headers import (
     SYSTEMS,
     TEXT_NAMES,
     TEXTS,
+    VARIANT,
     VOTES,
     header_key,
     usual_field,
@@ -35,7 +36,7 @@ from auditor.readers.table.layout import JUDGES_DETAILS, JUDGMENTS, claim_judges
 from auditor.readers.table.wide import Panel, judged_field
 from auditor.readers.text import shorten, storable
 
-_REPEATABLE = (*JUDGED, LABELS, KEEP, IGNORE)
+_REPEATABLE = (*JUDGED, LABELS, VARIANT, KEEP, IGNORE)
 _USUAL = ("item", "component", "model", "author_model", "verdict", "score", "truth")
 CHOICES = (*_USUAL, *_REPEATABLE, *TEXTS, *sorted(FIELDS.difference(_USUAL, ADDED)))
 FLAG = "--column HEADER=FIELD"
@@ -62,6 +63,7 @@ class Columns:
     people: People | None
     has_kind: bool
     item_from_question: bool
+    variants: list[str]
 
 
 def count_recognised(headers: list[str], overrides: Mapping[str, str]) -> float:
@@ -148,8 +150,9 @@ def _name_columns(found: dict[int, str], columns: list[Column], overrides: Mappi
         if header_key(name) not in keys
     ]
     described = _describe(found, headers, "events" if has_kind else f"{kind}s")
+    names = _with_attrs(found, columns)
     return Columns(
-        _with_attrs(found, columns),
+        names,
         kind if has_kind or has_verdicts or "truth" in fields else LABELS,
         [ColumnsNote(described, columns=_pairs(found, headers)), *notes],
         {*labels, *(panel.places if panel else ())},
@@ -157,6 +160,7 @@ def _name_columns(found: dict[int, str], columns: list[Column], overrides: Mappi
         People(labels, panel.criteria if panel else set()) if labels else None,
         has_kind,
         not has_kind and _question_is_item(found, columns),
+        [name for place, name in enumerate(names) if name and found.get(place) == VARIANT],
     )
 
 
@@ -397,7 +401,7 @@ def _with_attrs(found: dict[int, str], columns: list[Column]) -> list[str | None
     used = {*FIELDS, *TEXTS.keys() & found.values()}
     for place, column in enumerate(columns):
         field, header = found.get(place, KEEP), column.header
-        if field == KEEP:
+        if field in (KEEP, VARIANT):
             names.append(
                 header if header and header not in used else f"{header} (column {place + 1})".strip()
             )

@@ -5,6 +5,8 @@ import re
 from auditor.readers.fields import FIELDS
 
 IGNORE, KEEP = "ignore", "keep"
+# Kept too, and tells apart the items that share an id.
+VARIANT = "item_variant"
 # The columns of a wide table: a judge's verdicts or scores, a criterion's, a rival system's, a person's labels.
 VOTES, RATINGS, CRITERIA, SYSTEMS, LABELS = "votes", "ratings", "criteria", "systems", "labels"
 JUDGED = (VOTES, RATINGS, CRITERIA, SYSTEMS)
@@ -79,7 +81,7 @@ TEXT_NAMES = _by_key(TEXTS)
 AUTHORS = frozenset(("author", "generator", "candidate", "system"))
 # Rows that differ in one of these are about different work, whatever their id.
 SEPARATING = frozenset(
-    _by_key({"": "generator candidate system turn turn_id model_a model_b dataset benchmark"})
+    _by_key({"": "generator candidate system turn turn_id model_a model_b dataset benchmark task condition"})
 )
 AMBIGUOUS = {"label": ("verdict", "truth")}
 KNOWN = {

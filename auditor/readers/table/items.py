@@ -1,15 +1,20 @@
 """Names each row's item: never after its prompt, and apart from other work on the same question."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from auditor import limits
+from auditor.readers.fields import FIELDS
 from auditor.readers.ids import item_of_text
-from auditor.readers.table.contents import is_code, is_prose
-from auditor.readers.table.headers import SEPARATING, header_key
+from auditor.readers.table.contents import is_code, is_number, is_prose
+from auditor.readers.table.headers import SEPARATING, TEXTS, header_key
 
 Fields = dict[str, Any]
+
+_OF_ONE_VOTE = ("component", "model", "criterion", "order", "prompt_version", "arm", "attempt")
+_REPEAT = re.compile(r"run|trial|rep(?:eat|etition|licate|$)|seed|epoch|sample|time|date")
 
 
 def part_of(item: str, *parts: str) -> str:
@@ -19,33 +24,61 @@ def part_of(item: str, *parts: str) -> str:
 
 
 class Items:
-    def __init__(self, sample: list[Fields], *, from_question: bool, is_wide: bool) -> None:
+    def __init__(
+        self, sample: list[Fields], *, from_question: bool, is_wide: bool, variants: Sequence[str]
+    ) -> None:
+        """Changes `sample`. `variants` are the columns that the user says tell items apart."""
         self._from_question = from_question
         self._prose = {
-            field: sum(is_prose(row.get(field) or "") for row in sample) * 2 > len(sample)
+            field: sum(is_prose(row[field]) for row in sample if field in row) * 2 > len(sample)
             for field in ("item", "trace")
         }
-        names = self._names = dict.fromkeys(sorted({name for row in sample for name in row}))
-        sample = [self._without_prose(dict(row)) for row in sample]
+        names = self._names = dict.fromkeys(sorted(set().union(*sample)))
+        for row in sample:
+            self._without_prose(row)
         # Fields that tell one item from another of the same name, and those that may yet do so further down.
-        self.separating: list[str] = []
+        self.separating = list(variants)
         self._watched: list[str] = []
         self._first: dict[tuple[Any, ...], tuple[str, ...]] = {}
+        self.unexplained: str | None = None
         # A loop's attempts are one item, whoever wrote each.
         if "attempt" in names:
             return
-        for name in (name for name in names if name == "author_model" or header_key(name) in SEPARATING):
-            (self.separating if self._differs(sample, name) else self._watched).append(name)
+        for name in names:
+            if name not in variants and (name == "author_model" or header_key(name) in SEPARATING):
+                (self.separating if self._differs(sample, name) else self._watched).append(name)
         # Judges that each have a criterion of their own still judge one piece of work.
         if self._differs(sample, "criterion", "component", "model"):
             self.separating.append("criterion")
-        elif len({row.get("criterion") for row in sample}) == 1:
+        elif "criterion" in names and len({row.get("criterion") for row in sample}) == 1:
             self._watched.append("criterion")
         if self._differs(sample, "answer", "component", "model", "order") and (
             is_wide or self._judges_share_answers(sample)
         ):
             self.separating.append("answer")
         self._watched = [name for name in self._watched if name in names]
+        self.unexplained = self._tells_repeats_apart(sample)
+
+    def _tells_repeats_apart(self, sample: list[Fields]) -> str | None:
+        """A column of a few names that alone differs wherever a judge seems to have voted again."""
+        others = [
+            name
+            for name in self._names
+            if not (
+                name in FIELDS or name in TEXTS or name in self.separating or _REPEAT.search(header_key(name))
+            )
+        ]
+        rows = [row for row in sample if row.get("item") or row.get("trace")] if others else []
+        keys = [self._key(row, *_OF_ONE_VOTE) for row in rows]
+        if len(set(keys)) >= len(rows) * 0.75:
+            return None
+        for name in others:
+            cells = [row.get(name, "") for row in rows]
+            words = set(cells)
+            is_named = len(words) * 2 <= len(rows) and not all(map(is_number, words))
+            if is_named and len(set(zip(keys, cells, strict=True))) > len(rows) * 0.98:
+                return name
+        return None
 
     def _key(self, row: Fields, *also: str) -> tuple[Any, ...]:
         return tuple(map(row.get, ("point", "trace", "item", *self.separating, *also)))
@@ -68,14 +101,13 @@ class Items:
                 return sum(shared) * 2 > len(shared)
         return self._from_question or self._differs(sample, "truth")
 
-    def _without_prose(self, row: Fields) -> Fields:
+    def _without_prose(self, row: Fields) -> None:
         if self._from_question and (question := row.get("question")):
             row["item"] = question if is_code(question) else item_of_text(question)
         for field, is_text in self._prose.items():
             if (name := row.get(field)) and (not is_code(name) if is_text else is_prose(name)):
                 row[field] = item_of_text(name)
                 row.setdefault("question", name)
-        return row
 
     def name(self, row: Fields) -> None:
         self._without_prose(row)

@@ -71,6 +71,11 @@ class JsonColumns:
                 for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
                     yield from self._leaves((*path, str(key)), inner)
                 return
+        if path == ("scores",) and isinstance(value, dict):
+            # A criterion's number often comes with its reason.
+            value = {
+                name: one.get("score", one) if isinstance(one, dict) else one for name, one in value.items()
+            }
         yield path, value
 
 

@@ -23,6 +23,7 @@ _ITEM_TEXTS = {
     "testcase",
     "case",
 }
+_SETTINGS = ("config", "settings", "metadata", "meta")
 _ROWS_LOOKED_AT = 50
 _WRAPPED_WITHIN_LEVELS = 3
 
@@ -129,9 +130,11 @@ def _wrapped(document: Json, lists: dict[str, list[Any]], columns: Mapping[str, 
             [(_KEY, KEEP)],
         )
     # A summary beside the rows, such as their mean score, is not true of each row. Who judged them is.
+    settings = [document[key] for key in _SETTINGS if isinstance(document.get(key), dict)]
+    about = {key: value for one in settings for key, value in one.items() if "judge" in key.lower()}
     shared = {
         key: value
-        for key, value in document.items()
+        for key, value in (about | document).items()
         if not isinstance(value, dict | list) and (header_key(key) in chosen or _holds_for_each_row(key))
     }
     for name in names:

@@ -26,7 +26,7 @@ _NOT_A_VOTE = _words(
     r"|duration|length|index|idx|id|name|difficulty|fold|split|epoch|seed|temperature|threshold|version|swapped"
     r"|(?<=[ _])status|used|applied"
     # Counts.
-    r"|count|number|errors?|issues|retries|words|chars"
+    r"|count|number|errors?|issues?|retries|words|chars"
     # Worked out from other columns.
     r"|majority|consensus|ensemble|composite|(?:dis)?agree(?:s|d|ment)?|unanimous|total|sum|mean|average|avg"
     r"|median|std|stdev|variance|diff|delta|rank|vs|ci|pvalue"
@@ -39,7 +39,7 @@ _CRITERION = _words(
 )
 # `rag_correct` says how a system did, where `strict_verdict` says what a judge thought.
 _OUTCOME = re.compile(r"[\s_:./-](?:correct|pass|passed|ok|success|solved|acc|em)$", re.IGNORECASE)
-_OUTPUT = re.compile(r"[\s_:./-](?:answer|response|output|completion)$", re.IGNORECASE)
+_OUTPUT = re.compile(r"[\s_:./-](?:answer|response|output|completion|pred|prediction)$", re.IGNORECASE)
 _MARKS = " _:./-()"
 # In fewer rows, a real judge often gives one answer throughout, or follows the others.
 _ROWS_FOR_CONSTANT = 8
@@ -51,8 +51,12 @@ def judge_name(header: str) -> str:
     return _ANSWER_AFFIX.sub("", header) or header
 
 
+def _bare_name(header: str) -> str:
+    return _ROLE_AFFIX.sub("", judge_name(header))
+
+
 def judge_model(header: str) -> str | None:
-    name = _ROLE_AFFIX.sub("", judge_name(header))
+    name = _bare_name(header)
     identity = identify(name)
     return name if identity.model or identity.family else None
 
@@ -97,8 +101,8 @@ def split_criteria(headers: list[str]) -> list[tuple[str, str]]:
 
 def may_be_rivals(judges: list[str], headers: list[str]) -> bool:
     """Whether the columns say how each one did, or each has a column of its own answers."""
-    writers = {header_key(_OUTPUT.sub("", header)) for header in headers if _OUTPUT.search(header)}
-    return sum(bool(_OUTCOME.search(one)) or header_key(judge_name(one)) in writers for one in judges) > 1
+    writers = {header_key(_OUTPUT.sub("", one)) for one in set(headers) - set(judges) if _OUTPUT.search(one)}
+    return sum(bool(_OUTCOME.search(one)) or header_key(_bare_name(one)) in writers for one in judges) > 1
 
 
 def find_judges(free: dict[int, Column], truths: Column) -> tuple[set[int], dict[int, str]]:

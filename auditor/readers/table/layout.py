@@ -83,7 +83,10 @@ def claim_judges(found: dict[int, str], columns: list[Column], notes: list[Note]
                 f"if it is one, use --column '{header}={VOTES}'"
             )
         )
-    if named or meaning or not _is_unclear(headers, [column.header for column in columns], truths):
+    if named or meaning:
+        return None
+    is_mixed = not truths.counts and _answer_differently([columns[place] for place in guessed])
+    if not (is_mixed or _is_unclear(headers, [column.header for column in columns], truths)):
         return None
     first = shorten(headers[0])
     names = shorten(", ".join(headers), 200)
@@ -110,6 +113,13 @@ def _is_unclear(judges: list[str], headers: list[str], truths: Column) -> bool:
     if len(criteria) > 1 or (may_be_rivals(judges, headers) and not (truths.counts and _all_named(judges))):
         return True
     return not truths.counts and sum(map(is_named_judge, judges)) * 2 < len(judges)
+
+
+def _answer_differently(judges: list[Column]) -> bool:
+    """One that only says yes or no and one that only gives grades were hardly asked the same."""
+    words = {judge_name(one.header) for one in judges if one.is_yes_no and not one.is_numeric}
+    grades = {judge_name(one.header) for one in judges if one.is_numeric and not one.is_yes_no}
+    return bool(words - grades and grades - words) and not any(map(judge_model, words | grades))
 
 
 def _all_named(judges: list[str]) -> bool:

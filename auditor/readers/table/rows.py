@@ -12,7 +12,7 @@ from auditor.readers.table.columns import Columns, name_columns
 from auditor.readers.table.contents import is_model
 from auditor.readers.table.dates import is_day_first
 from auditor.readers.table.delimited import Cells, Header
-from auditor.readers.table.headers import LABELS
+from auditor.readers.table.headers import LABELS, VARIANT
 from auditor.readers.table.items import Items
 from auditor.readers.table.judges import is_person
 from auditor.readers.table.labels import as_label
@@ -59,6 +59,12 @@ def read_table(
     reader = _Reader(header.cells, columns, spelling, sample)
     if separating := reader.items and reader.items.separating:
         yield Note(f"rows that differ in {' or '.join(map(shorten, separating))} count as different items")
+    if unexplained := reader.items and reader.items.unexplained:
+        name = shorten(unexplained)
+        yield Caveat(
+            f"rows that differ in {name!r} were counted as repeated votes on one item; if they are about "
+            f"different work, use --column '{name}={VARIANT}', or else name it as the component or the criterion"
+        )
     for record in chain(sample, records):
         if isinstance(record, Rejected):
             yield record
@@ -76,7 +82,11 @@ class _Reader:
         self, headers: list[str], columns: Columns, spelling: Spelling, sample: list[Cells | Rejected]
     ) -> None:
         self._headers, self._columns = headers, columns
-        self._readers = [(field, respeller(field, spelling) if field else None) for field in columns.fields]
+        self._readers = [
+            (place, field, respeller(field, spelling), place in columns.apart)
+            for place, field in enumerate(columns.fields)
+            if field
+        ]
         self._named = max(place for place, name in enumerate(headers, 1) if name)
         rows = [one.cells for one in sample if isinstance(one, Cells) and _is_data(headers, one.cells)]
         places = [
@@ -84,14 +94,20 @@ class _Reader:
             for place, field in enumerate(columns.fields)
             if field and place not in columns.apart
         ]
+        gaps = set(filter(is_gap, set().union(*rows)))
         shared = [
-            {field: row[place] for place, field in places if place < len(row) and not is_gap(row[place])}
+            {field: row[place] for place, field in places if place < len(row) and row[place] not in gaps}
             for row in rows
         ]
         self.items = (
             None
             if columns.has_kind
-            else Items(shared, from_question=columns.item_from_question, is_wide=bool(columns.panel))
+            else Items(
+                shared,
+                from_question=columns.item_from_question,
+                is_wide=bool(columns.panel),
+                variants=columns.variants,
+            )
         )
         judges = [row["component"] for row in shared if "component" in row]
         self._names_judges = columns.kind == "verdict" and len(judges) * 2 > len(rows)
@@ -106,14 +122,14 @@ class _Reader:
         if len(cells) < self._named or any(cells[len(self._headers) :]):
             yield Rejected(line, None, f"the row has {len(cells)} cells, but the header has {self._named}")
             return
-        columns = self._columns
+        columns, width = self._columns, len(cells)
         fields: dict[str, Any] = {"kind": columns.kind}
         apart: dict[int, Any] = {}
         try:
-            for place, ((field, respell), cell) in enumerate(zip(self._readers, cells, strict=False)):
-                if cell and field:
+            for place, field, respell, is_apart in self._readers:
+                if place < width and (cell := cells[place]):
                     value = respell(cell) if respell else cell
-                    if place in columns.apart:
+                    if is_apart:
                         apart[place] = value
                     else:
                         fields[field] = value
@@ -131,17 +147,19 @@ class _Reader:
             self.items.name(fields)
             if columns.apart and not (fields.get("item") or fields.get("trace")):
                 fields["item"] = f"row {self._rows}"
-            yield from self._huge_scores(line, fields, apart)
+            if self._scores:
+                yield from self._huge_scores(line, fields, apart)
             yield from self._events(line, fields, apart)
 
     def _events(self, line: int, fields: dict[str, Any], apart: dict[int, Any]) -> Iterator[Row | Note]:
         columns = self._columns
-        labels = list(columns.people.labels(fields, apart)) if columns.people else []
-        if columns.kind == LABELS:
-            yield from (Row(line, fields | label) for label in labels)
-            return
-        # People's labels come first, so that a column that settles the truth has the last word.
-        yield from ((Row if columns.kind == "label" else OwnLabel)(line, label) for label in labels)
+        if columns.people:
+            labels = list(columns.people.labels(fields, apart))
+            if columns.kind == LABELS:
+                yield from (Row(line, fields | label) for label in labels)
+                return
+            # People's labels come first, so that a column that settles the truth has the last word.
+            yield from ((Row if columns.kind == "label" else OwnLabel)(line, label) for label in labels)
         judge = fields.get("component")
         if judge and columns.kind == "verdict" and not any(map(fields.get, _JUDGE_FIELDS[1:])):
             if judge not in self._judges:
@@ -230,4 +248,4 @@ def _decides_nothing(cells: list[str], fields: list[str | None]) -> bool:
 
 def _repeats(header: list[str], cells: list[str]) -> bool:
     """Files that were joined repeat their header, perhaps after a byte-order mark."""
-    return cells[1:] == header[1:] and cells[0].strip('\ufeff"') == header[0]
+    return cells[0].strip('\ufeff"') == header[0] and cells[1:] == header[1:]

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from auditor.readers.records import UnknownFormatError, UnreadableError
+from auditor.readers.records import Caveat, UnknownFormatError, UnreadableError
 from tests.readers.reading import events, read, rejections
 
 ROWS = [
@@ -118,3 +118,49 @@ def test_one_answer_an_id_is_no_panel():
     with pytest.raises(UnreadableError, match="--column label=truth"):
         read(text)
     assert [event.item for event in events(read(text, columns={"label": "truth"}))] == ["q1", "q2"]
+
+
+def test_each_judgment_in_a_rows_list_is_a_row():
+    votes = [{"id": 7, "model": "o3", "verdict": "pass"}, {"id": 8, "model": "gpt-4o", "verdict": "fail"}]
+    rows = [{"model": "claude-sonnet-4.5", "cost": 0.5, "votes": votes}] * 2
+    found = events(read(lines(rows)))
+    assert [(one.item, one.model, one.verdict, one.cost_usd) for one in found] == [
+        (item, *vote)
+        for item in ("row 1", "row 2")
+        for vote in (("o3", "pass", 0.5), ("gpt-4o", "fail", None))
+    ]
+    assert {one.author_model for one in found} == {"claude-sonnet-4.5"}
+
+
+def test_like_judgments_in_a_list_all_count_and_a_null_is_missing():
+    runs = [{"verdict": "pass"}, {"verdict": "pass"}, None]
+    found = events(read(json.dumps([{"id": "q1", "runs": runs}])))
+    assert [one.verdict for one in found] == ["pass", "pass", None]
+    assert len({one.id for one in found}) == 3
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        {"id": "q1", "verdict": "pass", "votes": [{"verdict": "fail"}] * 3},
+        {"id": "q1", "llm_judge": "pass", "votes": [{"verdict": "fail"}] * 3},
+        {"id": "q1", "accuracy_verdict": "pass", "passages": [{"text": "x", "score": 0.5}] * 3},
+    ],
+)
+def test_other_lists_are_not_spread(row):
+    assert [one.verdict for one in events(read(lines([row, row | {"id": "q2"}])))] == ["pass", "pass"]
+
+
+def test_two_votes_on_a_pair_may_have_swapped_it():
+    rows = [{"id": n, "games": [{"winner": "A"}, {"winner": "B"}]} for n in range(2)]
+    assert any(isinstance(one, Caveat) and "swaps" in one.message for one in read(lines(rows)))
+
+
+def test_scores_may_come_with_their_reasons():
+    rows = [{"id": n, "scores": {"tone": {"score": 4, "why": "kind"}, "style": 2}} for n in range(2)]
+    assert [one.scores for one in events(read(lines(rows)))] == [{"tone": 4, "style": 2}] * 2
+
+
+def test_the_judges_model_may_be_among_the_settings():
+    text = json.dumps({"config": {"judge_model": "o3", "model": "gpt-4o"}, "rows": ROWS})
+    assert {one.model for one in events(read(text))} == {"o3"}

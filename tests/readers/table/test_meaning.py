@@ -354,3 +354,33 @@ def test_a_line_inside_a_long_cell_is_not_taken_for_the_header():
         "target_id,generated_by,code,tone_score", lambda n: (f"t{n}", "o3", f'"x\n{code[1:]}', n % 5)
     )
     assert [one.score for one in events(read(text))] == [n % 5 for n in range(24)]
+
+
+@pytest.mark.parametrize("header", ["task", "condition"])
+def test_one_id_in_two_tasks_or_conditions_is_two_items(header):
+    assert len(items(read(table(f"id,{header},verdict", lambda n: (n // 2, "ab"[n % 2], word(n % 3)))))) == 24
+
+
+def test_a_column_that_alone_tells_repeats_apart_is_named_with_a_way_out():
+    text = table("id,topic,layout,verdict", lambda n: (n // 2, "xy"[n // 12], "ab"[n % 2], word(n % 3)))
+    assert len(items(read(text))) == 12
+    assert any(isinstance(one, Caveat) and "'layout=item_variant'" in one.message for one in read(text))
+    settled = read(text, columns={"layout": "item_variant"})
+    assert len(items(settled)) == 24
+    assert not any(isinstance(one, Caveat) for one in settled + read(text.replace("layout", "run")))
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        (
+            "id,old_pred,new_pred,old_judge_score,new_judge_score",
+            lambda n: (n, f"x{n}", f"y{n}", n % 5, n % 4),
+        ),
+        ("id,Sound (judge),Force (judge),Issue (judge)", lambda n: (n, word(n % 2), n % 5 + 1, "none")),
+    ],
+)
+def test_columns_that_only_say_judge_may_be_no_panel(header, row):
+    results = read(table(header, row))
+    assert len(judges(results)) == 2
+    assert any("criteria, or rival systems?" in note for note in notes(results))
