@@ -2,7 +2,8 @@ import pytest
 
 from auditor.core.clock import DAY, to_rfc3339
 from auditor.store.ingest import ingest
-from auditor.store.models import Pending, Trace
+from auditor.store.jobs import outstanding
+from auditor.store.models import Trace
 from auditor.store.results import now, result_document
 from tests.support.inputs import CONFIGS, doubts, event, found, records, shared_pair
 from tests.support.stored import configure, run_jobs, send
@@ -45,7 +46,7 @@ def test_a_model_that_turns_unknown_resolves_nothing(project):
 def test_an_event_causes_work_only_for_its_point(project):
     send(project, shared_pair() + shared_pair(point="other"))
     ingest(project, records([event("end")]))
-    assert set(Pending.objects.exclude(payload="timer").values_list("subject", flat=True)) == {"forge"}
+    assert set(outstanding(project.id).values_list("subject", flat=True)) == {"forge"}
 
 
 def test_a_label_without_a_point_reaches_every_point(project):
