@@ -4,11 +4,11 @@ import argparse
 from collections.abc import Iterable
 from pathlib import Path
 
-from benchmarks import derivation, ingest, peer, scale
+from benchmarks import derivation, ingest, keeping_up, peer, scale
 from benchmarks.results import HEADER, Result
 from benchmarks.running import DATABASES
 
-PARTS = ("peer", "ingest", "derivation", "scale")
+PARTS = ("peer", "ingest", "derivation", "keeping-up", "scale")
 
 
 def _table(title: str, results: Iterable[Result]) -> None:
@@ -34,6 +34,8 @@ def main() -> None:
             _table(f"Ingest on {database}", ingest.measure(database))
         if "derivation" in parts:
             _table(f"Derivation on {database}", derivation.measure(database))
+        if "keeping-up" in parts:
+            _table(f"{keeping_up.EVENTS:,} events at one point on {database}", keeping_up.measure(database))
         if "scale" in parts:
             _table(f"{options.events:,} events on {database}", scale.measure(database, options.events))
 

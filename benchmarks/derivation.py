@@ -4,11 +4,9 @@ import json
 import time
 from collections.abc import Callable, Iterator
 
-import psutil
-
 from auditor.core.spans import Span
 from benchmarks.results import Result
-from benchmarks.running import auditor, family, peak_mib, send, settle
+from benchmarks.running import auditor, peak_mib, send, settle, workers, workers_cpu
 from tests.support.applications import PROTOBUF, as_request, call, runs
 from tests.support.server import Api, Server
 
@@ -18,14 +16,6 @@ TRACES, HUGE, TRICKLE_SECONDS = 400, 20_000, 30
 def _send(api: Api, *batches: list[Span]) -> None:
     bodies = (as_request(spans).body for spans in batches)
     send(f"{api.url}/v1/traces", {**api.headers, "Content-Type": PROTOBUF}, bodies, senders=1)
-
-
-def _workers(server: Server, queue: str) -> list[psutil.Process]:
-    return [one for one in family(server.process.pid) if queue in one.cmdline()]
-
-
-def _cpu(server: Server, queue: str) -> float:
-    return sum(sum(one.cpu_times()[:2]) for one in _workers(server, queue))
 
 
 def _peak_with_prompts(database: str, chars: int) -> float:
@@ -40,17 +30,17 @@ def _peak_with_prompts(database: str, chars: int) -> float:
         settle(api)
         api.put("/api/v1/config", data="points: {bot: {}}").raise_for_status()
         settle(api)
-        return max(peak_mib(one.pid) for one in _workers(server, "quick"))
+        return max(peak_mib(one.pid) for one in workers(server, "quick"))
 
 
 def _trickle(server: Server, api: Api, spans_at: Callable[[int], list[Span]]) -> tuple[float, float]:
     """The CPU-seconds of the quick and of the slow worker, while a request arrives each second."""
     settle(api)
-    quick, slow = _cpu(server, "quick"), _cpu(server, "slow")
+    quick, slow = workers_cpu(server, "quick"), workers_cpu(server, "slow")
     for second in range(TRICKLE_SECONDS):
         _send(api, spans_at(second))
         time.sleep(1)
-    return _cpu(server, "quick") - quick, _cpu(server, "slow") - slow
+    return workers_cpu(server, "quick") - quick, workers_cpu(server, "slow") - slow
 
 
 def _calls(trace: int, first: int, count: int) -> list[Span]:

@@ -67,6 +67,14 @@ def family(pid: int) -> list[psutil.Process]:
     return [parent, *parent.children(recursive=True)]
 
 
+def workers(server: Server, queue: str) -> list[psutil.Process]:
+    return [one for one in family(server.process.pid) if queue in one.cmdline()]
+
+
+def workers_cpu(server: Server, queue: str) -> float:
+    return sum(sum(one.cpu_times()[:2]) for one in workers(server, queue))
+
+
 def cpu_seconds(pid: int) -> float:
     return sum(times.user + times.system for times in (one.cpu_times() for one in family(pid)))
 

@@ -11,13 +11,14 @@ from statistics import median
 from benchmarks import pages, workload
 from benchmarks.ingest import directly, warm_up
 from benchmarks.results import Result
-from benchmarks.running import MIB, auditor, family, peak_mib, seconds_until, send_events, settle
+from benchmarks.running import auditor, family, peak_mib, seconds_until, send_events, settle, workers_cpu
 from tests.support.inputs import shared_pair
 from tests.support.receivers import Receiver
 from tests.support.server import Server
 
 SMALL = 10_000
-GIGABYTE_MIB = 10**9 / MIB
+MOST_MIB = 400
+STEADY_SECONDS = 45
 _NAME = "growing"
 _PROJECT = f"from auditor.store.models import *; project = Project.objects.get(name={_NAME!r}); "
 _serial = itertools.count()
@@ -43,11 +44,28 @@ class Growing:
         config = {"aliases": {f"unused-{next(_serial)}": "gpt-4o"}}
         self.api.put("/api/v1/config", json=config).raise_for_status()
 
-    def full_analysis(self) -> tuple[float, float]:
-        """Its seconds, and the highest resident memory that any process has reached so far."""
+    def analysis(self, *, first: bool) -> float:
+        """The slow worker's CPU-seconds. A first analysis finds no cache and no list of traces."""
+        if first:
+            self.in_shell(
+                "[one.objects.filter(project=project).delete() for one in (StoredSegment, Trace, TagSet)]"
+            )
+        before = workers_cpu(self.server, "slow")
         self.ask_for_analysis()
-        seconds = settle(self.api)
-        return seconds, max(map(peak_mib, (one.pid for one in family(self.server.process.pid))))
+        settle(self.api)
+        return workers_cpu(self.server, "slow") - before
+
+    def peak_mib(self) -> float:
+        """The highest resident memory that any process has reached so far."""
+        return max(map(peak_mib, (one.pid for one in family(self.server.process.pid))))
+
+    def steady_cpu(self) -> float:
+        """The workers' CPU-seconds while three events arrive each second."""
+        before = sum(workers_cpu(self.server, queue) for queue in ("quick", "slow"))
+        for _ in range(STEADY_SECONDS):
+            self.api.post("/api/v1/events", json=list(itertools.islice(self._source, 3))).raise_for_status()
+            time.sleep(1)
+        return sum(workers_cpu(self.server, queue) for queue in ("quick", "slow")) - before
 
     def points_analysed_after_one_event(self) -> int:
         times = "print(*project.results.filter(lane='analysis').values_list('analysed_at'), sep='\\n')"
@@ -88,10 +106,11 @@ def _growing(database: str, source: Iterator[workload.Fields]) -> Iterator[Growi
 
 
 def _analysis(what: str, project: Growing) -> Iterator[Result]:
-    seconds, peak = project.full_analysis()
+    first, again = project.analysis(first=True), project.analysis(first=False)
     reading = median(directly(project.server, "read", _NAME) for _ in range(3))
-    yield Result(f"Full analysis {what}", seconds, reading, "s", at_most=4)
-    yield Result(f"Peak memory {what}", peak, GIGABYTE_MIB, "MiB", at_most=1)
+    yield Result(f"First analysis {what}", first, reading, "s", at_most=2)
+    yield Result(f"Analysis {what} after a change of configuration", again, reading, "s", at_most=0.5)
+    yield Result(f"Peak memory {what}", project.peak_mib(), MOST_MIB, "MiB", at_most=1)
 
 
 def _from_empty(database: str, source: Iterator[workload.Fields], count: int) -> tuple[float, float]:
@@ -104,7 +123,7 @@ def _three_points(database: str, events: int) -> Iterator[Result]:
     with _growing(database, workload.events()) as project:
         _, whole_s = project.add(events)
         _, tenth_s = _from_empty(database, workload.events(), tenth)
-        yield Result("Ten times the events, sent and analysed", whole_s, tenth_s, "s", at_most=12)
+        yield Result("Ten times the events, sent and analysed", whole_s, tenth_s, "s", at_most=11)
         yield from _analysis("of three points", project)
         with _growing(database, workload.events()) as small:
             small.add(SMALL)
@@ -122,6 +141,9 @@ def _one_point(database: str, events: int) -> Iterator[Result]:
     with _growing(database, hashed()) as project:
         project.add(events)
         yield from _analysis("of one point", project)
+        yield Result(
+            "Three events a second into it", project.steady_cpu(), STEADY_SECONDS, "CPU-s", at_most=0.25
+        )
         empty_rate, _ = _from_empty(database, hashed(), events // 10)
         yield Result("Ingest when full, hashed ids", project.add(events // 10)[0], empty_rate, "events/s")
 

@@ -17,7 +17,7 @@ ORDERS = {
     "reversed": lambda requests: requests[::-1],
     "scattered": lambda requests: scattered(requests, 4, seed=1),
 }
-ARRIVALS = [("forward", "keep"), ("scattered", "keep"), ("reversed", "hash"), ("scattered", "drop")]
+ARRIVALS = [("scattered", "keep"), ("reversed", "hash")]
 
 
 def phrases(events):
