@@ -1,6 +1,5 @@
 """How long the pages take, as a signed-in browser asks for them."""
 
-import re
 import time
 from collections.abc import Iterator
 from statistics import median, quantiles
@@ -8,6 +7,7 @@ from statistics import median, quantiles
 import requests
 
 from benchmarks.results import Result
+from benchmarks.running import seconds_until
 from tests.support.server import Server
 
 REQUESTS = 60
@@ -18,7 +18,13 @@ _FILTERS = (
     *("wrong=strict&wrong=quick", "role=repairer&view=looping", "view=fell-back", "until=2001-01-01"),
     *("q=refund", ABSENT),
 )
-_FURTHER = re.compile(r'data-searching[^>]*hx-get="([^"]+)"')
+_SEARCHES = {
+    "an absent word": ABSENT,
+    "a rare word and a common one": "q=0000001017+refund",
+    "two common words": "q=refund+surgeon",
+    "two common words that never meet": "q=surgeon+minder",
+    "two absent letters": "q=zq",
+}
 
 
 class Browser:
@@ -38,12 +44,8 @@ class Browser:
         self._get(self._base + page)
         return 1000 * (time.perf_counter() - start)
 
-    def whole_search_ms(self) -> float:
-        """The page goes on searching older traces by itself. This follows it to the end."""
-        start, text = time.perf_counter(), self._get(f"{self._base}traces/?{ABSENT}")
-        while further := _FURTHER.search(text):
-            text = self._get(further[1].replace("&amp;", "&"))
-        return 1000 * (time.perf_counter() - start)
+    def wait_for_index(self) -> None:
+        seconds_until(lambda: "data-indexing" not in self._get(f"{self._base}traces/?{ABSENT}"), every=1)
 
 
 def _addresses(finding: str) -> dict[str, dict[str, str]]:
@@ -69,6 +71,8 @@ def _p95_ms(page: str, *browsers: Browser) -> list[float]:
 
 
 def measure(large: Browser, small: Browser, finding: str) -> Iterator[Result]:
+    for browser in large, small:
+        browser.wait_for_index()
     for kind, pages in _addresses(finding).items():
         results = [
             Result(
@@ -80,5 +84,12 @@ def measure(large: Browser, small: Browser, finding: str) -> Iterator[Result]:
             for name, page in pages.items()
         ]
         yield max(results, key=lambda result: result.ratio)
-    searches = (median(one.whole_search_ms() for _ in range(3)) for one in (large, small))
-    yield Result("Searching to the end for an absent word", *searches, "ms", at_most=2)
+    yield from searches(large, small)
+
+
+def searches(large: Browser, small: Browser) -> Iterator[Result]:
+    for what, query in _SEARCHES.items():
+        turns = [[one.load_ms(f"traces/?{query}") for one in (large, small)] for _ in range(15)]
+        yield Result(
+            f"Searching to the end for {what}", *map(median, zip(*turns, strict=True)), "ms", at_most=3
+        )

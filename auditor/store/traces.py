@@ -5,22 +5,18 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
-import msgspec
-from django.db.models import Case, Exists, F, Max, OuterRef, Q, QuerySet, Sum, TextField, Value, When
-from django.db.models.functions import Replace, StrIndex
+from django.db.models import Case, Max, Q, QuerySet, Sum, Value, When
+from django.db.models.functions import StrIndex
 from django.db.models.lookups import GreaterThan
 
 from auditor.core.clock import EARLIEST, LATEST
-from auditor.core.events import KINDS
 from auditor.core.trace_summaries import SEVERAL_ITEMS, both_wrong_tag
-from auditor.readers.fields import FIELDS
-from auditor.store.models import StoredEvent, TagSet, Trace
+from auditor.store.models import TagSet, Trace
+from auditor.store.search.matching import traces_with
 from auditor.store.trace_list import SEPARATOR
 
 # So many traces are quick to sort. When more match, walking back in time soon fills a page.
 FEW = 1000
-# SQLite bounds the depth of an expression. Only a letter or two, which match anyway, are in more names.
-_MOST_NAMES = 8
 NEWER, OLDER = "newer", "older"
 
 # A trace's time and row id.
@@ -31,18 +27,13 @@ class Page(NamedTuple):
     traces: list[Trace]
     # Where the next page starts, if there may be one.
     older: Cursor | None = None
-    # Where a search stopped, if it did before the page was full.
-    searched_to: Cursor | None = None
 
 
-def _body_without_names(words: str) -> F | Replace:
-    """A body is JSON, so the name of a field or a kind would match every event that has it."""
-    names = [f'"kind":"{kind}"' for kind in KINDS if words.casefold() in kind]
-    names += [f'"{field}":' for field in sorted(FIELDS) if words.casefold() in field]
-    body: F | Replace = F("body")
-    for name in names[:_MOST_NAMES]:
-        body = Replace(body, Value(name), output_field=TextField())
-    return body
+class Count(NamedTuple):
+    traces: int
+    # A trace has a row for each of its points.
+    rows: int
+    is_whole: bool
 
 
 @dataclass(frozen=True)
@@ -77,12 +68,7 @@ class Selection:
         )
 
     def mentioning(self, words: str) -> "Selection":
-        """Looks in the name, and in everything that the trace's events say."""
-        spelled = msgspec.json.encode(words).decode()[1:-1]
-        says = Q(text__icontains=words) | Q(attrs__icontains=spelled) | Q(values__icontains=spelled)
-        stored = StoredEvent.objects.alias(values=_body_without_names(words))
-        events = stored.filter(says, project_id=self.project_id, trace=OuterRef("name"))
-        return self._where(Q(name__icontains=words) | Q(Exists(events)))
+        return self._where(traces_with(self.project_id, words))
 
     def newest_first(self) -> QuerySet[Trace]:
         return self.rows.filter(at__range=(self.start, self.end)).order_by("-at", "-id")
@@ -98,13 +84,10 @@ class Selection:
             page = self.before(page.older).page(500)
             yield page.traces
 
-    def search(self, words: str, size: int, most: int) -> Page:
-        """Reads only the newest `most` traces. Text has no index, since ingest would have to write it."""
-        last = self.newest_first().values_list("at", "id")[most - 1 : most].first()
-        page = self.down_to(last).mentioning(words).page(size)
-        if len(page.traces) == size:
-            return page._replace(older=page.older or last)
-        return page._replace(searched_to=last)
+    def count(self, most: int | None) -> Count:
+        """Stops after `most` rows."""
+        names = list(self.newest_first().values_list("name", flat=True)[: most and most + 1])
+        return Count(len(set(names[:most])), len(names[:most]), most is None or len(names) <= most)
 
     def neighbour(self, of: Trace, side: str) -> Trace | None:
         others = self._where(~Q(name=of.name))

@@ -57,14 +57,11 @@ class TraceFilters:
                 query.appendlist(name, value)
         return query.urlencode()
 
-    def candidates(self) -> Selection:
-        """The traces that pass every filter but the search."""
+    def traces(self) -> Selection:
         missed_by = (value for facet, value in self.chosen if facet == "wrong")
         found = select_traces(self._project.id, self.point, (tag(*pair) for pair in self.chosen), missed_by)
-        return found.within(*self.days.bounds())
-
-    def traces(self) -> Selection:
-        return self.candidates().mentioning(self.words) if self.words else self.candidates()
+        found = found.within(*self.days.bounds())
+        return found.mentioning(self.words) if self.words else found
 
     def controls(self) -> Block:
         """Menus offer only what occurs, at the chosen point or else at any."""

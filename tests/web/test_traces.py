@@ -6,6 +6,7 @@ import pytest
 
 from auditor.store import traces as stored_traces
 from auditor.store.models import TagSet
+from auditor.store.search import matching
 from auditor.web.diffs import diff_words
 from auditor.web.views import traces as traces_view
 from tests.support.inputs import event, found, shared_pair
@@ -116,13 +117,10 @@ def test_a_diff_marks_the_changed_words_even_deep_in_a_long_text():
 
 
 def every_page(client, query):
-    """Follows a search as it goes on, and then Older, as the browser would."""
+    """Follows Older, as the browser would."""
     address, listed = f"/p/acme/traces/?{query}", []
     while True:
         page = client.get(address)
-        if further := re.search(r'data-searching hx-get="([^"]+)"', page.text):
-            address = html.unescape(further[1])
-            continue
         listed.append([trace.name for trace in page.context["traces"]])
         if not (older := re.search(r'href="([^"]+)">Older', page.text)):
             return listed
@@ -145,11 +143,10 @@ def numbered(project, member, monkeypatch):
 
 
 @pytest.mark.parametrize("few", [0, 1000])
-@pytest.mark.parametrize("stretch", [1, 5, 12, 1000])
-def test_a_search_in_stretches_lists_each_match_once_on_full_pages(numbered, monkeypatch, few, stretch):
+@pytest.mark.parametrize("rare", [0, 1000])
+def test_a_search_lists_each_match_once_on_full_pages(numbered, monkeypatch, few, rare):
     monkeypatch.setattr(stored_traces, "FEW", few)
-    monkeypatch.setattr(traces_view, "SEARCHED_FIRST", stretch)
-    monkeypatch.setattr(traces_view, "SEARCHED_LATER", stretch)
+    monkeypatch.setattr(matching, "RARE", rare)
     for query, step in ("q=needle", 3), ("q=needle&verdict=fail", 6), ("verdict=fail", 2):
         pages = every_page(numbered, query)
         assert [name for page in pages for name in page] == [f"t{n}" for n in range(0, 40, step)][::-1]
@@ -162,8 +159,7 @@ def test_next_and_previous_find_the_neighbouring_matches_of_a_search(numbered):
         "t6",
         "t0",
     ]
-    last = numbered.get("/p/acme/trace/?id=t0&step=older&list=q%3Dneedle", follow=True)
-    assert (last.context["name"], "No older trace matches" in last.text) == ("t0", True)
+    assert numbered.get("/p/acme/trace/?id=t0&list=q%3Dneedle").context["older"] is None
 
 
 def test_a_trace_that_changes_moves_between_filters_and_leaves_no_tag_set_behind(project, member):
@@ -176,8 +172,7 @@ def test_a_trace_that_changes_moves_between_filters_and_leaves_no_tag_set_behind
     )
 
 
-def test_searching_for_a_traces_name_offers_it_before_the_search_gets_there(numbered, monkeypatch):
-    monkeypatch.setattr(traces_view, "SEARCHED_FIRST", 1)
+def test_searching_for_a_traces_name_offers_it(numbered):
     assert ["Open it" in numbered.get(f"/p/acme/traces/?q={name}").text for name in ("t0", "t")] == [
         True,
         False,

@@ -49,8 +49,8 @@ def _row(request: ProjectRequest, filters: TraceFilters, name: str, events: list
     return max(rows, key=lambda row: (row.point == point, row.at, row.id), default=None)
 
 
-def _row_url(request: ProjectRequest, filters: TraceFilters, row: Trace, **more: str) -> str:
-    query = {"point": "" if filters.point else row.point, **more, "list": filters.query()}
+def _row_url(request: ProjectRequest, filters: TraceFilters, row: Trace) -> str:
+    query = {"point": "" if filters.point else row.point, "list": filters.query()}
     return page_url(request.project, "trace", id=row.name, **{key: one for key, one in query.items() if one})
 
 
@@ -59,27 +59,11 @@ def _place_in_list(request: ProjectRequest, name: str, events: list[Event]) -> B
     filters = _list_filters(request)
     own = _row(request, filters, name, events)
     place: Block = {"selection": filters.query(), NEWER: None, OLDER: None}
-    candidates = filters.candidates()
+    listed = filters.traces()
     for side in NEWER, OLDER:
-        if own and (found := candidates.neighbour(own, side)):
-            # The next match of a search can be far away, so it is looked for only on request.
-            place[side] = (
-                _row_url(request, filters, own, step=side)
-                if filters.words
-                else _row_url(request, filters, found)
-            )
+        if own and (found := listed.neighbour(own, side)):
+            place[side] = _row_url(request, filters, found)
     return place
-
-
-def _step(request: ProjectRequest, name: str, events: list[Event], side: str) -> HttpResponse:
-    filters = _list_filters(request)
-    own = _row(request, filters, name, events)
-    found = own and filters.traces().neighbour(own, side)
-    if not found:
-        messages.info(request, f"No {side} trace matches the search.")
-    if row := found or own:
-        return redirect(_row_url(request, filters, row))
-    return redirect(page_url(request.project, "trace", id=name, list=filters.query()))
 
 
 def _reworded_points(project: Project, events: list[Event]) -> set[str]:
@@ -104,8 +88,6 @@ def trace(request: ProjectRequest) -> HttpResponse:
     spans = [span for own in spans_by_home(project.id, homes).values() for span in own if not span.is_log]
     if not events and not spans:
         raise Http404
-    if (side := request.GET.get("step")) in (NEWER, OLDER):
-        return _step(request, name, events, side)
     points = {event.point for event in events}
     queues = project.results.filter(point__in=points, lane=Lane.ANALYSIS).values_list("point", "queues")
     labelling = {point: queue[ITEMS] for point, queue in queues if ITEMS in queue}

@@ -1,4 +1,3 @@
-import re
 from collections.abc import Iterator
 
 import msgspec
@@ -10,44 +9,34 @@ from auditor.core.clock import to_rfc3339
 from auditor.readers.export import to_fields
 from auditor.reports import spreadsheet
 from auditor.store.events import has_trace, labels_of, trace_events
-from auditor.store.traces import Cursor, Page
+from auditor.store.jobs import outstanding
+from auditor.store.search.upkeep import is_behind
 from auditor.web.access import ProjectRequest, project_page
 from auditor.web.trace_filters import TraceFilters, read_cursor, write_cursor
 
 PAGE = 50
-# The traces that one request searches: few at first, so that the page opens at once.
-SEARCHED_FIRST, SEARCHED_LATER = 1000, 20_000
+# A search counts further only on request, since a common word is in every trace.
+COUNTED = 1000
 _COLUMNS = ("trace", "point", "last_event", "events", "story", "loops", "marks", "models")
-
-
-def _search(request: ProjectRequest, filters: TraceFilters, before: Cursor | None) -> Page:
-    """One stretch of a search. The address of the next one says where it stopped, and what it has found."""
-    candidates, reached = filters.candidates(), read_cursor(request.GET.get("searched", ""))
-    ids = re.findall(r"\d{1,18}", request.GET.get("found", ""))[: PAGE - 1] if reached else []
-    found = list(candidates.newest_first().filter(id__in=ids))
-    most = SEARCHED_LATER if reached else SEARCHED_FIRST
-    page = candidates.before(reached or before).search(filters.words, PAGE - len(found), most)
-    return page._replace(traces=found + page.traces)
 
 
 @project_page()
 def traces(request: ProjectRequest) -> HttpResponse:
-    filters = TraceFilters(request.project, request.GET)
+    project = request.project
+    filters = TraceFilters(project, request.GET)
     before = read_cursor(request.GET.get("before", ""))
-    page = _search(request, filters, before) if filters.words else filters.traces().before(before).page(PAGE)
+    # Asked before the search, since the jobs may finish while it runs.
+    is_indexing = bool(filters.words) and (outstanding(project.id).exists() or is_behind(project.id))
+    found = filters.traces()
+    page = found.before(before).page(PAGE)
     context = {
         "traces": page.traces,
         "older": page.older and write_cursor(page.older),
-        "search": page.searched_to
-        and {
-            "at": page.searched_to[0],
-            "cursor": write_cursor(page.searched_to),
-            "found": "-".join(str(trace.id) for trace in page.traces),
-        },
-        "is_trace_name": filters.words and has_trace(request.project.id, filters.words),
+        "count": filters.words and found.count(None if "count" in request.GET else COUNTED),
+        "is_indexing": is_indexing,
+        "is_trace_name": filters.words and has_trace(project.id, filters.words),
         "filters": filters,
         "selection": filters.query(),
-        # A long search would start again with each new event, and never end.
         "is_tailing": before is None and "paused" not in request.GET and not filters.words,
         **filters.controls(),
     }
