@@ -29,6 +29,7 @@ bench: .venv/.dev .venv/mlflow/bin/mlflow
 docs: .venv/.run
 	$(BIN)/python -m auditor.reports.reference > docs/rules.md
 	$(BIN)/python -m auditor.readers.config.schema > docs/auditor.schema.json
+	$(BIN)/python -m auditor.core.results.schema > docs/result.schema.json
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.12")'

@@ -2,11 +2,13 @@
 
 from typing import Any
 
+import msgspec
 from ninja import NinjaAPI
 from ninja.openapi.schema import OpenAPISchema
 
 from auditor.api.event_schema import event_schema
 from auditor.api.schemas import Failure, reference
+from auditor.core.results.document import ResultDocument
 
 _FAILURES = {
     400: "A parameter or the body cannot be used.",
@@ -29,7 +31,11 @@ class DocumentedApi(NinjaAPI):
         document = super().get_openapi_schema(**options)
         document["paths"] |= otlp_paths() | langfuse_paths() | {"/healthz": {"get": _health()}}
         document["components"]["securitySchemes"] |= SCHEME
+        _, results = msgspec.json.schema_components(
+            [ResultDocument], ref_template=reference("{name}")["$ref"]
+        )
         document["components"]["schemas"] |= {
+            **results,
             "Event": event_schema(),
             "Configuration": {key: value for key, value in json_schema().items() if key != "$schema"},
             "Failure": Failure.model_json_schema(),

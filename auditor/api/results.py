@@ -10,6 +10,7 @@ from auditor.store.results import result_document
 from auditor.store.spans import count_spans
 
 router = Router(tags=["results"], auth=MAY_READ)
+_RESULT = schemas.content("The result document.", {"application/json": schemas.reference("ResultDocument")})
 
 
 @router.get("/status", response=schemas.Status)
@@ -23,7 +24,7 @@ def get_status(request: KeyedRequest) -> schemas.Status:
     )
 
 
-@router.get("/audit", response=schemas.ResultDocument)
+@router.get("/audit", openapi_extra={"responses": {200: _RESULT}})
 def get_audit(request: KeyedRequest) -> HttpResponse:
     """The latest result document."""
     return HttpResponse(to_json(result_document(request.auth.project)), content_type="application/json")

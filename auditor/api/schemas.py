@@ -1,7 +1,6 @@
 """The shapes of bodies, for the OpenAPI document."""
 
-from datetime import datetime
-from typing import Any, Literal
+from typing import Any
 
 from ninja import Schema
 
@@ -41,18 +40,6 @@ class Status(Schema):
 
 class TraceEvents(Schema):
     events: list[dict[str, Any]]
-
-
-class ResultDocument(Schema):
-    """Keys may be added, and are never renamed."""
-
-    format: Literal[1]
-    as_of: datetime
-    findings: list[dict[str, Any]]
-    not_assessed: list[dict[str, Any]]
-    warnings: list[str]
-    points: dict[str, dict[str, Any]]
-    experiments: dict[str, dict[str, Any]]
 
 
 def reference(name: str) -> dict[str, Any]:

@@ -4,11 +4,13 @@ from textwrap import dedent
 
 from auditor.core.clock import parse_time
 from auditor.core.document import audit
+from auditor.core.results.document import ResultDocument
 from auditor.readers.config.combine import combine, read_part
 from auditor.readers.ids import fresh_ids
 from auditor.readers.parsing import parse_rows
 from auditor.readers.records import Accepted, ConfigFile, Row
 from tests.shared_data import SAMPLES
+from tests.support.results import misfits
 
 NOW = parse_time("2026-06-01T12:00:00Z")
 CONFIGS = SAMPLES / "configs"
@@ -40,7 +42,9 @@ def config(*texts):
 def audited(events=(), *configs, now=NOW):
     parsed = records(events, now)
     assert all(isinstance(record, Accepted) for record in parsed), parsed
-    return audit([record.event for record in parsed], config(*configs), now)
+    document = audit([record.event for record in parsed], config(*configs), now)
+    assert not misfits(document, ResultDocument), misfits(document, ResultDocument)
+    return document
 
 
 def found(document, rule):

@@ -2,6 +2,7 @@
 
 from typing import NotRequired, TypedDict
 
+from auditor.core.results.citations import TraceName
 from auditor.core.results.estimate import Estimate
 
 
@@ -34,7 +35,7 @@ class CascadeFigures(CascadeFit):
 class Cascade(CascadeFigures):
     """How many bad items survive repeated checks by one judge. The curve is empty until it can be fitted."""
 
-    traces: list[str]
+    traces: list[TraceName]
 
 
 class Equivocation(TypedDict):
@@ -42,7 +43,7 @@ class Equivocation(TypedDict):
 
     repeated: int
     rate: Estimate
-    traces: list[str]
+    traces: list[TraceName]
 
 
 class AcceptRates(TypedDict):
@@ -65,7 +66,7 @@ class SelfPreference(PreferenceFigures):
     """Whether a judge is softer on its own model's bad work than neutral peers are."""
 
     models: list[str]
-    traces: list[str]
+    traces: list[TraceName]
 
 
 class ConfidenceBin(TypedDict):

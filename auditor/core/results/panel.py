@@ -5,6 +5,7 @@ A type that is not total is a group of keys that the block has only when there i
 
 from typing import Literal, NotRequired, TypedDict
 
+from auditor.core.results.citations import TraceName
 from auditor.core.results.estimate import Estimate
 from auditor.core.results.judges import JudgeBehaviour
 
@@ -219,7 +220,7 @@ class PanelReport(Worth, Correlated, ByClass, JointFailures, WrongAnswers, VoteF
     recommendation: Recommendation
     against_best_judge: AgainstBestJudge
     labels_needed: LabelsNeeded
-    shared_miss_traces: list[str]
+    shared_miss_traces: list[TraceName]
     periods: list[EarlierPanel]
 
 

@@ -1,6 +1,5 @@
 """What retention spares: whatever is young, and the evidence of unresolved findings and of reports."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -9,6 +8,9 @@ from django.db.models import Max
 
 from auditor.core.clock import CLOCK_SKEW, DAY, EARLIEST, from_datetime
 from auditor.core.events import Canary, Label
+from auditor.core.results.citations import Cited, cited
+from auditor.core.results.findings import Evidence, Exposure
+from auditor.core.results.report import AuditReport
 from auditor.core.rules.registry import RULES
 from auditor.store.bulk import batches
 from auditor.store.codec import decode_calls
@@ -22,6 +24,7 @@ class Kept:
     # An exported event says when it first arrived, but one that was loaded lately is young all the same.
     young_imports: set[int]
     traces: set[str] = field(default_factory=set)
+    events: set[str] = field(default_factory=set)
     # A point and an item each.
     items: set[tuple[str, str]] = field(default_factory=set)
     # For some points, the event time from which everything stays.
@@ -32,12 +35,16 @@ class Kept:
         """By arrival, since the sender's clock may say anything."""
         return row.received >= self.cutoff or row.origin in self.young_imports
 
+    def add(self, citations: Cited) -> None:
+        self.traces |= citations.traces
+        self.events |= citations.events
+
     def keeps_whole(self, point: str) -> bool:
         return self.windows.get(point) == EARLIEST
 
     def spares(self, row: EventRow) -> bool:
         """Whether this event keeps its whole trace."""
-        if self.is_young(row) or row.trace in self.traces:
+        if self.is_young(row) or row.trace in self.traces or row.event_id in self.events:
             return True
         return row.kind != Label.kind and (
             (row.point in self.windows and row.at >= self.windows[row.point])
@@ -52,7 +59,7 @@ def find_kept(project: Project, days: int, now: int) -> Kept:
     imports = project.imports.values_list("id", "created_at")
     kept = Kept(cutoff, {origin for origin, at in imports if from_datetime(at) >= cutoff})
     for file in ReportFile.objects.filter(report__project=project, format="json").values_list("id", "sha256"):
-        kept.traces |= _cited_by_report(*file)
+        kept.add(_cited_by_report(*file))
     findings = list(project.findings.exclude(state=Finding.State.RESOLVED))
     for finding in findings:
         _keep_evidence(kept, project, finding, now)
@@ -69,8 +76,9 @@ def find_kept(project: Project, days: int, now: int) -> Kept:
 
 def _keep_evidence(kept: Kept, project: Project, finding: Finding, now: int) -> None:
     """Enough for the rule to go on firing, which is more than the examples that the finding cites."""
-    cited = set(_cited([finding.data["evidence"], finding.exposure]))
-    kept.traces |= cited
+    evidence, exposure = cited(finding.data["evidence"], Evidence), cited(finding.exposure, Exposure)
+    kept.add(evidence)
+    kept.add(exposure)
     rule = RULES.get(finding.data["rule"])
     if finding.lane == Lane.LINEUP or rule is None:
         return
@@ -78,7 +86,7 @@ def _keep_evidence(kept: Kept, project: Project, finding: Finding, now: int) -> 
         kept.windows[finding.point] = EARLIEST
     elif rule.incident:
         # One occurrence is enough, but an item's votes and repairs may lie in several traces.
-        for traces in batches(cited):
+        for traces in batches(evidence.traces):
             rows = event_rows(StoredEvent.objects.filter(project=project, trace__in=traces))
             kept.items.update((row.point, row.item) for row in rows if row.point == finding.point)
     elif finding.point not in kept.windows:
@@ -93,18 +101,6 @@ def _window_start(project: Project, point: str, now: int) -> int:
 
 
 @lru_cache(maxsize=4096)
-def _cited_by_report(file_id: int, sha256: str) -> frozenset[str]:
+def _cited_by_report(file_id: int, sha256: str) -> Cited:
     content = ReportFile.objects.values_list("content", flat=True).get(id=file_id, sha256=sha256)
-    return frozenset(_cited(msgspec.json.decode(content)))
-
-
-def _cited(value: object, key: str = "") -> Iterator[str]:
-    """The traces that a part of a result document names, at any depth."""
-    if isinstance(value, dict):
-        for name, inner in value.items():
-            yield from _cited(inner, name)
-    elif isinstance(value, list):
-        for inner in value:
-            yield from _cited(inner, key)
-    elif isinstance(value, str) and key.endswith(("trace", "traces")):
-        yield value
+    return cited(msgspec.json.decode(content), AuditReport)
