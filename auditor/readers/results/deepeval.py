@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from auditor.core.events import NO_MODEL
-from auditor.readers.records import Rejected
+from auditor.readers.records import Rejected, UnknownFormatError
 from auditor.readers.results.cases import Case, Grade, judgment, numbered, passed, read_cases
 from auditor.readers.results.members import (
     Json,
@@ -22,12 +22,14 @@ TOOL = "DeepEval"
 _CASES = ("testCases", "conversationalTestCases")
 _SPANS = ("baseSpans", "agentSpans", "llmSpans", "retrieverSpans", "toolSpans")
 _CODE = ("exact match", "pattern match", "json correctness", "tool correctness")
+_ONLY_A_LINK = {"testRunLink"}
 _HOST = re.compile(r" \([^()]*\)$")
 
 
 def handles(start: Start) -> bool:
     run = _run(start.first)
     is_run = not run.keys().isdisjoint(_CASES) and not run.keys().isdisjoint(("metricsScores", "testPassed"))
+    is_run = is_run or run.keys() == _ONLY_A_LINK
     return is_run or is_damaged(start, "testCases|testRunData", "metricsData|metricsMetadata|actualOutput")
 
 
@@ -36,7 +38,13 @@ def _run(document: Json) -> Json:
 
 
 def read(source: Source) -> Iterator[Record]:
-    return read_cases(source, _cases(_run(as_object(source.json()))), TOOL)
+    run = _run(as_object(source.json()))
+    if run.keys() == _ONLY_A_LINK:
+        raise UnknownFormatError(
+            "DeepEval sent this run to Confident AI and saved only its link; "
+            "set DEEPEVAL_RESULTS_FOLDER, run it again and give the test_run file in that folder"
+        )
+    return read_cases(source, _cases(run), TOOL)
 
 
 def _cases(run: Json) -> Iterator[Case | Rejected]:

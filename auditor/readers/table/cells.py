@@ -34,6 +34,7 @@ _STRUCTURED_FIELDS = (
 )
 
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?%?")
+_PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _SPACING = re.compile(r"(?<=\d)[ \u00a0\u202f'’](?=\d{3}(?!\d)|%)")
 _EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}%?")
 _GROUPED = {
@@ -107,6 +108,8 @@ def _time(cell: str, day_first: bool | None) -> str:
 
 
 def _number(cell: str, mark: str | None, separator: str) -> str:
+    if mark != "," and _PLAIN.fullmatch(cell):
+        return cell
     number = _SPACING.sub("", unicodedata.normalize("NFKC", cell).replace("−", "-"))
     if not _NUMBER.fullmatch(number):
         return cell

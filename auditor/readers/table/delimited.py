@@ -129,7 +129,8 @@ def _split(taken: list[str], more: Iterator[str], separator: str) -> list[str] |
     if not taken[0]:
         return None
     try:
-        cells = _first_record(_record_lines(taken, more), separator)
+        # Only a quote makes a record go on past its line.
+        cells = _first_record(_record_lines(taken, more) if '"' in taken[0] else iter(taken), separator)
     except csv.Error:
         # `csv` allows spaces before a quoted cell, but not after one.
         padding = re.compile(rf'(?<=") ++(?={re.escape(separator)}|\n)')

@@ -62,8 +62,8 @@ def read_table(
     if unexplained := reader.items and reader.items.unexplained:
         name = shorten(unexplained)
         yield Caveat(
-            f"rows that differ in {name!r} were counted as repeated votes on one item; if they are about "
-            f"different work, use --column '{name}={VARIANT}', or else name it as the component or the criterion"
+            f"rows that differ in {name!r} were counted as repeated votes on one item. If that column "
+            f"tells apart items, judges or criteria, say so; for items, use --column '{name}={VARIANT}'"
         )
     for record in chain(sample, records):
         if isinstance(record, Rejected):

@@ -164,3 +164,8 @@ def test_scores_may_come_with_their_reasons():
 def test_the_judges_model_may_be_among_the_settings():
     text = json.dumps({"config": {"judge_model": "o3", "model": "gpt-4o"}, "rows": ROWS})
     assert {one.model for one in events(read(text))} == {"o3"}
+
+
+def test_deepevals_link_to_a_run_is_no_table():
+    with pytest.raises(UnknownFormatError, match="saved only its link"):
+        read(json.dumps({"testRunLink": "https://example.com/runs/1"}))
