@@ -44,6 +44,8 @@ def create_trigrams(_apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
 
 def drop_trigrams(_apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
     if editor.connection.vendor == "sqlite":
+        for trigger in "store_search_added", "store_search_deleted":
+            editor.execute(f"DROP TRIGGER IF EXISTS {trigger}")
         editor.execute("DROP TABLE IF EXISTS store_search_trigrams")
 
 
