@@ -1,21 +1,19 @@
 """A point's figures for a time range or a choice of judges, worked out by a worker and kept for a while."""
 
 import hashlib
+from dataclasses import replace
 
 import msgspec
 from django.db import transaction
 from django.utils import timezone
 
-from auditor.core.analysis import Analysis
-from auditor.core.clock import DAY, EARLIEST, LATEST
+from auditor.core.clock import EARLIEST, LATEST
 from auditor.core.events import canonical_json
-from auditor.core.history import History
-from auditor.core.window import between, recent
-from auditor.store.configs import current_config
+from auditor.store.configs import latest_version
 from auditor.store.jobs import Claim, Job, Kind, enqueue
 from auditor.store.models import Exploration, Lane, Project
+from auditor.store.point_audits import stored_audit
 from auditor.store.results import now
-from auditor.store.segments import point_columns
 
 KEPT = 100
 
@@ -53,14 +51,12 @@ def explore(project: Project, claim: Claim) -> None:
     started, blocks = timezone.now(), {}
     if found := asked.first():
         question = msgspec.convert(found.question, Question)
-        events = point_columns(project.id, question.point)
-        history = History(question.point, events, current_config(project.id), now())
-        if question.start is None and question.end is None:
-            history, _ = recent(history, project.window_days * DAY)
-        else:
-            history = between(history, question.start or EARLIEST, question.end or LATEST)
-        if question.judges is not None:
-            history = history.with_judges(question.judges)
-        blocks = Analysis(history, panel_size=question.size).blocks()
+        is_bounded = question.start is not None or question.end is not None
+        blocks = replace(
+            stored_audit(project, question.point, latest_version(project.id), now()),
+            period=(question.start or EARLIEST, question.end or LATEST) if is_bounded else None,
+            judges=question.judges,
+            panel_size=question.size,
+        ).measured.blocks()
     with claim.finishing():
         asked.update(blocks={name: block for name, block in blocks.items() if block}, answered_at=started)

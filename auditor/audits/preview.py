@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from auditor.alerts.lifecycle import doubt_about
 from auditor.alerts.waivers import waivers_of
 from auditor.audits.lineup import stored_calls
-from auditor.core.analysis import Analysis
-from auditor.core.assessment import assess_analysis, assess_lineup
 from auditor.core.config import Config
 from auditor.core.document import worst_first
 from auditor.core.estimates import Block
 from auditor.core.history import History
 from auditor.core.lineup.evidence import AWAITING_TRAFFIC
-from auditor.core.lineup.seats import CONFIGURATION, Lineup
+from auditor.core.lineup.seats import CONFIGURATION
+from auditor.core.point_audit import PointAudit
 from auditor.core.waivers import with_waiver
 from auditor.store.models import Finding, Lane, Project
 from auditor.store.results import now
@@ -31,8 +30,10 @@ def preview(project: Project, config: Config) -> Preview:
     stored = list(project.findings.exclude(state=Finding.State.RESOLVED))
     after: dict[str, Block] = {}
     for point in {*config.points, *project.results.values_list("point", flat=True)}:
-        lineup = assess_lineup(Lineup(point, config, stored_calls(project, point), now()))
-        declared = assess_analysis(Analysis(History(point, [], config, now())))
+        history = History(point, [], config, now())
+        lineup, declared = PointAudit(
+            history, configured_at=now(), known_calls=stored_calls(project, point)
+        ).parts
         for one in (one for one in stored if one.point == point):
             from_events = one.data["evidence"].get("sources") != [CONFIGURATION]
             if doubt_about(one.data, lineup) if one.lane == Lane.LINEUP else from_events:

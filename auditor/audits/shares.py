@@ -6,7 +6,7 @@ import msgspec
 
 from auditor.store.jobs import Claim, Job, Kind
 from auditor.store.models import StoredSpan
-from auditor.store.spans import ToDerive, reports_of, sizes_of
+from auditor.store.spans import ToDerive, reports_of, sizes_of, unclaimed_homes
 
 # A run stops at whichever it reaches first, and hands on the rest.
 TRACES_A_RUN, CHARS_A_RUN = 800, 8_000_000
@@ -32,11 +32,13 @@ def share_of(claim: Claim) -> Share:
     """New arrivals come before the past."""
     project_id = claim.job.project_id
     asked = list(map(_decode, claim.payloads))
-    reports = reports_of(project_id, (response for work in asked for response in work.responses))
+    responses = {response for work in asked for response in work.responses}
+    reports = reports_of(project_id, responses)
     named: dict[str, None] = {}
     for work in asked:
         named |= dict.fromkeys(work.homes)
         named |= {report.home: None for one in work.responses for report in reports.get(one, ())}
+    named |= dict.fromkeys(unclaimed_homes(project_id, responses))
 
     # A pass that is under way goes on to its end, or frequent changes would keep it from the last traces.
     places = {work.everything_after for work in asked if work.everything_after is not None}
@@ -56,6 +58,7 @@ def share_of(claim: Claim) -> Share:
     else:
         if after is not None and len(past) <= TRACES_A_RUN:
             after, once_more, share.ends_pass = "" if once_more else None, False, True
+            named |= dict.fromkeys(unclaimed_homes(project_id))
     share.rest = ToDerive([home for home in named if home not in taken], [], after, once_more)
     return share
 

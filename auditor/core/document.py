@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from auditor.core.analysis import Analysis
-from auditor.core.assessment import Assessment, assess_analysis, assess_lineup
+from auditor.core.assessment import Assessment
 from auditor.core.clock import to_rfc3339
 from auditor.core.config import Config
 from auditor.core.coverage import JUDGE_RULES, missing_judge
@@ -12,9 +11,7 @@ from auditor.core.estimates import Block
 from auditor.core.events import EVERY_POINT, Canary, Event
 from auditor.core.experiments.block import project_experiments
 from auditor.core.history import History
-from auditor.core.lineup.calls import latest_calls
-from auditor.core.lineup.exposure import exposures
-from auditor.core.lineup.seats import Lineup
+from auditor.core.point_audit import PointAudit
 from auditor.core.prose import counted, listed
 from auditor.core.rules.base import rank
 from auditor.core.waivers import with_waiver
@@ -87,13 +84,10 @@ def audit(events: Iterable[Event], config: Config, now: int) -> Block:
     canaries = [event for own in by_point.values() for event in own if isinstance(event, Canary)]
     parts, findings = [], []
     for point in {*by_point, *config.points}:
-        own = by_point.pop(point, [])
-        history = History(point, own + everywhere, config, now, all_ended=True)
-        lineup = assess_lineup(Lineup(point, config, latest_calls(history.work)))
-        analysis = assess_analysis(Analysis(history, canaries=canaries))
-        exposed = exposures(history, {one["id"]: one["evidence"].get("paths", []) for one in lineup.findings})
-        findings += [
-            with_exposure(one, exposed.get(one["id"])) for one in lineup.findings
-        ] + analysis.findings
-        parts += [(point, lineup), (point, analysis)]
+        history = History(point, by_point.pop(point, []) + everywhere, config, now, all_ended=True)
+        audited = PointAudit(history, canaries)
+        exposed = {key: exposure.block() for key, exposure in audited.exposures().items()}
+        for part in audited.parts:
+            findings += [with_exposure(one, exposed.get(one["id"])) for one in part.findings]
+            parts.append((point, part))
     return build_document(parts, (with_waiver(one, config.waivers, now) for one in findings), config, now)

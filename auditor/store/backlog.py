@@ -7,7 +7,7 @@ from datetime import timedelta
 from django.db.models import Min
 from django.utils import timezone
 
-from auditor.store.jobs import QUEUE_OF, Job
+from auditor.store.jobs import JOBS, Job
 from auditor.store.models import Lease, Pending
 from auditor.store.queues import SLOW
 
@@ -22,7 +22,7 @@ class DueJob:
     @property
     def queue(self) -> str:
         # During an upgrade, a newer process may have queued a kind that this one does not know.
-        return QUEUE_OF.get(self.job.kind, SLOW)
+        return JOBS[self.job.kind].queue if self.job.kind in JOBS else SLOW
 
     @property
     def is_running(self) -> bool:

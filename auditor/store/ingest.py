@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+import msgspec
 from django.db import OperationalError, connection, transaction
 
-from auditor.core.events import EVERY_POINT, Canary, Event, as_in_format_1, content_digest
+from auditor.core.events import EVERY_POINT, Canary, Event, Label, as_in_format_1, content_digest
 from auditor.core.lineup.calls import recent_calls
 from auditor.core.privacy import DROP, HASH, redact_event
 from auditor.readers.records import Accepted, AcceptedSpan, Note, Rejected
@@ -28,6 +29,19 @@ class Receipt:
     duplicates: int = 0
     rejected: list[Rejected] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
+
+
+class Mentions(msgspec.Struct):
+    """What canaries, and labels without a point, say of the points that they concern."""
+
+    # Of traces and items.
+    names: set[str]
+    envs: set[str]
+    has_criteria: bool
+    experiments: set[str]
+
+
+decode_mentions = msgspec.json.Decoder(Mentions).decode
 
 
 def ingest(
@@ -102,8 +116,16 @@ def _jobs(project: Project, events: list[Event]) -> dict[Job, str]:
     by_point = defaultdict(list)
     for event in events:
         by_point[event.point].append(event)
-    concerns_all = by_point.pop(EVERY_POINT, None) or any(isinstance(event, Canary) for event in events)
-    jobs = {Job(project.id, Kind.PROJECT): ""} if concerns_all else {}
+    jobs = {}
+    labels, canaries = by_point.pop(EVERY_POINT, []), [one for one in events if isinstance(one, Canary)]
+    if labels or canaries:
+        mentions = Mentions(
+            names={name for label in labels for name in (label.trace, label.item)},
+            envs={label.env for label in labels if label.env},
+            has_criteria=any(isinstance(label, Label) and label.criterion for label in labels),
+            experiments={canary.experiment for canary in canaries if canary.experiment},
+        )
+        jobs[Job(project.id, Kind.MENTIONS)] = msgspec.json.encode(mentions).decode()
     for point, own in by_point.items():
         if calls := recent_calls(own):
             jobs[Job(project.id, Kind.LINEUP, point)] = encode_calls(calls)

@@ -4,6 +4,7 @@ import secrets
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
@@ -11,6 +12,7 @@ from typing import NamedTuple
 
 from django.db import connection, transaction
 from django.db.models import F, Max, Min, Q, QuerySet
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from auditor.store.bulk import batches, insert_new
@@ -24,14 +26,17 @@ REWAKE = timedelta(seconds=5)
 # Keeps the queue short, so that a project with many points cannot hold up the others.
 MOST_WOKEN = 20
 LONGEST_RETRY = timedelta(minutes=5)
+# Under steady traffic, a job that reads this many events rests so many times as long as it worked.
+LARGE_EVENTS, REST = 10_000, 4
 
 
 class Kind(StrEnum):
     PROJECT = "project"
+    MENTIONS = "mentions"
     LINEUP = "lineup"
     ANALYSIS = "analysis"
+    LISTING = "listing"
     DERIVE = "derive"
-    # Large traces, and learning that can wait.
     DERIVE_SLOWLY = "derive slowly"
     IMPORT = "import"
     EXPLORE = "explore"
@@ -42,30 +47,67 @@ class Kind(StrEnum):
     SEARCH_INDEX = "search index"
 
 
-QUEUE_OF: dict[str, str] = dict.fromkeys(Kind, SLOW) | {
-    Kind.PROJECT: QUICK,
-    Kind.LINEUP: QUICK,
-    Kind.DERIVE: QUICK,
-    Kind.DELIVERY: ALERTS,
+class JobType(NamedTuple):
+    queue: str
+    # The function that runs it, which a worker imports on first use.
+    handler: str
+    # What the status page says that it does.
+    purpose: str
+    # Its results are the audit, which is not up to date while it is pending.
+    is_audit: bool = False
+    # It waits for so many quiet seconds, but never longer than the second figure.
+    debounce: tuple[float, float] = (0, 0)
+
+    @property
+    def longest_wait(self) -> timedelta:
+        return timedelta(seconds=self.debounce[1])
+
+
+# fmt: off
+JOBS: dict[str, JobType] = {
+    Kind.DERIVE: JobType(
+        QUICK, "audits.derivation.derive_traces", "spans to events", is_audit=True, debounce=(0.3, 0.5)),
+    Kind.LINEUP: JobType(
+        QUICK, "audits.lineup.audit_lineup", "who checks whom", is_audit=True, debounce=(0.15, 1)),
+    Kind.PROJECT: JobType(
+        QUICK, "audits.project.audit_every_point", "changes of configuration", is_audit=True),
+    Kind.ANALYSIS: JobType(
+        SLOW, "audits.analysis.analyse_point", "statistics", is_audit=True, debounce=(0.6, 10)),
+    Kind.EXPLORE: JobType(
+        SLOW, "audits.exploration.explore", "statistics"),
+    Kind.MENTIONS: JobType(
+        SLOW, "audits.project.audit_mentioned_points", "statistics", is_audit=True),
+    Kind.LISTING: JobType(
+        SLOW, "audits.listing.list_new_traces", "the trace list"),
+    Kind.DERIVE_SLOWLY: JobType(
+        SLOW, "audits.derivation.derive_traces", "large traces", is_audit=True, debounce=(0.5, 5)),
+    Kind.SEARCH_INDEX: JobType(
+        SLOW, "store.search.indexing.index_events", "search", debounce=(0.5, 5)),
+    Kind.IMPORT: JobType(
+        SLOW, "audits.imports.run_import", "imports", is_audit=True),
+    Kind.REPORT: JobType(
+        SLOW, "reports.stored.archive.make_requested", "reports"),
+    Kind.WEEKLY: JobType(
+        SLOW, "reports.stored.weekly.send_weekly", "reports"),
+    Kind.RETENTION: JobType(
+        SLOW, "store.retention.passes.apply_retention", "retention"),
+    # It waits long enough for the findings of one deployment to share a message.
+    Kind.DELIVERY: JobType(
+        ALERTS, "alerts.sending.deliver", "messages to channels", debounce=(1.5, 5)),
 }
-# A job waits for a quiet moment, but never longer than the second figure.
-DEBOUNCE = {
-    Kind.DERIVE: (timedelta(seconds=0.3), timedelta(seconds=0.5)),
-    Kind.DERIVE_SLOWLY: (timedelta(seconds=0.5), timedelta(seconds=5)),
-    Kind.LINEUP: (timedelta(seconds=0.15), timedelta(seconds=1)),
-    Kind.ANALYSIS: (timedelta(seconds=0.6), timedelta(seconds=10)),
-    Kind.SEARCH_INDEX: (timedelta(seconds=0.5), timedelta(seconds=5)),
-    # Long enough for the findings of one deployment to share a message.
-    Kind.DELIVERY: (timedelta(seconds=1.5), timedelta(seconds=5)),
-}
+# fmt: on
 DERIVING = (Kind.DERIVE, Kind.DERIVE_SLOWLY)
-# The kinds whose results are the audit.
-AUDITING = (Kind.IMPORT, *DERIVING, Kind.PROJECT, Kind.LINEUP, Kind.ANALYSIS)
+AUDITING = tuple(kind for kind, job in JOBS.items() if job.is_audit)
+
+# When the input arrived that the running job is working on.
+_cause: ContextVar[datetime | None] = ContextVar("cause", default=None)
+_CAUSED_AT = Coalesce("caused_at", "due_at")
 _PENDING = {
     "subject": "text",
     "kind": "text",
     "project_id": "bigint",
     "due_at": "timestamptz",
+    "caused_at": "timestamptz",
     "payload": "text",
 }
 
@@ -83,6 +125,10 @@ class Job(NamedTuple):
     def lease(self) -> QuerySet[Lease]:
         return Lease.objects.filter(**self._asdict())
 
+    @property
+    def is_resting(self) -> bool:
+        return self.lease.filter(resting_until__gt=timezone.now()).exists()
+
 
 class LeaseLostError(Exception):
     """Another worker has taken the job over, so this one's result must not be saved."""
@@ -92,9 +138,9 @@ def enqueue(
     jobs: Iterable[Job], payloads: dict[Job, str] | None = None, since: datetime | None = None
 ) -> None:
     """`since` is for work that has already waited, and need not wait for a quiet moment again."""
-    due_at = connection.ops.adapt_datetimefield_value(since or timezone.now())
+    times = list(map(connection.ops.adapt_datetimefield_value, (since or timezone.now(), _cause.get())))
     rows = [
-        (job.subject, str(job.kind), job.project_id, due_at, (payloads or {}).get(job, "")) for job in jobs
+        (job.subject, str(job.kind), job.project_id, *times, (payloads or {}).get(job, "")) for job in jobs
     ]
     insert_new("store_pending", {}, _PENDING, rows)
 
@@ -110,6 +156,12 @@ def outstanding(project_id: int) -> QuerySet[Pending]:
     return Pending.objects.filter(project_id=project_id, kind__in=AUDITING, due_at__lte=timezone.now())
 
 
+def waiting_since(project_id: int) -> datetime | None:
+    """The arrival of the earliest input that is not in the audit yet."""
+    since: datetime | None = outstanding(project_id).aggregate(at=Min(_CAUSED_AT))["at"]
+    return since
+
+
 def jobs_to_wake() -> list[Job]:
     """The jobs that are due and that nobody is running, marked as woken."""
     now = timezone.now()
@@ -117,14 +169,16 @@ def jobs_to_wake() -> list[Job]:
         Q(held_until__gt=now) | Q(woken_at__gt=now - REWAKE) | Q(resting_until__gt=now)
     )
     skipped = set(busy.values_list(*Job._fields))
-    queued = Counter(busy.filter(held_until=None).values_list("project_id", "kind"))
+    queued = Counter(
+        busy.filter(held_until=None, woken_at__gt=now - REWAKE).values_list("project_id", "kind")
+    )
     waiting = Pending.objects.filter(due_at__lte=now).values_list(*Job._fields)
     rows = list(waiting.annotate(first=Min("due_at"), last=Max("due_at")).order_by("first"))
     deriving = {project_id for project_id, kind, *_ in rows if kind == Kind.DERIVE}
     jobs = []
     for *key, first, last in rows:
         job = Job(*key)
-        quiet, longest = DEBOUNCE.get(Kind(job.kind), (timedelta(), timedelta()))
+        quiet, longest = (timedelta(seconds=wait) for wait in JOBS[job.kind].debounce)
         # Spans that wait are events on their way.
         expects_more = job.kind == Kind.ANALYSIS and job.project_id in deriving
         is_due = (now - last >= quiet and not expects_more) or now - first >= longest
@@ -148,6 +202,8 @@ class Claim:
     job: Job
     token: str
     reasons: dict[int, str]
+    # When the earliest input behind those reasons arrived.
+    caused_at: datetime | None
 
     @property
     def payloads(self) -> list[str]:
@@ -171,6 +227,15 @@ class Claim:
                 Pending.objects.filter(id__in=ids).delete()
             yield
 
+    @contextmanager
+    def handing_on(self) -> Iterator[None]:
+        """The work that is queued meanwhile is as old as this job's input, if that is part of the audit."""
+        before = _cause.set(self.caused_at if JOBS[self.job.kind].is_audit else None)
+        try:
+            yield
+        finally:
+            _cause.reset(before)
+
     def rest(self, pause: timedelta) -> None:
         """Keeps the job from being woken again so soon. Call it while finishing."""
         Lease.objects.create(**self.job._asdict(), resting_until=timezone.now() + pause)
@@ -193,7 +258,8 @@ def claim(job: Job) -> Claim | None:
         free = job.lease.filter(Q(held_until=None) | Q(held_until__lte=now))
         if not free.update(token=token, held_until=timezone.now() + LEASE, attempts=F("attempts") + 1):
             return None
-    return Claim(job, token, dict(due.order_by("id").values_list("id", "payload")))
+    rows = list(due.order_by("id").values_list("id", "payload", _CAUSED_AT))
+    return Claim(job, token, {row[0]: row[1] for row in rows}, min((row[2] for row in rows), default=None))
 
 
 def hold_off(job: Job) -> bool:

@@ -40,6 +40,10 @@ def point_columns(project_id: int, point: str) -> Columns | None:
     return join(chain.from_iterable(_Cache(project_id, name).segments() for name in (point, EVERY_POINT)))
 
 
+def own_columns(project_id: int, point: str) -> Columns | None:
+    return join(_Cache(project_id, point).segments())
+
+
 def forget_segments(project_id: int, events: QuerySet[StoredEvent]) -> None:
     """Call it in the transaction that removes or changes these events, first, so that no name stays behind."""
     stored = StoredSegment.objects.filter(project_id=project_id)

@@ -2,18 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
-from django.db.models import Count, Sum
+from django.db.models import Count, QuerySet, Sum
 from django.db.models.functions import Length
 from django.utils import timezone
 
 from auditor.core.spans import Span
-from auditor.readers.otlp.calls import MOST_REPORTS
+from auditor.readers.otlp.calls import MOST_REPORTS, maker, unclaimed_home
 from auditor.store.bulk import batches, insert_new
-from auditor.store.jobs import DEBOUNCE, Job, Kind, enqueue
-from auditor.store.models import Project, StoredSpan
+from auditor.store.jobs import JOBS, Job, Kind, enqueue
+from auditor.store.models import Project, StoredEvent, StoredSpan
 
 # The origin of an event that is derived from spans.
 DERIVED = 0
@@ -39,7 +39,7 @@ class ToDerive(msgspec.Struct, omit_defaults=True):
 
 def derive_later(project_id: int, work: ToDerive, *, at_once: bool = False) -> None:
     job = Job(project_id, Kind.DERIVE)
-    since = timezone.now() - DEBOUNCE[Kind.DERIVE][1] if at_once else None
+    since = timezone.now() - JOBS[Kind.DERIVE].longest_wait if at_once else None
     enqueue([job], {job: _encode(work).decode()}, since)
 
 
@@ -157,17 +157,55 @@ def spans_by_home(project_id: int, homes: Collection[str]) -> dict[str, list[Spa
     for body in stored.filter(home__in=homes).values_list("body", flat=True):
         span = _decode(body)
         found[span.home].append(span)
-    responses = {span.response_id for spans in found.values() for span in spans if span.response_id}
-    for batch in batches(responses) if stored.filter(home="").exists() else ():
-        bodies = stored.filter(home="", response_id__in=batch).values_list("body", flat=True)
-        evaluations = list(map(_decode, bodies))
-        reports = reports_of(project_id, (span.response_id or "" for span in evaluations))
-        for span in evaluations:
-            # Of several traces that report the response, only one may count its evaluation.
-            maker = min((one.home for one in reports.get(span.response_id or "", ())), default="")
-            if maker in found:
-                found[maker].append(span)
+    if stored.filter(home="").exists():
+        responses = {span.response_id for spans in found.values() for span in spans if span.response_id}
+        wanted = set(homes)
+        for batch in batches(responses | _unclaimed_responses(project_id, wanted - found.keys())):
+            bodies = stored.filter(home="", response_id__in=batch).values_list("body", flat=True)
+            evaluations = list(map(_decode, bodies))
+            counted_in = _evaluation_homes(project_id, {span.response_id or "" for span in evaluations})
+            for span in evaluations:
+                if (home := counted_in[span.response_id or ""]) in wanted:
+                    found[home].append(span)
     return dict(found)
+
+
+def _evaluated(project_id: int) -> QuerySet[StoredSpan, Any]:
+    """The response of each evaluation that names no trace."""
+    return StoredSpan.objects.filter(project_id=project_id, home="").values_list("response_id", flat=True)
+
+
+def _evaluation_homes(project_id: int, responses: Collection[str]) -> dict[str, str]:
+    reports = reports_of(project_id, responses)
+    return {
+        response: maker([one.home for one in reports.get(response, ())]) or unclaimed_home(response)
+        for response in responses
+    }
+
+
+def _unclaimed_responses(project_id: int, homes: set[str]) -> set[str]:
+    """The responses behind these homes. Newest first, since it is mostly new ones that are wanted."""
+    found = set()
+    for response in _evaluated(project_id).order_by("-id").iterator() if homes else ():
+        if unclaimed_home(response) in homes:
+            found.add(response)
+            if len(found) == len(homes):
+                break
+    return found
+
+
+def unclaimed_homes(project_id: int, responses: Collection[str] | None = None) -> list[str]:
+    """The traces that evaluations of these responses, or of any, make up alone, or did until now."""
+    evaluated, homes = _evaluated(project_id), set[str]()
+    derived = StoredEvent.objects.filter(project_id=project_id, origin=DERIVED).values_list(
+        "trace", flat=True
+    )
+    for batch in batches(set(evaluated) if responses is None else responses):
+        names = set(map(unclaimed_home, batch))
+        homes.update(derived.filter(trace__in=names))
+        counted_in = _evaluation_homes(project_id, set(evaluated.filter(response_id__in=batch)))
+        homes.update(names.intersection(counted_in.values()))
+    return sorted(homes)
 
 
 def count_spans(project_id: int) -> int:

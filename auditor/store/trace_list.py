@@ -26,6 +26,10 @@ _COLUMNS = {
     "story": "text",
     "digest": "bigint",
 }
+_COUNT_ONE = (
+    "UPDATE store_tagset SET count = count + 1, newest = CASE WHEN newest < %s THEN %s ELSE newest END"
+    " WHERE id = %s"
+)
 _UPDATE = "UPDATE store_trace SET at = %s, tag_set_id = %s, story = %s, digest = %s WHERE id = %s"
 
 
@@ -108,3 +112,21 @@ def save_trace_list(
             Trace.objects.filter(id__in=ids).delete()
     sets.save_counts(still_ours)
     return sets.facets()
+
+
+def add_to_trace_list(project_id: int, point: str, summaries: Iterable[TraceSummary]) -> None:
+    """Lists those of these traces that are not listed yet."""
+    found = {trace: (at, outline) for outline, *own in summaries for trace, at in zip(*own, strict=True)}
+    listed = Trace.objects.filter(project_id=project_id, point=point)
+    for names in batches(list(found)):
+        for name in listed.filter(name__in=names).values_list("name", flat=True):
+            del found[name]
+    encoded = [(trace, at, *_encoded(outline)) for trace, (at, outline) in found.items()]
+    if not encoded:
+        return
+    sets = _TagSets(project_id, point)
+    sets.create_missing({tags for _, _, tags, *_ in encoded})
+    rows = [(name, point, at, sets.ids[tags], text, digest ^ at) for name, at, tags, text, digest in encoded]
+    insert_new("store_trace", {"project_id": project_id}, _COLUMNS, rows)
+    with connection.cursor() as cursor:
+        cursor.executemany(_COUNT_ONE, [(at, at, sets.ids[tags]) for _, at, tags, *_ in encoded])

@@ -9,7 +9,7 @@ from django.db import Error, connection
 from django.utils.module_loading import import_string
 from kombu.exceptions import OperationalError as BrokerError
 
-from auditor.store.jobs import LEASE, QUEUE_OF, Claim, Job, Kind, LeaseLostError, claim, jobs_to_wake
+from auditor.store.jobs import JOBS, LEASE, Claim, Job, Kind, LeaseLostError, claim, jobs_to_wake
 from auditor.store.models import Project
 from auditor.store.queues import QUICK
 from auditor.tasks.app import app
@@ -17,35 +17,26 @@ from auditor.tasks.app import app
 logger = logging.getLogger(__name__)
 
 Handler = Callable[[Project, Claim], None]
-_PATHS = {
-    Kind.PROJECT: "auditor.audits.project.audit_every_point",
-    Kind.DELIVERY: "auditor.alerts.sending.deliver",
-    Kind.EXPLORE: "auditor.audits.exploration.explore",
-    Kind.DERIVE: "auditor.audits.derivation.derive_traces",
-    Kind.DERIVE_SLOWLY: "auditor.audits.derivation.derive_traces",
-    Kind.LINEUP: "auditor.audits.lineup.audit_lineup",
-    Kind.ANALYSIS: "auditor.audits.analysis.analyse_point",
-    Kind.IMPORT: "auditor.audits.imports.run_import",
-    Kind.REPORT: "auditor.reports.stored.archive.make_requested",
-    Kind.WEEKLY: "auditor.reports.stored.weekly.send_weekly",
-    Kind.RETENTION: "auditor.store.retention.passes.apply_retention",
-    Kind.SEARCH_INDEX: "auditor.store.search.indexing.index_events",
-}
 
 
 def _imported_on_first_use(path: str) -> Handler:
     """So that a process holds in memory only the code of the jobs that it runs."""
-    return lambda project, taken: import_string(path)(project, taken)
+
+    def handle(project: Project, taken: Claim) -> None:
+        with taken.handing_on():
+            import_string(f"auditor.{path}")(project, taken)
+
+    return handle
 
 
-HANDLERS: dict[str, Handler] = {kind: _imported_on_first_use(path) for kind, path in _PATHS.items()}
+HANDLERS: dict[str, Handler] = {kind: _imported_on_first_use(job.handler) for kind, job in JOBS.items()}
 
 
 @app.task(name="auditor.sweep")  # type: ignore[untyped-decorator]
 def sweep() -> None:
     """Wake every job that is due: new ones, and those whose message or worker was lost."""
     for job in jobs_to_wake():
-        run_job.apply_async(tuple(job), queue=QUEUE_OF[job.kind])
+        run_job.apply_async(tuple(job), queue=JOBS[job.kind].queue)
 
 
 @app.task(name="auditor.run_job")  # type: ignore[untyped-decorator]
@@ -56,7 +47,7 @@ def run_job(project_id: int, kind: str, subject: str) -> None:
         threading.Thread(target=_run_alongside, args=[job], daemon=True).start()
     else:
         _claim_and_run(job)
-        if QUEUE_OF[kind] == QUICK:
+        if JOBS[kind].queue == QUICK:
             # What it has handed on need not wait for the scheduler, which remains the safety net.
             with suppress(Error, BrokerError, OSError):
                 sweep()
@@ -71,7 +62,8 @@ def _run_alongside(job: Job) -> None:
 
 def _claim_and_run(job: Job) -> None:
     try:
-        if taken := claim(job):
+        # A wake-up that was sent twice must not cut a rest short.
+        if not job.is_resting and (taken := claim(job)):
             _run(taken)
     except Error as error:
         logger.warning(

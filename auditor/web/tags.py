@@ -9,12 +9,15 @@ from django import template
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.html import format_html
+from django.utils.timesince import timesince
 
 from auditor.alerts.messages import compose
 from auditor.core.clock import parse_time, to_datetime
 from auditor.core.estimates import Block
 from auditor.core.plain import shorten
+from auditor.core.prose import counted
 from auditor.core.rules.registry import RULES
 from auditor.reports import tags as shared
 from auditor.reports.layout import Chart
@@ -58,6 +61,13 @@ def when(moment: datetime | int | str | None) -> str:
     time = to_datetime(moment if isinstance(moment, int) else parse_time(moment)).astimezone(UTC)
     stamp = time.isoformat(timespec="milliseconds")
     return format_html('<time datetime="{}">{} UTC</time>', stamp, stamp[:16].replace("T", " "))
+
+
+@register.filter
+def ago(moment: datetime) -> str:
+    """Django's `timesince` says 0 minutes of anything more recent."""
+    seconds = max(1, round((timezone.now() - moment).total_seconds()))
+    return f"{counted(seconds, 'second') if seconds < 60 else timesince(moment, timezone.now(), depth=1)} ago"
 
 
 @register.filter

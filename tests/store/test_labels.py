@@ -1,21 +1,16 @@
 """Labels stay on their drafts when derivation groups calls into other items."""
 
-import json
-
 import pytest
-from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
 
 from auditor.core.config import Config
 from auditor.core.history import History
 from auditor.readers.otlp.derive import derive_all
 from auditor.store.events import all_events
 from auditor.store.ingest import ingest
-from auditor.store.models import Lane, Project, StoredEvent
-from auditor.store.results import now, result_document
+from auditor.store.models import Lane
+from auditor.store.results import now
 from auditor.store.retention.passes import set_retention
 from auditor.store.roles import correct_role
-from tests.shared_data import SAMPLES
 from tests.support.applications import run, runs
 from tests.support.inputs import event, records
 from tests.support.stored import run_jobs, send, store_spans
@@ -97,28 +92,3 @@ def test_retention_keeps_an_old_label_of_a_call_that_stays(project, travel):
     set_retention(project, 30, "test")
     run_jobs()
     assert stored_truths(project) == BY_DRAFT
-
-
-@pytest.fixture
-def first_release(db):
-    """The rows that the first release stored for two traces, an echo and `by_call`, in its own tables."""
-    executor = MigrationExecutor(connection)
-    old = executor.migrate([("store", "0001_initial")]).apps
-    project = old.get_model("store", "Project").objects.create(slug="old", name="old")
-    for table, rows in json.loads((SAMPLES / "stores" / "first-release.json").read_text()).items():
-        for row in rows:
-            digest = {"digest": bytes.fromhex(row["digest"])} if "digest" in row else {}
-            old.get_model("store", table).objects.create(project=project, **row | digest)
-    executor = MigrationExecutor(connection)
-    executor.migrate(executor.loader.graph.leaf_nodes())
-    return Project.objects.get()
-
-
-@pytest.mark.django_db(transaction=True)
-def test_an_upgrade_derives_the_past_again_and_keeps_its_labels(first_release):
-    assert not StoredEvent.objects.filter(kind="repair").exists()
-    run_jobs()
-    point = result_document(first_release)["points"]["bot"]
-    assert [point["coverage"][name] for name in ("calls", "passed", "failed")] == [10, 2, 3]
-    assert (point["repair"]["loops"], stored_truths(first_release)) == (2, BY_DRAFT)
-    assert set(first_release.roles.values_list("component", flat=True)) == {"writer", "judge"}

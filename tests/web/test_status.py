@@ -11,7 +11,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from auditor.store import heartbeats
 from auditor.store.credentials import create_key, owner
 from auditor.store.freshness import freshness
-from auditor.store.jobs import Job, Kind, claim, enqueue
+from auditor.store.jobs import JOBS, Job, Kind, claim, enqueue
 from auditor.store.models import Membership
 from auditor.store.projects import create_project
 from auditor.tasks import jobs as tasks
@@ -44,7 +44,7 @@ def viewer(project, member):
 
 def test_every_kind_of_job_has_a_handler_that_can_be_imported():
     assert set(tasks.HANDLERS) == set(Kind)
-    assert all(callable(import_string(path)) for path in tasks._PATHS.values())
+    assert all(callable(import_string(f"auditor.{job.handler}")) for job in JOBS.values())
 
 
 def test_metrics_give_lag_findings_and_events_without_reading_the_events(project, api, travel):

@@ -88,7 +88,3 @@ def find_exposures(history: History, paths_by_finding: dict[str, list[Block]]) -
         key: _decisions(history.work, calls, codes, paths) for key, paths in paths_by_finding.items() if paths
     }
     return {finding: Exposure(decisions) for finding, decisions in found.items() if decisions}
-
-
-def exposures(history: History, paths_by_finding: dict[str, list[Block]]) -> dict[str, Block]:
-    return {finding: one.block() for finding, one in find_exposures(history, paths_by_finding).items()}

@@ -1,5 +1,6 @@
 """Makes one call of the several spans that may report it."""
 
+import hashlib
 import re
 from bisect import bisect_right
 from collections import defaultdict
@@ -136,3 +137,13 @@ def _absorb(call: Node, other: Node, *, with_fields: bool) -> None:
 
 def _silence(node: Node, call: Node | None = None) -> None:
     node.shape, node.is_echo, node.same_call = OTHER, True, call
+
+
+def maker(homes: Sequence[str]) -> str | None:
+    """Of the traces that report a response, the one that counts its evaluations. A mock's id names none."""
+    return min(homes) if 0 < len(homes) <= MOST_REPORTS else None
+
+
+def unclaimed_home(response: str) -> str:
+    """The trace that the evaluations of a response make up while it has no maker."""
+    return hashlib.sha256(response.encode()).hexdigest()[:32]

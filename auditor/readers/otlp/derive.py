@@ -1,6 +1,5 @@
 """Derives a trace's events from its spans. The order in which the spans arrived changes nothing."""
 
-import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -14,7 +13,7 @@ from auditor.core.spans import Derived, Span
 from auditor.core.vocabulary import FAIL
 from auditor.readers.otlp import conventions as says
 from auditor.readers.otlp.acts import acts_of
-from auditor.readers.otlp.calls import MOST_REPORTS
+from auditor.readers.otlp.calls import MOST_REPORTS, maker, unclaimed_home
 from auditor.readers.otlp.evaluations import HUMAN, Evaluation
 from auditor.readers.otlp.items import events_of
 from auditor.readers.otlp.judging import judgements
@@ -53,7 +52,7 @@ class Trace:
         answers: Answers = _NONE,
         elsewhere: Iterable[Span] = (),
     ) -> None:
-        self.home = max(span.home for span in spans) or _digest(spans[0].response_id or "")
+        self.home = max(span.home for span in spans) or unclaimed_home(spans[0].response_id or "")
         self._answers, self._wording = answers, Wording()
         self._tree = Tree(spans, config, dict.fromkeys(answers, JUDGE) | dict(corrected), point, elsewhere)
         read_tripwires(self._tree)
@@ -151,10 +150,6 @@ def _model(turn: Node) -> str | None:
     return says.first_name(attributes, *says.SERVED_MODEL) or says.requested_model(attributes)
 
 
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:32]
-
-
 def derive_all(
     spans: Iterable[Span], config: Config, point: str | None = None, corrected: Corrections = _NONE
 ) -> Derived:
@@ -187,7 +182,7 @@ def derive_all(
 
 
 def _by_home(spans: Iterable[Span]) -> tuple[dict[str, list[Span]], dict[str, list[Span]]]:
-    """Each trace's spans, and each response's. Evaluations of a response that no span made are a trace."""
+    """Each trace's spans, and each response's. Evaluations of a response that has no maker are a trace."""
     distinct: dict[tuple[str, str], Span] = {}
     for span in spans:
         distinct.setdefault((span.trace, span.id), span)
@@ -195,7 +190,9 @@ def _by_home(spans: Iterable[Span]) -> tuple[dict[str, list[Span]], dict[str, li
     for span in distinct.values():
         if span.response_id and not span.is_log:
             reports[span.response_id].append(span)
-    makers = {response: min(span.home for span in own) for response, own in reports.items()}
+    makers = {response: maker([span.home for span in own]) for response, own in reports.items()}
     for span in distinct.values():
-        homes[span.home or makers.get(span.response_id or "") or _digest(span.response_id or "")].append(span)
+        homes[
+            span.home or makers.get(span.response_id or "") or unclaimed_home(span.response_id or "")
+        ].append(span)
     return homes, reports

@@ -9,7 +9,7 @@ from auditor.core.clock import from_datetime, parse_time, to_rfc3339
 from auditor.core.document import with_exposure
 from auditor.core.estimates import Block
 from auditor.core.history import History
-from auditor.core.lineup.exposure import exposures
+from auditor.core.point_audit import PointAudit
 from auditor.core.rules.base import rank
 from auditor.core.waivers import with_waiver
 from auditor.reports.stored.scope import Scope
@@ -29,16 +29,16 @@ class Ledger:
         self.history, self.scope = history, scope
         self.stored = {one.key: one for one in project.findings.filter(point=history.point)}
 
-    def findings(self, current: list[Assessment], shown: list[Assessment]) -> list[Block]:
+    def findings(self, current: PointAudit, shown: PointAudit) -> list[Block]:
         """`current` is the point as it is now, and `shown` as the report's range has it."""
-        standing, in_range = dict(self._standing(current)), _raised(shown)
+        standing, in_range = dict(self._standing(current.parts)), _raised(shown.parts)
         latest = {key: one.data for key, one in self.stored.items()} | standing | in_range
-        paths = {key: data["evidence"].get("paths", []) for key, data in latest.items()}
-        exposed = exposures(self.history, paths)
+        exposed = shown.exposures(latest)
         findings = []
         for key, data in latest.items():
             stored = self.stored.get(key)
-            exposure = exposed.get(key) or (stored.exposure if stored else None)
+            on_record = stored.exposure if stored and key not in standing else None
+            exposure = exposed[key].block() if key in exposed else on_record
             data = with_exposure(data, exposure)
             if stored:
                 data = data | {"opened_at": to_rfc3339(from_datetime(stored.opened_at))}

@@ -15,6 +15,8 @@ class Pending(models.Model):
     subject = models.TextField()
     due_at = models.DateTimeField()
     payload = models.TextField(blank=True)
+    # For work that another job handed on, when the input behind it arrived.
+    caused_at = models.DateTimeField(null=True)
 
     class Meta:
         indexes = [models.Index(fields=["project", "kind", "subject", "due_at"], name="pending_of_job")]

@@ -9,17 +9,12 @@ from auditor.core.prose import counted, listed
 from auditor.store.backlog import Load, due_jobs, load_of
 from auditor.store.freshness import WORKER_PATIENCE
 from auditor.store.heartbeats import SCHEDULER, alive
+from auditor.store.jobs import JOBS
 from auditor.store.models import Heartbeat, Project
-from auditor.store.queues import ALERTS, QUEUES, QUICK, SLOW
+from auditor.store.queues import QUEUES
 from auditor.web.access import ProjectRequest, project_page
 
 FAILURES_SHOWN = 50
-PURPOSES = {
-    SCHEDULER: "Wakes the jobs that are due",
-    QUICK: "Spans to events, and who checks whom",
-    SLOW: "Statistics, imports, reports, retention",
-    ALERTS: "Messages to channels",
-}
 
 
 @dataclass(frozen=True)
@@ -35,7 +30,8 @@ class Part:
 
     @property
     def purpose(self) -> str:
-        return PURPOSES[self.role]
+        purposes = dict.fromkeys(job.purpose for job in JOBS.values() if job.queue == self.role)
+        return ", ".join(purposes).capitalize() or "Wakes the jobs that are due"
 
     @property
     def command(self) -> str:
@@ -81,7 +77,7 @@ def status(request: ProjectRequest) -> HttpResponse:
             last_seen.get(role),
             load_of(jobs, role) if role in QUEUES else None,
         )
-        for role in PURPOSES
+        for role in (SCHEDULER, *QUEUES)
     ]
     failing = [(projects[one.job.project_id], one) for one in jobs if one.is_failing]
     verdict, advice = _verdict(parts, len(failing))

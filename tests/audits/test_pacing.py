@@ -1,0 +1,108 @@
+"""Work follows what is new: which points wake, how long a large one rests, and how recent the figures are."""
+
+import itertools
+from types import SimpleNamespace
+
+import pytest
+from django.utils import timezone
+
+from auditor.audits import analysis
+from auditor.store.freshness import analysed_through
+from auditor.store.ingest import ingest
+from auditor.store.jobs import Job, Kind, jobs_to_wake, outstanding
+from auditor.store.models import Pending, TagSet, Trace
+from auditor.store.results import now, result_document
+from auditor.tasks import jobs as tasks
+from tests.support.applications import run
+from tests.support.inputs import event, records, shared_pair
+from tests.support.stored import run_derivations, run_jobs, send, store_spans
+
+CANARY = {"kind": "canary", "point": "setup", "arm": "a", "expected": True, "found": True}
+
+
+def verdict(trace, **fields):
+    return event("verdict", "examiner", "gpt-4o", trace=trace, verdict="pass", **fields)
+
+
+@pytest.mark.parametrize(
+    ("sent", "woken"),
+    [
+        ({"kind": "label", "item": "question-7", "truth": "fail"}, {"one"}),
+        ({"kind": "label", "trace": "t2", "truth": "stuck"}, {"two"}),
+        ({"kind": "label", "item": "unseen", "truth": "fail"}, set()),
+        (CANARY | {"experiment": "tone"}, {"setup", "two"}),
+        (CANARY | {"experiment": "other"}, {"setup"}),
+    ],
+)
+def test_a_label_or_canary_wakes_only_the_points_that_it_concerns(project, sent, woken):
+    output = event("output", "writer", point="two", trace="t2", experiment="tone", arm="a")
+    send(project, [verdict("t1", point="one", item="question-7"), output])
+    ingest(project, records([sent], now()))
+    run_jobs(kinds=[Kind.MENTIONS, Kind.PROJECT])
+    assert set(outstanding(project.id).values_list("subject", flat=True)) == woken
+
+
+@pytest.fixture
+def costly(project, monkeypatch):
+    """A point counts as large from three events on, and each analysis takes five seconds."""
+    monkeypatch.setattr(analysis, "LARGE_EVENTS", 3)
+    monkeypatch.setattr(analysis, "time", SimpleNamespace(thread_time=itertools.count(step=5).__next__))
+    return Job(project.id, Kind.ANALYSIS, "forge")
+
+
+def test_only_a_large_point_under_steady_traffic_rests(project, costly, travel):
+    rested = []
+    for number, seconds in enumerate([0, 0, 21, 21, 60]):
+        travel(seconds=seconds)
+        send(project, [verdict(f"t{number}")])
+        rested.append(costly.is_resting)
+    assert rested == [False, False, True, True, False]
+
+
+def test_a_rest_holds_up_neither_alerts_nor_the_list_of_traces(project, costly, travel):
+    send(project, [verdict("t1"), verdict("t2")])
+    send(project, [verdict("t3")])
+    ingest(project, records([*shared_pair(trace="new"), verdict("t1"), verdict("t4")], now()))
+    travel(seconds=11)
+    woken = jobs_to_wake()
+    assert costly not in woken
+    for job in *woken, costly:
+        tasks.run_job(*job)
+    document = result_document(project)
+    assert (
+        [one["rule"] for one in document["findings"]],
+        document["points"]["forge"]["activity"]["traces"],
+    ) == (["shared-model"], 3)
+
+    def listed():
+        return sorted(Trace.objects.values_list("name", flat=True)), sum(
+            TagSet.objects.values_list("count", flat=True)
+        )
+
+    assert listed() == (["new", "t1", "t2", "t3", "t4"], 5)
+    travel(seconds=10)
+    assert costly in jobs_to_wake()
+    run_jobs()
+    assert listed() == (["new", "t1", "t2", "t3", "t4"], 5)
+    travel(seconds=21)
+    run_jobs()
+    assert not Pending.objects.filter(kind=Kind.LISTING).exists()
+
+
+def test_a_span_is_not_analysed_until_the_work_that_it_hands_on_is_done(project, travel):
+    before = timezone.now()
+    store_spans(project, run(1, 0))
+    received = timezone.now()
+    travel(seconds=5)
+    run_derivations()
+    assert before <= analysed_through(project.id) < received
+    run_jobs()
+    assert analysed_through(project.id) > received
+
+
+def test_under_steady_traffic_the_page_gives_the_age_of_the_slowest_figures(project, member, travel):
+    send(project, [verdict("t1")])
+    ingest(project, records([verdict("t2")], now()))
+    travel(minutes=2)
+    run_jobs(kinds=[Kind.LINEUP])
+    assert "figures from 2\N{NO-BREAK SPACE}minutes ago" in member(project).get("/p/acme/pulse/").text
