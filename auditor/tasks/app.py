@@ -1,3 +1,4 @@
+import gc
 import os
 from typing import Any
 
@@ -46,6 +47,12 @@ app.conf.update(
     worker_enable_remote_control=False,
     beat_schedule={"sweep": {"task": "auditor.sweep", "schedule": SWEEP_EVERY_S}},
 )
+
+
+@signals.worker_init.connect  # type: ignore[untyped-decorator]
+def _collect_less_often(**_: object) -> None:
+    """A job builds many objects that all live until it ends, so looking for garbage among them is wasted."""
+    gc.set_threshold(20_000)
 
 
 @signals.setup_logging.connect  # type: ignore[untyped-decorator]
