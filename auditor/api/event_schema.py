@@ -38,6 +38,7 @@ _SHAPES: dict[str, Schema] = {
     "seq": {"type": "integer", "format": "int64"},
     "attempt": {"type": "integer", "minimum": 0, "maximum": 1_000_000},
     "auditor_calls": {"type": "integer", "minimum": 0, "maximum": 2**31},
+    "order": {**_NAME, "pattern": ".>.", "examples": ["B>A"]},
     "prompt_version": {"type": ["string", "integer"]},
     **dict.fromkeys(("input_tokens", "output_tokens"), _COUNT),
     "cost_usd": {**_NUMBER, "minimum": 0},

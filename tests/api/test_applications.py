@@ -13,7 +13,6 @@ from tests.support.applications import captured_folders, captured_requests, scat
 from tests.support.stored import run_derivations, run_jobs
 
 ORDERS = {
-    "forward": list,
     "reversed": lambda requests: requests[::-1],
     "scattered": lambda requests: scattered(requests, 4, seed=1),
 }

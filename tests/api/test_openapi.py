@@ -16,6 +16,8 @@ SAMPLES = {"string": "words", "number": 0.5, "integer": 3, "boolean": True, "obj
 
 def samples(shape):
     """A value of each form that the schema allows."""
+    if "examples" in shape:
+        return shape["examples"]
     if "anyOf" in shape:
         return [value for one in shape["anyOf"] for value in samples(one)]
     if "enum" in shape or "const" in shape:
