@@ -3,6 +3,7 @@
 from typing import Any
 
 from auditor import limits
+from auditor.core.events import BAD_SCORES
 from auditor.readers.fields import CHECKS_BY_KIND, RECEIVED
 
 Schema = dict[str, Any]
@@ -39,6 +40,7 @@ _SHAPES: dict[str, Schema] = {
     "attempt": {"type": "integer", "minimum": 0, "maximum": 1_000_000},
     "auditor_calls": {"type": "integer", "minimum": 0, "maximum": 2**31},
     "order": {**_NAME, "pattern": ".>.", "examples": ["B>A"]},
+    "auditor_bad_score": {"enum": list(BAD_SCORES)},
     "prompt_version": {"type": ["string", "integer"]},
     **dict.fromkeys(("input_tokens", "output_tokens"), _COUNT),
     "cost_usd": {**_NUMBER, "minimum": 0},
