@@ -5,6 +5,7 @@ from auditor.api import schemas
 from auditor.api.auth import MAY_READ, KeyedRequest
 from auditor.reports.formats.json import to_json
 from auditor.store.events import count_events
+from auditor.store.freshness import analysed_through
 from auditor.store.jobs import outstanding
 from auditor.store.results import result_document
 from auditor.store.spans import count_spans
@@ -15,9 +16,13 @@ _RESULT = schemas.content("The result document.", {"application/json": schemas.r
 
 @router.get("/status", response=schemas.Status)
 def get_status(request: KeyedRequest) -> schemas.Status:
-    """Stored counts, and whether work is outstanding. Once `pending` is false, the audit covers them."""
+    """Stored counts, and whether work is outstanding. Once `pending` is false, the audit covers them.
+
+    Everything that had been received by `analysed_through` is in the audit.
+    """
     project_id = request.auth.project_id
     return schemas.Status(
+        analysed_through=analysed_through(project_id),
         events=count_events(project_id),
         spans=count_spans(project_id),
         pending=outstanding(project_id).exists(),

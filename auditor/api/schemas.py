@@ -1,5 +1,6 @@
 """The shapes of bodies, for the OpenAPI document."""
 
+from datetime import datetime
 from typing import Any
 
 from ninja import Schema
@@ -36,6 +37,7 @@ class Status(Schema):
     events: int
     spans: int
     pending: bool
+    analysed_through: datetime
 
 
 class TraceEvents(Schema):

@@ -48,7 +48,7 @@ def list_new_traces(project: Project, claim: Claim) -> None:
         .annotate(Min("id"))
         if at_point == point and first > after
     }
-    events = [decode_body(body) for _, trace, body in rows if trace in begun]
+    events: list[Event] = [decode_body(body) for _, trace, body in rows if trace in begun]
     summaries = list(_summaries(project, point, events)) if events else []
     analysis = claim.job._replace(kind=Kind.ANALYSIS)
     with claim.finishing():
@@ -59,7 +59,7 @@ def list_new_traces(project: Project, claim: Claim) -> None:
             list_later(project.id, point, after)
 
 
-def _summaries(project: Project, point: str, events: list[Event]) -> Iterable[TraceSummary]:
+def _summaries(project: Project, point: str, events: Iterable[Event]) -> Iterable[TraceSummary]:
     config = current_config(project.id)
     queues = project.results.filter(point=point, lane=Lane.ANALYSIS).values_list("queues", flat=True).first()
     words = (queues or {}).get(ITEMS, {}).get("words")

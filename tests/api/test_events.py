@@ -1,5 +1,6 @@
 import gzip
 import json
+from unittest.mock import ANY
 
 import pytest
 from django.db import OperationalError
@@ -47,7 +48,8 @@ def test_duplicates_cause_no_work(api):
     post(api, lines(event("verdict", id="a")))
     Pending.objects.all().delete()
     post(api, lines(event("verdict", id="a")))
-    assert api.get("/api/v1/status").json() == {"events": 1, "spans": 0, "pending": False}
+    status = api.get("/api/v1/status").json()
+    assert status == {"events": 1, "spans": 0, "pending": False, "analysed_through": ANY}
 
 
 def test_identical_events_without_ids_are_all_kept_unless_the_request_is_a_retry(api):

@@ -1,6 +1,7 @@
 import gzip
 import json
 from itertools import permutations
+from unittest.mock import ANY
 
 import pytest
 from django.db import OperationalError
@@ -68,7 +69,7 @@ def test_each_capture_reads_right_in_either_order_and_twice(api, project, captur
     status = api.get("/api/v1/status").json()
     replay(api, requests)
     assert reads_right(project)
-    assert api.get("/api/v1/status").json() == status
+    assert api.get("/api/v1/status").json() == status | {"analysed_through": ANY}
     assert status["spans"] == (13 if capture == "openinference-py" else 11)
 
 

@@ -1,13 +1,13 @@
 """Work follows what is new: which points wake, how long a large one rests, and how recent the figures are."""
 
 import itertools
+from datetime import datetime, timedelta
 from types import SimpleNamespace
 
 import pytest
 from django.utils import timezone
 
 from auditor.audits import analysis
-from auditor.store.freshness import analysed_through
 from auditor.store.ingest import ingest
 from auditor.store.jobs import Job, Kind, jobs_to_wake, outstanding
 from auditor.store.models import Pending, TagSet, Trace
@@ -89,15 +89,18 @@ def test_a_rest_holds_up_neither_alerts_nor_the_list_of_traces(project, costly, 
     assert not Pending.objects.filter(kind=Kind.LISTING).exists()
 
 
-def test_a_span_is_not_analysed_until_the_work_that_it_hands_on_is_done(project, travel):
-    before = timezone.now()
+def test_a_span_is_not_analysed_until_the_work_that_it_hands_on_is_done(project, api, travel):
+    def analysed_through():
+        return datetime.fromisoformat(api.get("/api/v1/status").json()["analysed_through"])
+
+    before = timezone.now() - timedelta(seconds=1)
     store_spans(project, run(1, 0))
     received = timezone.now()
     travel(seconds=5)
     run_derivations()
-    assert before <= analysed_through(project.id) < received
+    assert before <= analysed_through() < received
     run_jobs()
-    assert analysed_through(project.id) > received
+    assert analysed_through() > received
 
 
 def test_under_steady_traffic_the_page_gives_the_age_of_the_slowest_figures(project, member, travel):

@@ -24,7 +24,9 @@ def contents(api):
     paths = ("events", "reports/1/pdf", "reports/1/json")
     answers = [api.get(f"/api/v1/{path}") for path in paths]
     assert all(answer.ok for answer in answers)
-    return api.audit(), api.get("/api/v1/status").json(), [answer.content for answer in answers]
+    document, status = api.audit(), api.get("/api/v1/status").json()
+    del status["analysed_through"]
+    return document, status, [answer.content for answer in answers]
 
 
 @pytest.fixture(scope="module")
