@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from django.db.models import Case, Max, Q, QuerySet, Sum, Value, When
+from django.db.models import Case, F, Max, Q, QuerySet, Sum, Value, When
 from django.db.models.functions import StrIndex
 from django.db.models.lookups import GreaterThan
 
@@ -44,6 +44,7 @@ class Selection:
     rows: QuerySet[Trace]
     start: int = EARLIEST
     end: int = LATEST
+    by_name: bool = False
 
     def within(self, start: int | None, end: int | None) -> "Selection":
         return replace(
@@ -68,10 +69,13 @@ class Selection:
         )
 
     def mentioning(self, words: str) -> "Selection":
-        return self._where(traces_with(self.project_id, words))
+        match = traces_with(self.project_id, words)
+        return replace(self._where(match.condition), by_name=match.is_rare)
 
     def newest_first(self) -> QuerySet[Trace]:
-        return self.rows.filter(at__range=(self.start, self.end)).order_by("-at", "-id")
+        # Adding nothing keeps SQLite from preferring the index of times.
+        rows = self.rows.alias(time=F("at") + 0 if self.by_name else F("at"))
+        return rows.filter(time__range=(self.start, self.end)).order_by("-time", "-id")
 
     def page(self, size: int) -> Page:
         rows = list(self.newest_first()[: size + 1])
@@ -84,9 +88,12 @@ class Selection:
             page = self.before(page.older).page(500)
             yield page.traces
 
-    def count(self, most: int | None) -> Count:
-        """Stops after `most` rows."""
-        names = list(self.newest_first().values_list("name", flat=True)[: most and most + 1])
+    def count(self, most: int | None, first_page: Page | None = None) -> Count:
+        """Stops after `most` rows. A first page that holds them all saves searching again."""
+        if first_page and not first_page.older:
+            names = [trace.name for trace in first_page.traces]
+        else:
+            names = list(self.newest_first().values_list("name", flat=True)[: most and most + 1])
         return Count(len(set(names[:most])), len(names[:most]), most is None or len(names) <= most)
 
     def neighbour(self, of: Trace, side: str) -> Trace | None:

@@ -10,7 +10,6 @@ from django.db.models.functions import Coalesce, Left, Length
 from django.utils import timezone
 
 from auditor.store.bulk import PARAMETERS, by_id, insert_new
-from auditor.store.codec import from_columns
 from auditor.store.jobs import Claim, enqueue
 from auditor.store.models import Project, StoredEvent
 from auditor.store.search.upkeep import (
@@ -85,7 +84,7 @@ def _index(project_id: int, ids: list[int]) -> bool:
     for row in read:
         by_trace[row[1]].append(row)
     texts = [
-        (trace, rows[0][0], rows[-1][0], *words_of(from_columns(*row[2:]) for row in rows))
+        (trace, rows[0][0], rows[-1][0], *words_of(row[2:] for row in rows))
         for trace, rows in by_trace.items()
     ]
     with transaction.atomic():

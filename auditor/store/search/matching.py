@@ -1,5 +1,7 @@
 """Turns the words of a search into a condition on the list of traces."""
 
+from typing import NamedTuple
+
 import msgspec
 from django.db import connection
 from django.db.models import OuterRef, Q, Subquery, Value
@@ -20,14 +22,21 @@ _ELEMENTS = {
 }
 
 
-def traces_with(project_id: int, search: str) -> Q:
+class Match(NamedTuple):
+    condition: Q
+    # The condition names its traces, so the index of names finds them sooner than a walk back in time.
+    is_rare: bool
+
+
+def traces_with(project_id: int, search: str) -> Match:
     """Every word must occur somewhere in the trace, whole or as part of a longer one."""
     words = sorted(split(search), key=len, reverse=True)
     for word in words:
         if len(names := _look_up(project_id, word)) <= RARE:
             named = RawSQL(_ELEMENTS[connection.vendor], [msgspec.json.encode(names).decode()])
-            return Q(*(_says(project_id, other) for other in words if other != word), name__in=named)
-    return Q(*(_says(project_id, word) for word in words))
+            others = (_says(project_id, other) for other in words if other != word)
+            return Match(Q(*others, name__in=named), is_rare=True)
+    return Match(Q(*(_says(project_id, word) for word in words)), is_rare=False)
 
 
 def _columns(word: str) -> tuple[str, ...]:

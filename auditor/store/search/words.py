@@ -2,19 +2,20 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain, starmap
 from typing import NamedTuple
 
 import msgspec
 
-from auditor.core.events import Event
-
+# An event's body, text and attributes, as they are stored.
+Stored = tuple[str, str | None, str | None]
 # Of an event's text, and again of its other values together.
 MOST_CHARS = 100_000
 # A shorter word would occur in ids and timestamps by chance.
 SHORTEST_ID = 8
 
 # These name other events or are ours, and nobody reads them as words.
-_UNSAID = {"id", "parent", "alias", "reading", "text"}
+_UNSAID = {"id", "parent", "alias", "reading", "kind"}
 _UNSAID |= {"prompt_hash", "input_hash", "args_hash", "result_hash"}
 _GENERATED = re.compile(
     r"""(?<![0-9a-f]) (?:
@@ -40,27 +41,26 @@ def split(text: str) -> list[str]:
     return list(dict.fromkeys(text.casefold().replace("\x00", " ").split()))
 
 
-def words_of(events: Iterable[Event]) -> Words:
-    said = split(" ".join(dict.fromkeys(text for event in events for text in _said(event))))
+def words_of(events: Iterable[Stored]) -> Words:
+    said = split(" ".join(dict.fromkeys(chain.from_iterable(starmap(_said, events)))))
     plain, found = _GENERATED.subn(" ", " ".join(said))
     return Words(plain, " ".join(filter(_GENERATED.search, said)) if found else "")
 
 
-def _said(event: Event) -> Iterator[str]:
-    yield (event.text or "")[:MOST_CHARS]
-    names, nested = [], []
-    for field, value in zip(event.__struct_fields__, msgspec.structs.astuple(event), strict=True):
-        if value and field not in _UNSAID:
-            if isinstance(value, str):
-                names.append(value)
-            elif isinstance(value, dict | list) or field in ("args", "result", "prompt_version"):
-                nested.append(value)
-    # The shortest first, so that one huge value does not crowd out the names.
-    room = MOST_CHARS
-    for text in sorted([*names, *_inside(nested)], key=len):
-        yield text[:room]
-        if (room := room - len(text)) <= 0:
-            return
+def _said(body: str, text: str | None, attrs: str | None) -> list[str]:
+    values = []
+    for field, value in msgspec.json.decode(body).items():
+        if type(value) is str:
+            if field not in _UNSAID:
+                values.append(value)
+        elif isinstance(value, dict | list) or field in ("args", "result", "prompt_version"):
+            values += _inside([value])
+    if attrs:
+        values += _inside([msgspec.json.decode(attrs)])
+    if len(body) + len(attrs or "") > MOST_CHARS:
+        # The shortest first, so that one huge value does not crowd out the names.
+        values = [" ".join(sorted(values, key=len))[:MOST_CHARS]]
+    return [*values, (text or "")[:MOST_CHARS]]
 
 
 def _inside(values: list[object]) -> Iterator[str]:

@@ -29,10 +29,11 @@ def traces(request: ProjectRequest) -> HttpResponse:
     is_indexing = bool(filters.words) and (outstanding(project.id).exists() or is_behind(project.id))
     found = filters.traces()
     page = found.before(before).page(PAGE)
+    most = None if "count" in request.GET else COUNTED
     context = {
         "traces": page.traces,
         "older": page.older and write_cursor(page.older),
-        "count": filters.words and found.count(None if "count" in request.GET else COUNTED),
+        "count": filters.words and found.count(most, None if before else page),
         "is_indexing": is_indexing,
         "is_trace_name": filters.words and has_trace(project.id, filters.words),
         "filters": filters,
