@@ -2,10 +2,12 @@
 
 from typing import Any
 
+from auditor.core.results.panel import PanelReport
+
 __all__ = ["panel_report"]
 
 
-def panel_report(verdicts: Any, truth: Any = None, *, size: int | None = None) -> dict[str, Any]:
+def panel_report(verdicts: Any, truth: Any = None, *, size: int | None = None) -> PanelReport:
     """What a panel is worth, as the `panel` block of the result document.
 
     `verdicts` maps each judge to its answers, one for each item. A data frame with a column for each judge

@@ -2,17 +2,17 @@
 
 from collections import Counter, defaultdict
 
-from auditor.core.estimates import Block
 from auditor.core.events import NO_MODEL, Output, Repair, Verdict
 from auditor.core.history import History, ItemKey
 from auditor.core.identity import Identity
 from auditor.core.judges.votes import Vote, Votes
+from auditor.core.results.judges import SelfPreference
 from auditor.core.rules.base import EXAMPLES
 from auditor.core.stats.self_preference import Judged, self_preference
 from auditor.core.vocabulary import FAIL, PASS
 
 
-def author_blocks(votes: Votes) -> Block:
+def self_preferences(votes: Votes) -> dict[str, SelfPreference]:
     """Only a judge that met its own model's work has an entry."""
     history = votes.history
     judging = {model.key for form in votes.verdicts.forms if (model := history.model(form))}
@@ -33,12 +33,14 @@ def author_blocks(votes: Votes) -> Block:
         if votes.truths[key] == FAIL and key in authors:
             for group, output in _against_peers(history, cast, authors[key]).items():
                 judged[group].append(output)
-    judges = {
-        name: self_preference(judged[name, True], judged[name, False])
-        | {"models": sorted(models), "traces": _favoured(judged[name, True])}
+    return {
+        name: {
+            **self_preference(judged[name, True], judged[name, False]),
+            "models": sorted(models),
+            "traces": _favoured(judged[name, True]),
+        }
         for name, models in sorted(own_models.items())
     }
-    return {"self_preference": judges}
 
 
 def _authors(history: History) -> dict[ItemKey, Identity]:

@@ -1,18 +1,31 @@
 """The keys that join the `panel` block. Each is absent when the point has no data of its kind."""
 
-from auditor.core.estimates import Block
 from auditor.core.history import History
-from auditor.core.judges.authors import author_blocks
-from auditor.core.judges.confidence import confidence_blocks
+from auditor.core.judges.authors import self_preferences
+from auditor.core.judges.confidence import calibrations, replay
 from auditor.core.judges.inputs import hashed_votes, on_different_input
-from auditor.core.judges.repeats import repeat_blocks
-from auditor.core.judges.scores import score_blocks
+from auditor.core.judges.repeats import repeat_figures
+from auditor.core.judges.scores import compared_scores
 from auditor.core.judges.votes import Votes
+from auditor.core.results.judges import JudgeBehaviour
 
 
-def judge_blocks(history: History) -> Block:
+def judge_blocks(history: History) -> JudgeBehaviour:
     votes = Votes(history)
-    blocks = repeat_blocks(votes) | author_blocks(votes) | confidence_blocks(votes) | score_blocks(votes)
+    blocks: JudgeBehaviour = {}
+    cascades, equivocations = repeat_figures(votes)
+    if cascades:
+        blocks["cascade"] = cascades
+    if equivocations:
+        blocks["equivocation"] = equivocations
+    if preferences := self_preferences(votes):
+        blocks["self_preference"] = preferences
+    if calibrated := calibrations(votes):
+        blocks["calibration"] = calibrated
+    if len(calibrated) > 1:
+        blocks["confidence_replay"] = replay(votes)
+    if scores := compared_scores(votes):
+        blocks["scores"] = scores
     if compared := hashed_votes(history):
         blocks["inputs"] = {"compared": len(compared), "differing": len(on_different_input(compared))}
-    return {key: block for key, block in blocks.items() if block}
+    return blocks

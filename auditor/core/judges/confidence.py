@@ -1,25 +1,24 @@
 """Whether stated confidence means anything, for each judge and for the vote."""
 
-from auditor.core.estimates import Block
 from auditor.core.history import ItemKey
 from auditor.core.judges.votes import Vote, Votes
 from auditor.core.panel.pivot import item_key
+from auditor.core.results.judges import Calibration, ConfidenceReplay
 from auditor.core.stats.calibration import calibration
 from auditor.core.stats.confidence_replay import Ballot, confidence_replay
 
 
-def confidence_blocks(votes: Votes) -> Block:
+def calibrations(votes: Votes) -> dict[str, Calibration]:
     if all(verdict.confidence is None for verdict in votes.verdicts.forms):
         return {}
-    judges = {
+    return {
         name: _calibration(own, votes.truths)
         for name, own in votes.of_judges.items()
         if any(verdict.confidence is not None for verdict, _ in own)
     }
-    return {"calibration": judges, "confidence_replay": _replay(votes) if len(judges) > 1 else None}
 
 
-def _calibration(own: list[Vote], truths: dict[ItemKey, str]) -> Block:
+def _calibration(own: list[Vote], truths: dict[ItemKey, str]) -> Calibration:
     """An item counts once, since its repeats are not new evidence."""
     first: dict[ItemKey, tuple[float, bool]] = {}
     for verdict, answer in own:
@@ -28,7 +27,7 @@ def _calibration(own: list[Vote], truths: dict[ItemKey, str]) -> Block:
     return calibration([stated for stated, _ in first.values()], [right for _, right in first.values()])
 
 
-def _replay(votes: Votes) -> Block:
+def replay(votes: Votes) -> ConfidenceReplay:
     ballots = []
     for key, cast in votes.of_labelled_items.items():
         stated = [(answer, one.confidence) for one, answer in cast if one.confidence is not None]

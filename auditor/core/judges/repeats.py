@@ -7,10 +7,11 @@ from typing import TypeVar
 import numpy as np
 
 from auditor.core.columns.rows import Rows
-from auditor.core.estimates import Block, unknown
+from auditor.core.estimates import unknown
 from auditor.core.events import Verdict
 from auditor.core.judges.votes import Vote, Votes
 from auditor.core.panel.pivot import by_judge, item_key
+from auditor.core.results.judges import Cascade, Equivocation
 from auditor.core.rules.base import EXAMPLES
 from auditor.core.stats.cascade import cascade
 from auditor.core.stats.equivocation import disagreement, equivocation
@@ -19,10 +20,11 @@ from auditor.core.vocabulary import FAIL, PASS
 K = TypeVar("K", bound=Hashable)
 
 
-def repeat_blocks(votes: Votes) -> Block:
+def repeat_figures(votes: Votes) -> tuple[dict[str, Cascade], dict[str, Equivocation]]:
     if not _any_repeat(votes.verdicts):
-        return {}
-    cascades, equivocations = {}, {}
+        return {}, {}
+    cascades: dict[str, Cascade] = {}
+    equivocations: dict[str, Equivocation] = {}
     for name, own in votes.of_judges.items():
         # A pair that is shown the other way round is another input.
         items = _grouped(own, lambda one: (item_key(one), one.order))
@@ -36,7 +38,7 @@ def repeat_blocks(votes: Votes) -> Block:
         elif not inputs and _repeated(items.values()):
             reason = "its repeats carry no `input_hash`, so nothing shows that the input was the same"
             equivocations[name] = {"repeated": 0, "rate": unknown(reason), "traces": []}
-    return {"cascade": cascades, "equivocation": equivocations}
+    return cascades, equivocations
 
 
 def _any_repeat(verdicts: Rows[Verdict]) -> bool:
@@ -66,13 +68,13 @@ def _examples(groups: Iterable[list[Vote]]) -> list[str]:
     return list(dict.fromkeys(group[-1][0].trace for group in groups))[:EXAMPLES]
 
 
-def _cascade(bad: list[list[Vote]]) -> Block:
+def _cascade(bad: list[list[Vote]]) -> Cascade:
     missed = [group for group in _repeated(reversed(bad)) if FAIL not in _answers(group)]
     block = cascade([[answer == PASS for _, answer in group] for group in bad])
-    return block | {"traces": _examples(sorted(missed, key=len, reverse=True))}
+    return {**block, "traces": _examples(sorted(missed, key=len, reverse=True))}
 
 
-def _equivocation(repeats: list[list[Vote]]) -> Block:
+def _equivocation(repeats: list[list[Vote]]) -> Equivocation:
     split = [group for group in repeats if disagreement(_answers(group))]
     return {
         "repeated": len(repeats),

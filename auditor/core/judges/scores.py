@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
-from auditor.core.estimates import Block
 from auditor.core.events import Verdict
 from auditor.core.history import ItemKey
 from auditor.core.judges.votes import Votes
 from auditor.core.panel.pivot import item_key
+from auditor.core.results.judges import Scores
 from auditor.core.stats.evaluators import MIN_EVALUATORS, Task, compare_evaluators
 
 # Evaluator to criterion to score.
@@ -18,9 +18,9 @@ Sheet = dict[str, dict[str, float]]
 _LARGEST = 1e100
 
 
-def score_blocks(votes: Votes) -> Block:
+def compared_scores(votes: Votes) -> Scores | None:
     if len({verdict.component for verdict in votes.verdicts.forms if _is_scored(verdict)}) < MIN_EVALUATORS:
-        return {}
+        return None
     sheets: dict[ItemKey, dict[ItemKey, Sheet]] = defaultdict(lambda: defaultdict(dict))
     task_of = {item_key(verdict): verdict.task for verdict in votes.verdicts if verdict.task}
     for verdict in filter(_is_scored, votes.period):
@@ -29,7 +29,7 @@ def score_blocks(votes: Votes) -> Block:
         group = (task_of[key], -1) if key in task_of else key
         sheets[group][key].setdefault(verdict.component, verdict.scores or {"": verdict.score or 0.0})
     tasks = [task for key in sorted(sheets) if (task := _comparable(list(sheets[key].values())))]
-    return {"scores": compare_evaluators(tasks)}
+    return compare_evaluators(tasks)
 
 
 def _is_scored(verdict: Verdict) -> bool:

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
-from auditor.core.estimates import Block
 from auditor.core.lineup.seats import EVENTS, Seat
+from auditor.core.results.panel import FaultsTolerated, Tolerance
 
 
 def groups_within(sizes: Iterable[int], faults: int) -> int:
@@ -23,13 +23,13 @@ def _group(seat: Seat, level: str) -> Seat | str | None:
     return route.model.model if level == "models" else route.model.family
 
 
-def tolerance(judges: Sequence[Seat]) -> Block:
-    bounds = {"byzantine": (len(judges) - 1) // 3, "majority": (len(judges) - 1) // 2}
-    block = {}
-    for level in ("seats", "models", "families"):
+def tolerance(judges: Sequence[Seat]) -> Tolerance:
+    def tolerated(level: str) -> FaultsTolerated:
         sizes = sorted(Counter(_group(seat, level) for seat in judges).values(), reverse=True)
-        block[level] = {
+        return {
             "groups": sizes,
-            **{name: groups_within(sizes, bound) for name, bound in bounds.items()},
+            "byzantine": groups_within(sizes, (len(judges) - 1) // 3),
+            "majority": groups_within(sizes, (len(judges) - 1) // 2),
         }
-    return block
+
+    return {"seats": tolerated("seats"), "models": tolerated("models"), "families": tolerated("families")}

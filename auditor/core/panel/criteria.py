@@ -3,20 +3,23 @@
 from collections import defaultdict
 
 from auditor.core.criteria import all_pass
-from auditor.core.estimates import Block, Estimate, proportion, unknown
+from auditor.core.estimates import Estimate, proportion, unknown
 from auditor.core.events import Verdict
 from auditor.core.history import History, ItemKey, Truth
 from auditor.core.judges.votes import Votes
 from auditor.core.panel.pivot import PICKED, item_key
+from auditor.core.results.panel import ByCriterion, CriterionFigures
 from auditor.core.vocabulary import FAIL, PASS
 
 
-def criteria_blocks(history: History) -> Block:
+def criteria_blocks(history: History) -> ByCriterion:
+    if not history.criteria:
+        return {}
     votes: dict[tuple[str, str], dict[ItemKey, str]] = defaultdict(dict)
     for judge, own in Votes(history).of_judges.items():
         for verdict, answer in own:
             votes[verdict.criterion or "", judge].setdefault(item_key(verdict), answer)
-    criteria: dict[str, Block] = defaultdict(dict)
+    criteria: dict[str, dict[str, CriterionFigures]] = defaultdict(dict)
     for criterion, judge in sorted(
         {(one.criterion or "", one.component) for one in history.of(Verdict).forms}
     ):
@@ -26,7 +29,7 @@ def criteria_blocks(history: History) -> Block:
     return {"criteria": dict(criteria), "all_criteria": _measured(all_pass(history), whole)}
 
 
-def _measured(answers: dict[ItemKey, str], truths: dict[ItemKey, Truth]) -> Block:
+def _measured(answers: dict[ItemKey, str], truths: dict[ItemKey, Truth]) -> CriterionFigures:
     return {
         "verdicts": len(answers),
         "passed": sum(answer == PASS for answer in answers.values()),

@@ -2,8 +2,18 @@
 
 import numpy as np
 
-from auditor.core.estimates import Block, proportion, unknown
+from auditor.core.estimates import proportion, unknown
 from auditor.core.panel.table import Table
+from auditor.core.results.panel import (
+    ByClass,
+    Correlated,
+    Correlation,
+    ErrorKinds,
+    JointFailures,
+    TruthClass,
+    WrongAnswers,
+    WrongPair,
+)
 from auditor.core.stats.accuracy import among, share
 from auditor.core.stats.cofailure import MIN_ITEMS, cofailure, shortfall
 from auditor.core.stats.coincident import coincident
@@ -18,25 +28,26 @@ MAX_CLASSES = 6
 MAX_PAIRS = 20
 
 
-def error_kinds(table: Table, column: int) -> Block:
+def error_kinds(table: Table, column: int) -> ErrorKinds:
     """One judge's false accepts among the bad items and false rejects among the good, if it says pass or fail."""
     codes = {name: table.classes.index(name) for name in (PASS, FAIL) if name in table.classes}
     answers, truth = table.answers[table.labelled, column], table.truth[table.labelled]
-    block = {}
-    for key, right, wrong in (("false_accepts", FAIL, PASS), ("false_rejects", PASS, FAIL)):
+    block: ErrorKinds = {}
+    for key in ("false_accepts", "false_rejects"):
+        right, wrong = (FAIL, PASS) if key == "false_accepts" else (PASS, FAIL)
         if right in codes and (rows := (truth == codes[right]) & (answers != MISSING)).any():
             block[key] = share(answers[rows] == codes.get(wrong, MISSING), among(table.clusters, rows))
     return block
 
 
-def correlation(table: Table, counts: PairCounts) -> Block:
+def correlation(table: Table, counts: PairCounts) -> Correlated:
     """The matrix of φ with the judges grouped by family, under its key; nothing when no pair has one."""
     if not np.triu(counts.defined, 1).any():
         return {}
     families = [judge.family for judge in table.judges]
     order = sorted(range(len(families)), key=lambda at: (families[at] is None, families[at] or ""))
     grid = np.ix_(order, order)
-    matrix = {
+    matrix: Correlation = {
         "judges": [table.judges[column].name for column in order],
         "phi": np.where(counts.defined, counts.phi, np.array(None))[grid].tolist(),
         "joint_errors": counts.joint[grid].astype(int).tolist(),
@@ -45,13 +56,13 @@ def correlation(table: Table, counts: PairCounts) -> Block:
     return {"correlation": matrix}
 
 
-def by_class(table: Table) -> Block:
+def by_class(table: Table) -> ByClass:
     """φ within the largest truth classes. Pooled, it also counts finding the same class hard."""
     truth = table.truth[table.labelled]
     codes, sizes = np.unique(truth, return_counts=True)
     if len(codes) < 2 or len(table.judges) < 2:
         return {}
-    entries = []
+    entries: list[TruthClass] = []
     for place in np.argsort(-sizes, kind="stable")[:MAX_CLASSES]:
         if sizes[place] >= MIN_SHARED:
             rows = truth == codes[place]
@@ -70,7 +81,7 @@ def by_class(table: Table) -> Block:
     return {"truth_classes": len(codes), "by_class": entries} if measured else {}
 
 
-def joint_failures(table: Table) -> Block:
+def joint_failures(table: Table) -> JointFailures:
     outcomes, measurable = table.outcomes, table.counts.measurable
     complete = (outcomes != MISSING).all(axis=1)
     # A judge that hardly ever voted must not keep the others from being tested.
@@ -81,13 +92,13 @@ def joint_failures(table: Table) -> Block:
     reason = shortfall(wrong)
     return {
         "cofailure": cofailure(wrong, table.truth[table.labelled][complete]),
-        "coincident": dict.fromkeys(("observed", "expected", "z", "p")) | {"reason": reason}
+        "coincident": {"observed": None, "expected": None, "z": None, "p": None, "reason": reason}
         if reason
         else coincident(wrong),
     }
 
 
-def same_wrong_answers(table: Table) -> Block:
+def same_wrong_answers(table: Table) -> WrongAnswers:
     pairs = np.triu(table.counts.joint >= MIN_JOINT, 1)
     if len(table.classes) < MIN_LABELS:
         reason = f"needs {MIN_LABELS} labels, since two leave only one wrong answer; has {len(table.classes)}"
@@ -98,7 +109,7 @@ def same_wrong_answers(table: Table) -> Block:
         return {"agreement_when_both_wrong": unknown(reason)}
     answers, truth = table.answers[table.labelled], table.truth[table.labelled]
     counts = same_errors(answers, truth)
-    entries: list[Block] = []
+    entries: list[WrongPair] = []
     for one, other in np.argwhere(pairs):
         joint, same, by_habit = (float(matrix[one, other]) for matrix in counts)
         rate, habit = proportion(int(same), int(joint)), by_habit / joint

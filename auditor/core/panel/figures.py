@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from auditor.core.estimates import Block, Estimate
+from auditor.core.estimates import Estimate
 from auditor.core.panel.errors import by_class, correlation, error_kinds, joint_failures, same_wrong_answers
 from auditor.core.panel.labels_needed import labels_needed
 from auditor.core.panel.notes import assumes_random_sample, table_notes
@@ -17,6 +17,7 @@ from auditor.core.panel.vote import (
     recommendation,
     vote_figures,
 )
+from auditor.core.results.panel import Headline, JudgeFigures, JudgeModels, PanelReport
 from auditor.core.stats.accuracy import accuracy
 from auditor.core.stats.effective_votes import panel_worth
 from auditor.core.stats.outcomes import MISSING, WRONG
@@ -24,26 +25,32 @@ from auditor.core.stats.outcomes import MISSING, WRONG
 MAX_EVIDENCE = 20
 
 
-def table_block(table: Table, size: int | None = None) -> Block:
+def table_block(table: Table, size: int | None = None) -> PanelReport:
     """`size` is that of the panel to recommend."""
-    block, ballots = headline(table), ballots_of(table)
-    block["judges"] = _judges(table)
-    block |= {
+    worth, ballots, judges = headline(table), ballots_of(table), _judges(table)
+    block: PanelReport = {
+        **worth,
+        "judges": judges,
         "complete": int((table.outcomes != MISSING).all(axis=1).sum()),
-        "notes": list(table_notes(table, block["mean_phi"]["value"])),
+        "notes": list(table_notes(table, worth["mean_phi"]["value"])),
         "recommendation": recommendation(ballots, size),
         "against_best_judge": against_best_judge(ballots),
-        "labels_needed": labels_needed(table, block),
+        "labels_needed": labels_needed(table, judges.values(), worth["effective_votes"]),
         "shared_miss_traces": _shared_miss_traces(table),
         "periods": [],
+        **correlation(table, table.counts),
+        **by_class(table),
+        **joint_failures(table),
+        **same_wrong_answers(table),
+        **vote_figures(ballots),
+        **agreement_figures(table),
     }
-    block |= correlation(table, table.counts) | by_class(table) | joint_failures(table)
-    measured = same_wrong_answers(table) | vote_figures(ballots)
-    block |= {key: _qualified(table, part) if "value" in part else part for key, part in measured.items()}
-    return block | agreement_figures(table)
+    for key in ("agreement_when_both_wrong", "independent_accuracy", "condorcet_gap"):
+        block[key] = _qualified(table, block[key])
+    return block
 
 
-def apart_block(table: Table, reason: str) -> Block:
+def apart_block(table: Table, reason: str) -> PanelReport:
     """For judges that are no panel: each is measured alone, and every figure of the whole says why it is absent."""
     block = table_block(replace(table, answers=blank_codes(table.answers.shape, len(table.classes))))
     for figure in (*block.values(), block["recommendation"]["gain"], block["against_best_judge"]["gain"]):
@@ -53,15 +60,13 @@ def apart_block(table: Table, reason: str) -> Block:
         "judges": _judges(table),
         "labels_needed": {"more": 0, "reason": "Each criterion is measured by labels that name it."},
         "notes": list(table_notes(table, None)),
-        "changes": [],
-        "trend": [],
     }
 
 
-def _judges(table: Table) -> Block:
+def _judges(table: Table) -> dict[str, JudgeFigures]:
     return {
-        judge.name: _models(judge)
-        | {
+        judge.name: {
+            **_models(judge),
             "verdicts": int((table.answers[:, column] != MISSING).sum()),
             "missing": judge.missing,
             "measurable": bool(table.counts.measurable[column]),
@@ -72,7 +77,7 @@ def _judges(table: Table) -> Block:
     }
 
 
-def headline(table: Table) -> Block:
+def headline(table: Table) -> Headline:
     """Who sat on the panel and what it was worth: the part that is kept for earlier periods too."""
     worth = panel_worth(table.outcomes, table.counts, table.clusters)
     return {
@@ -93,7 +98,7 @@ def _qualified(table: Table, figure: Estimate) -> Estimate:
     return figure
 
 
-def _models(judge: Judge) -> Block:
+def _models(judge: Judge) -> JudgeModels:
     names = [model.model or model.name for model in judge.models]
     return {"model": names[0] if names else None, "family": judge.family, "models": names}
 

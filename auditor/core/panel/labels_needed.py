@@ -1,12 +1,14 @@
 """How many more random labels a useful interval takes. Intervals shrink with the root of the sample."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
-from auditor.core.estimates import Block, Estimate
+from auditor.core.estimates import Estimate, value_of
 from auditor.core.panel.table import Table
 from auditor.core.prose import counted
+from auditor.core.results.panel import JudgeFigures, LabelsNeeded
 from auditor.core.stats.effective_votes import MIN_ITEMS
 from auditor.core.stats.outcomes import MISSING
 from auditor.core.stats.phi import MIN_EACH
@@ -16,17 +18,17 @@ VOTES_MARGIN = 0.15
 ACCURACY_MARGIN = 0.05
 
 
-def labels_needed(table: Table, block: Block) -> Block:
-    voters = [judge for judge in block["judges"].values() if judge["verdicts"]]
+def labels_needed(table: Table, judges: Iterable[JudgeFigures], votes: Estimate) -> LabelsNeeded:
+    voters = [judge for judge in judges if judge["verdicts"]]
     if not voters:
         return {"more": 0, "reason": "No judge has given a usable verdict, so labels would measure nothing."}
-    have, votes = block["labelled"], block["effective_votes"]
+    have = len(table.labelled)
     subject = "the judge's accuracy" if len(voters) == 1 else "the effective votes"
     if have < MIN_ITEMS:
         more, gives = MIN_ITEMS - have, f"would give a first estimate of {subject}"
     elif len(voters) == 1 or votes["value"] is not None:
         figure = voters[0]["accuracy"] if len(voters) == 1 else votes
-        target = ACCURACY_MARGIN if len(voters) == 1 else VOTES_MARGIN * votes["value"]
+        target = ACCURACY_MARGIN if len(voters) == 1 else VOTES_MARGIN * value_of(votes)
         now, then = (
             f"±{100 * margin:.1f} points" if len(voters) == 1 else f"±{margin:.2f}"
             for margin in (_margin(figure), target)
@@ -47,7 +49,7 @@ def labels_needed(table: Table, block: Block) -> Block:
 
 
 def _margin(figure: Estimate) -> float:
-    return float(figure["high"] - figure["low"]) / 2
+    return (figure["high"] - figure["low"]) / 2
 
 
 def _to_grow(have: int, factor: float) -> int:

@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 from auditor.core.clock import HOUR, to_rfc3339
-from auditor.core.estimates import Block
 from auditor.core.panel.table import Table
+from auditor.core.results.panel import EarlierPanel, PanelChange, PanelOverTime, Stretch
 from auditor.core.stats.accuracy import among
 from auditor.core.stats.effective_votes import MIN_ITEMS, panel_worth
 from auditor.core.stats.outcomes import Codes
@@ -19,14 +19,14 @@ MAX_STRETCHES = 12
 MIN_SPAN = HOUR
 
 
-def trend(tables: Sequence[Table]) -> list[Block]:
+def trend(tables: Sequence[Table]) -> list[Stretch]:
     """Empty unless at least two stretches can be measured."""
     times = [table.times[table.labelled] for table in tables if table.times is not None]
     every = np.concatenate(times)
     if not len(every) or np.ptp(every) < MIN_SPAN:
         return []
     least = max(MIN_ITEMS, len(every) // MAX_STRETCHES)
-    entries = []
+    entries: list[Stretch] = []
     for number, (table, own) in enumerate(zip(tables, times, strict=True)):
         for rows in _stretches(own, least):
             counts = pair_counts(table.outcomes[rows])
@@ -56,7 +56,7 @@ def _stretches(times: Codes, least: int) -> Iterator[Codes]:
         start = end
 
 
-def changes(panels: Sequence[Block]) -> list[Block]:
+def changes(panels: Sequence[EarlierPanel | PanelOverTime]) -> list[PanelChange]:
     """One for each panel after the first: when it began, and the judges that changed model."""
     return [
         {

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from auditor.core.estimates import Block, unknown
+from auditor.core.estimates import unknown
 from auditor.core.panel.table import Table
+from auditor.core.results.panel import AgreeingPair, AgreementFigures, SecondOpinion
 from auditor.core.stats.accuracy import among, share
 from auditor.core.stats.agreement import MIN_ITEMS, agreement, cohen_kappa, pair_agreement
 from auditor.core.stats.outcomes import MISSING
@@ -13,17 +14,20 @@ MAX_PAIRS = 10
 MIN_PASSES = 30
 
 
-def agreement_figures(table: Table) -> Block:
+def agreement_figures(table: Table) -> AgreementFigures:
     found = agreement(table.answers, table.trace_codes)
-    block = {"agreement": found.raw, "alpha": found.alpha, "fleiss_kappa": found.fleiss}
-    optional = {"closest_pairs": _closest_pairs(table), "second_opinions": _second_opinions(table)}
-    return block | {name: entries for name, entries in optional.items() if entries}
+    block: AgreementFigures = {"agreement": found.raw, "alpha": found.alpha, "fleiss_kappa": found.fleiss}
+    if pairs := _closest_pairs(table):
+        block["closest_pairs"] = pairs
+    if opinions := _second_opinions(table):
+        block["second_opinions"] = opinions
+    return block
 
 
-def _closest_pairs(table: Table) -> list[Block]:
+def _closest_pairs(table: Table) -> list[AgreeingPair]:
     shared, alike = pair_agreement(table.answers)
     pairs = sorted(map(tuple, np.argwhere(shared >= MIN_ITEMS)), key=lambda pair: -alike[pair] / shared[pair])
-    entries = []
+    entries: list[AgreeingPair] = []
     for pair in pairs[:MAX_PAIRS]:
         both = (table.answers[:, pair] != MISSING).all(axis=1)
         one, other = table.answers[:, pair][both].T
@@ -37,7 +41,7 @@ def _closest_pairs(table: Table) -> list[Block]:
     return entries
 
 
-def _second_opinions(table: Table) -> list[Block]:
+def _second_opinions(table: Table) -> list[SecondOpinion]:
     """A judge is taken to decide alone when it has one peer, or peers that see at most half as much."""
     if PASS not in table.classes:
         return []
@@ -53,7 +57,7 @@ def _second_opinions(table: Table) -> list[Block]:
     ][:MAX_PAIRS]
 
 
-def _second_opinion(table: Table, judge: int, shadow: int) -> Block:
+def _second_opinion(table: Table, judge: int, shadow: int) -> SecondOpinion:
     classes = list(table.classes)
     rows = (table.answers[:, judge] == classes.index(PASS)) & (table.answers[:, shadow] != MISSING)
     rejected = table.answers[rows, shadow] == (classes.index(FAIL) if FAIL in classes else MISSING)

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, logit
 
-from auditor.core.estimates import Block, Estimate, estimate, unknown, wilson
+from auditor.core.estimates import Estimate, estimate, unknown, wilson
 from auditor.core.panel.table import Table
+from auditor.core.results.panel import AgainstBestJudge, AgainstIndependence, Recommendation, VoteFigures
 from auditor.core.stats.accuracy import among, share
 from auditor.core.stats.independence import independent_credit
 from auditor.core.stats.outcomes import MISSING, Codes, Floats
@@ -53,13 +54,14 @@ def majority_accuracy(ballots: Ballots) -> Estimate:
     return share(vote_credit(ballots.answers, ballots.truth), ballots.clusters)
 
 
-def vote_figures(ballots: Ballots) -> Block:
+def vote_figures(ballots: Ballots) -> VoteFigures:
     if reason := ballots.shortfall(MIN_ITEMS):
         return {"independent_accuracy": unknown(reason), "condorcet_gap": unknown(reason)}
     names, answers, truth, clusters = ballots
     wrong, faults = answers != truth[:, None], (len(names) - 1) // 3
     best = int(wrong.sum(axis=0).argmin())
-    return _against_independence(ballots) | {
+    return {
+        **_against_independence(ballots),
         "voting": {
             "judges": len(names),
             "ties": share(leaders(answers)[1] > 1, clusters),
@@ -70,11 +72,11 @@ def vote_figures(ballots: Ballots) -> Block:
             "by_size": [
                 {"size": size, "accuracy": value} for size, value in size_curve(answers, truth).items()
             ],
-        }
+        },
     }
 
 
-def _against_independence(ballots: Ballots) -> Block:
+def _against_independence(ballots: Ballots) -> AgainstIndependence:
     _, answers, truth, clusters = ballots
     if 2 * np.count_nonzero(np.bincount(truth) == 1) > len(truth):
         reason = "most items have a truth of their own, so a judge's habits cannot be told from the item"
@@ -104,7 +106,7 @@ def _gap(independent: Floats, observed: Floats, clusters: Codes | None) -> Estim
     return estimate(value, max(-1, min(low, value - unseen)), min(1, max(high, value + unseen)), len(gaps))
 
 
-def against_best_judge(ballots: Ballots) -> Block:
+def against_best_judge(ballots: Ballots) -> AgainstBestJudge:
     """The whole panel's held-out gain over the best single judge."""
     if reason := ballots.shortfall(MIN_ITEMS_TO_CHOOSE):
         return {"gain": unknown(reason)}
@@ -112,7 +114,7 @@ def against_best_judge(ballots: Ballots) -> Block:
     return {"gain": chosen.gain, "judge": ballots.names[chosen.judge]}
 
 
-def recommendation(ballots: Ballots, size: int | None) -> Block:
+def recommendation(ballots: Ballots, size: int | None) -> Recommendation:
     size, judges = DEFAULT_SIZE if size is None else size, len(ballots.names)
     if size < 1 or size % 2 == 0:
         raise ValueError(f"size: expected an odd number of judges, such as 3 or 5; got {size}")

@@ -5,7 +5,7 @@ from auditor.core.rules.judges import doubts, measured, models_of
 
 
 def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
-    judges = measured(analysis, "cascade")
+    judges = measured(analysis)["cascade"]
     yield from doubts({name: judge["blind_share"].get("reason") for name, judge in judges.items()})
     for name, judge in judges.items():
         if judge["p"] is not None and judge["p"] < thresholds["p"]:
@@ -17,7 +17,13 @@ def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
                 f"by {name}, however often it checks them.",
                 remedy=f"More checks by {name} will not help. Read the items that it always passed, and add a "
                 "check of another kind for them: a test, a reference answer or another model family.",
-                evidence={key: judge[key] for key in ("blind_share", "p", "ceiling", "depth", "traces")},
+                evidence={
+                    "blind_share": judge["blind_share"],
+                    "p": judge["p"],
+                    "ceiling": judge["ceiling"],
+                    "depth": judge["depth"],
+                    "traces": judge["traces"],
+                },
             )
 
 
@@ -34,6 +40,6 @@ RULE = Rule(
     thresholds={"p": 0.05},
     statistical=True,
     topic="panel",
-    applies=lambda analysis: measured(analysis, "cascade"),
+    applies=lambda analysis: "cascade" in measured(analysis),
     check=check,
 )

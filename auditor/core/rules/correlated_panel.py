@@ -1,6 +1,6 @@
 from auditor.core.analysis import Analysis
-from auditor.core.estimates import Block
 from auditor.core.prose import counted
+from auditor.core.results.panel import Correlation
 from auditor.core.rules.base import HIGH, CannotTell, Hit, Outcomes, Rule, Thresholds
 
 
@@ -35,7 +35,7 @@ def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
         )
 
 
-def _closest_pair(correlation: Block) -> str:
+def _closest_pair(correlation: Correlation) -> str:
     phi, one, other = max(
         (phi, row, column)
         for row, phis in enumerate(correlation["phi"])

@@ -5,7 +5,7 @@ from auditor.core.rules.judges import doubts, measured, models_of
 
 
 def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
-    judges = measured(analysis, "equivocation")
+    judges = measured(analysis)["equivocation"]
     yield from doubts({name: judge["rate"].get("reason") for name, judge in judges.items()})
     for name, judge in judges.items():
         rate = judge["rate"]
@@ -35,6 +35,6 @@ RULE = Rule(
     statistical=True,
     topic="panel",
     compares_judges=True,
-    applies=lambda analysis: measured(analysis, "equivocation"),
+    applies=lambda analysis: "equivocation" in measured(analysis),
     check=check,
 )

@@ -3,19 +3,19 @@
 from collections.abc import Iterator, Mapping
 
 from auditor.core.analysis import Analysis
-from auditor.core.estimates import Block
 from auditor.core.prose import counted
+from auditor.core.results.judges import JudgeBehaviour
 from auditor.core.rules.base import CannotTell
 
 
-def measured(analysis: Analysis, key: str) -> Block:
-    """One key of the panel block, or nothing."""
-    block: Block = (analysis.panel or {}).get(key, {})
-    return block
+def measured(analysis: Analysis) -> JudgeBehaviour:
+    """The judges' part of the panel block, which is empty at a point without verdicts."""
+    return analysis.panel or JudgeBehaviour()
 
 
 def models_of(analysis: Analysis, judge: str) -> list[str]:
-    return list(measured(analysis, "judges").get(judge, {}).get("models", ()))
+    judges = analysis.panel["judges"] if analysis.panel else {}
+    return list(judges[judge]["models"]) if judge in judges else []
 
 
 def doubts(reasons: Mapping[str, str | None]) -> Iterator[CannotTell]:

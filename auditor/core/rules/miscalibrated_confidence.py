@@ -1,16 +1,17 @@
 from auditor.core.analysis import Analysis
-from auditor.core.estimates import Block
+from auditor.core.estimates import value_of
 from auditor.core.judges.flags import CALIBRATION, is_miscalibrated
 from auditor.core.prose import percent
+from auditor.core.results.judges import ConfidenceBin
 from auditor.core.rules.base import LOW, Hit, Outcomes, Rule, Thresholds
 from auditor.core.rules.judges import doubts, measured, models_of
 
 
 def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
-    judges = measured(analysis, "calibration")
+    judges = measured(analysis)["calibration"]
     yield from doubts({name: judge.get("reason") for name, judge in judges.items()})
     for name, judge in judges.items():
-        if is_miscalibrated(judge, **thresholds):
+        if judge["ece"] is not None and is_miscalibrated(judge, **thresholds):
             worst = max(judge["bins"], key=_misjudged)
             yield Hit(
                 cause=name,
@@ -18,16 +19,21 @@ def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
                 models=models_of(analysis, name),
                 summary=f"The confidence of {name} is off by {100 * judge['ece']:.0f} points on average, where "
                 f"chance explains {100 * judge['noise_floor']:.0f}. Where it states about "
-                f"{percent(worst['confidence'])}, it is right on {percent(worst['accuracy']['value'])}.",
+                f"{percent(worst['confidence'])}, it is right on {percent(value_of(worst['accuracy']))}.",
                 remedy=f"Do not weigh votes or skip a review by the confidence of {name} until it is "
                 "recalibrated against labels.",
-                evidence={key: judge[key] for key in ("ece", "noise_floor", "brier", "accuracy")},
+                evidence={
+                    "ece": judge["ece"],
+                    "noise_floor": judge["noise_floor"],
+                    "brier": judge["brier"],
+                    "accuracy": judge["accuracy"],
+                },
             )
 
 
-def _misjudged(band: Block) -> float:
+def _misjudged(band: ConfidenceBin) -> float:
     """How many verdicts' worth of error one bin of confidence adds."""
-    return float(abs(band["confidence"] - band["accuracy"]["value"]) * band["accuracy"]["n"])
+    return abs(band["confidence"] - value_of(band["accuracy"])) * band["accuracy"]["n"]
 
 
 RULE = Rule(
@@ -42,6 +48,6 @@ RULE = Rule(
     thresholds=CALIBRATION,
     statistical=True,
     topic="panel",
-    applies=lambda analysis: measured(analysis, "calibration"),
+    applies=lambda analysis: "calibration" in measured(analysis),
     check=check,
 )

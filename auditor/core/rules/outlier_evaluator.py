@@ -6,7 +6,7 @@ from auditor.core.rules.judges import doubts, measured, models_of
 
 
 def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
-    evaluators = measured(analysis, "scores")["evaluators"]
+    evaluators = measured(analysis)["scores"]["evaluators"]
     if not evaluators:
         yield CannotTell("needs answers that several evaluators scored on the same criteria")
     yield from doubts({name: evaluator.get("reason") for name, evaluator in evaluators.items()})
@@ -21,7 +21,13 @@ def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
                 f"of {evaluator['distance']:.3g} against their {evaluator['peer_distance']:.3g}.",
                 remedy=f"Check that {name} uses the same scale and rubric, and read some of its scores: it may "
                 "be the one that is right. Combine scores by their geometric median, not their mean.",
-                evidence=evaluator,
+                evidence={
+                    "distance": evaluator["distance"],
+                    "peer_distance": evaluator["peer_distance"],
+                    "farthest": evaluator["farthest"],
+                    "untied_tasks": evaluator["untied_tasks"],
+                    "p": evaluator["p"],
+                },
             )
 
 
@@ -39,6 +45,6 @@ RULE = Rule(
     statistical=True,
     topic="panel",
     compares_judges=True,
-    applies=lambda analysis: measured(analysis, "scores"),
+    applies=lambda analysis: "scores" in measured(analysis),
     check=check,
 )

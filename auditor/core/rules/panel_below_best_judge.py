@@ -1,6 +1,7 @@
 from auditor.core.analysis import Analysis
-from auditor.core.estimates import Block
+from auditor.core.estimates import value_of
 from auditor.core.prose import listed, percent
+from auditor.core.results.panel import Recommendation
 from auditor.core.rules.base import MEDIUM, CannotTell, Hit, Outcomes, Rule, Thresholds
 
 
@@ -19,8 +20,8 @@ def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
             components=list(panel["judges"]),
             models=[judge["model"] for judge in panel["judges"].values() if judge["model"]],
             summary=f"The vote of {voting['judges']} judges is right on "
-            f"{percent(panel['majority_accuracy']['value'])} of items, and {best} alone on "
-            f"{percent(voting['best_accuracy']['value'])}. On held-out items the vote loses "
+            f"{percent(value_of(panel['majority_accuracy']))} of items, and {best} alone on "
+            f"{percent(value_of(voting['best_accuracy']))}. On held-out items the vote loses "
             f"{-100 * gain['value']:.1f} points ({-100 * gain['high']:.1f} to {-100 * gain['low']:.1f}).",
             remedy=_remedy(best, panel["recommendation"]),
             evidence={
@@ -32,7 +33,7 @@ def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
         )
 
 
-def _remedy(best: str, advice: Block) -> str:
+def _remedy(best: str, advice: Recommendation) -> str:
     if advice["recommended"]:
         return f"Let {listed(advice['judges'])} vote without the others: together they beat {best} alone."
     return f"Let {best} decide alone, or replace the weaker judges that outvote it."

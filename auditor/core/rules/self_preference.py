@@ -1,16 +1,17 @@
 from auditor.core.analysis import Analysis
+from auditor.core.estimates import value_of
 from auditor.core.prose import listed, percent
 from auditor.core.rules.base import HIGH, Hit, Outcomes, Rule, Thresholds
 from auditor.core.rules.judges import doubts, measured
 
 
 def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
-    judges = measured(analysis, "self_preference")
+    judges = measured(analysis)["self_preference"]
     yield from doubts({name: judge["effect"].get("reason") for name, judge in judges.items()})
     partial = {name: judge for name, judge in judges.items() if judge.get("confirmed")}
     for model in sorted({model for judge in partial.values() for model in judge["models"]}):
         names = [name for name, judge in partial.items() if model in judge["models"]]
-        names.sort(key=lambda name: -partial[name]["effect"]["value"])
+        names.sort(key=lambda name: -value_of(partial[name]["effect"]))
         worst = partial[names[0]]
         effect, own = worst["effect"], worst["own"]
         alone = " The odds check could not be made." if worst["log_odds"]["value"] is None else ""
@@ -20,11 +21,17 @@ def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
             components=names,
             models=[model],
             summary=f"{names[0]} accepts {percent(own['judge'])} of the bad work of its own model, {model}, and "
-            f"its peers {percent(own['peers'])}. That gap is {100 * effect['value']:.0f} points "
+            f"its peers {percent(own['peers'])}. That gap is {100 * value_of(effect):.0f} points "
             f"({100 * effect['low']:.0f} to {100 * effect['high']:.0f}) wider than on other work.{alone}{others}",
             remedy=f"Have a model of another family judge what {model} wrote, or leave out the vote of "
             f"{listed(names)} on that work.",
-            evidence={key: worst[key] for key in ("effect", "log_odds", "own", "others", "traces")},
+            evidence={
+                "effect": worst["effect"],
+                "log_odds": worst["log_odds"],
+                "own": worst["own"],
+                "others": worst["others"],
+                "traces": worst["traces"],
+            },
         )
 
 
@@ -41,6 +48,6 @@ RULE = Rule(
     statistical=True,
     topic="panel",
     compares_judges=True,
-    applies=lambda analysis: measured(analysis, "self_preference"),
+    applies=lambda analysis: "self_preference" in measured(analysis),
     check=check,
 )

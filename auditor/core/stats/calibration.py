@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from auditor.core.estimates import Block, proportion
+from auditor.core.estimates import proportion
+from auditor.core.results.judges import Calibration
 from auditor.core.stats.outcomes import Codes, Floats
 from auditor.core.stats.resampling import REPLICATES, fixed_random
 
@@ -16,7 +17,7 @@ _SLICES = 10
 
 def calibration(
     confidences: Sequence[float], correct: Sequence[bool], minimum: int = MIN_CONFIDENCES
-) -> Block:
+) -> Calibration:
     n = len(confidences)
     if n < minimum:
         return {

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
 
-from auditor.core.estimates import Block, Estimate, estimate, proportion, unknown
+from auditor.core.estimates import Estimate, estimate, proportion, unknown
+from auditor.core.results.judges import CascadeFigures, CascadeFit, CascadeStep
 from auditor.core.stats.outcomes import Floats
 
 MIN_REPEATED, MIN_MIXED = 50, 10
@@ -20,25 +21,29 @@ MAX_DEPTH = 50
 Checks = Sequence[bool]
 
 
-def cascade(items: Sequence[Checks]) -> Block:
+def cascade(items: Sequence[Checks]) -> CascadeFigures:
     items = [checks[:MAX_DEPTH] for checks in items]
     repeated = sum(len(checks) > 1 for checks in items)
-    block: Block = {
+    return {
         "bad_items": len(items),
         "repeated": repeated,
         "accept_rate": proportion(sum(checks[0] for checks in items), len(items), of="labelled bad item"),
+        **_fit_if_possible(items, repeated),
     }
+
+
+def _fit_if_possible(items: Sequence[Checks], repeated: int) -> CascadeFit:
     mixed = sum(0 < sum(checks) < len(checks) for checks in items)
     if repeated < MIN_REPEATED:
         reason = f"needs {MIN_REPEATED} labelled bad items that were checked twice; has {repeated}"
     elif mixed < MIN_MIXED:
         reason = f"needs {MIN_MIXED} bad items that were both accepted and rejected; has {mixed}"
     else:
-        return block | _fitted(items)
-    return block | {"curve": [], "blind_share": unknown(reason), "p": None, "ceiling": None}
+        return _fitted(items)
+    return {"curve": [], "blind_share": unknown(reason), "p": None, "ceiling": None}
 
 
-def _fitted(items: Sequence[Checks]) -> Block:
+def _fitted(items: Sequence[Checks]) -> CascadeFit:
     # Imported late, since it loads scipy.
     from auditor.core.stats.cascade_fit import fit_cascade, passing
 
@@ -50,7 +55,7 @@ def _fitted(items: Sequence[Checks]) -> Block:
     def ranged(best: Floats, plausible: Floats) -> Estimate:
         return estimate(best[0], plausible.min(), plausible.max(), len(items))
 
-    curve = [
+    curve: list[CascadeStep] = [
         {
             "depth": depth,
             "passing": ranged(passing(fit.best, depth), passing(fit.plausible, depth)),
@@ -59,18 +64,27 @@ def _fitted(items: Sequence[Checks]) -> Block:
         }
         for depth in range(1, reached * (2 if reached >= MIN_DEPTH_TO_EXTEND else 1) + 1)
     ]
-    block = {"depth": reached, "stops_early": stops_early, "curve": curve, "p": None, "ceiling": None}
     deep = sum(len(checks) >= BLIND_DEPTH for checks in items)
     if deep < BLIND_ITEMS:
         reason = f"needs {BLIND_ITEMS} labelled bad items that were checked {BLIND_DEPTH} times; has {deep}"
-        return block | {"blind_share": unknown(reason)}
+        return {
+            "depth": reached,
+            "stops_early": stops_early,
+            "curve": curve,
+            "p": None,
+            "ceiling": None,
+            "blind_share": unknown(reason),
+        }
     mu, rho, blind = fit.best[:, 0].tolist()
-    return block | {
+    return {
+        "depth": reached,
+        "stops_early": stops_early,
+        "curve": curve,
+        "p": fit.p,
+        "ceiling": -math.log(blind) if fit.p < SIGNIFICANT else None,
         "mu": mu,
         "rho": rho,
         "blind_share": ranged(fit.best[2], fit.plausible[2]),
-        "p": fit.p,
-        "ceiling": -math.log(blind) if fit.p < SIGNIFICANT else None,
     }
 
 

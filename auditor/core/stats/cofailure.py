@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from auditor.core.estimates import Block
+from auditor.core.results.panel import Cofailure
 from auditor.core.stats.outcomes import Codes, Floats, Mask
 from auditor.core.stats.resampling import fixed_random
 
@@ -19,7 +19,7 @@ SHUFFLES = 1999
 MAX_DRAWS = 4000
 
 
-def cofailure(wrong: Mask, truth: Codes) -> Block:
+def cofailure(wrong: Mask, truth: Codes) -> Cofailure:
     """`wrong` is items × judges, over the items that every judge answered."""
     reason = shortfall(wrong)
     return _untested(reason) if reason else shuffle_test(wrong, truth)
@@ -37,7 +37,7 @@ def shortfall(wrong: Mask) -> str | None:
     return None
 
 
-def shuffle_test(wrong: Mask, truth: Codes, max_draws: int = MAX_DRAWS) -> Block:
+def shuffle_test(wrong: Mask, truth: Codes, max_draws: int = MAX_DRAWS) -> Cofailure:
     failing = wrong.sum(axis=1)
     observed = int((failing * (failing - 1) // 2).sum())
     _, classes, sizes = np.unique(truth, return_inverse=True, return_counts=True)
@@ -65,7 +65,7 @@ def shuffle_test(wrong: Mask, truth: Codes, max_draws: int = MAX_DRAWS) -> Block
     }
 
 
-def _untested(reason: str) -> Block:
+def _untested(reason: str) -> Cofailure:
     return {"observed": None, "expected": None, "p": None, "reason": reason}
 
 

@@ -8,14 +8,14 @@ import math
 
 from scipy.special import bdtrc
 
-from auditor.core.estimates import Block
+from auditor.core.results.panel import Coincident
 from auditor.core.stats.outcomes import Mask
 
 # Of items expected with, and without, a coincident failure. Below it the normal approximation fails.
 MIN_EXPECTED = 10
 
 
-def coincident(wrong: Mask, min_expected: float = MIN_EXPECTED) -> Block:
+def coincident(wrong: Mask, min_expected: float = MIN_EXPECTED) -> Coincident:
     """`wrong` is items × judges, over the items that every judge answered."""
     items = len(wrong)
     none, one, more = 1.0, 0.0, 0.0

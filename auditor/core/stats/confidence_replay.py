@@ -7,7 +7,8 @@ from random import Random
 from statistics import fmean
 from typing import NamedTuple
 
-from auditor.core.estimates import Block, proportion
+from auditor.core.estimates import Estimate, proportion
+from auditor.core.results.judges import ConfidenceReplay, WeighedVote
 from auditor.core.stats.paired import paired_test
 
 MIN_ITEMS = 100
@@ -35,18 +36,24 @@ def winners(votes: Sequence[tuple[str, float]], lot: float = 0.0) -> dict[str, s
     return picked
 
 
-def confidence_replay(ballots: Sequence[Ballot]) -> Block:
+def confidence_replay(ballots: Sequence[Ballot]) -> ConfidenceReplay:
     n, of = len(ballots), "labelled items with two confidences"
     lots = Random(0)
     picks = [(ballot.truth, winners(ballot.votes, lots.random())) for ballot in ballots]
     right = {name: [picked[name] == truth for truth, picked in picks] for name in WEIGHINGS}
-    block: Block = {
-        name: {"accuracy": proportion(sum(own), n, minimum=MIN_ITEMS, of=of)} for name, own in right.items()
-    }
-    for name in ("summed", "mean"):
+
+    def accuracy(name: str) -> Estimate:
+        return proportion(sum(right[name]), n, minimum=MIN_ITEMS, of=of)
+
+    def against_majority(name: str) -> WeighedVote:
         pairs = list(zip(right[name], right["majority"], strict=True))
         test = paired_test(
             pairs.count((True, False)), pairs.count((False, True)), n, minimum=MIN_ITEMS, of=of
         )
-        block[name] |= {"gain": test.effect, "p": test.p}
-    return block
+        return {"accuracy": accuracy(name), "gain": test.effect, "p": test.p}
+
+    return {
+        "majority": {"accuracy": accuracy("majority")},
+        "summed": against_majority("summed"),
+        "mean": against_majority("mean"),
+    }

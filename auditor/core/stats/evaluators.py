@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from auditor.core.estimates import Block, Estimate, proportion
+from auditor.core.estimates import Estimate, proportion
+from auditor.core.results.judges import Evaluator, FarthestTest, Scores
 from auditor.core.stats.geometric_median import geometric_medians
 from auditor.core.stats.outcomes import Floats
 
@@ -24,7 +25,7 @@ class Task(NamedTuple):
     scores: Floats
 
 
-def compare_evaluators(tasks: Sequence[Task]) -> Block:
+def compare_evaluators(tasks: Sequence[Task]) -> Scores:
     medians = _medians(tasks)
     distances: dict[str, list[float]] = defaultdict(list)
     # For each task that an evaluator could be tested on: whether it was farthest, and the chance of that.
@@ -38,7 +39,7 @@ def compare_evaluators(tasks: Sequence[Task]) -> Block:
                 tied = len(farthest) > 1
                 trials[name].append(None if tied else (place in farthest, 1 / len(task.evaluators)))
     means = {name: fmean(own) for name, own in sorted(distances.items())}
-    evaluators = {
+    evaluators: dict[str, Evaluator] = {
         name: {
             "distance": distance,
             "peer_distance": median(other for peer, other in means.items() if peer != name),
@@ -66,13 +67,13 @@ def _top(values: Floats) -> set[int]:
     return set(np.flatnonzero(values >= values.max() - _TIE).tolist())
 
 
-def _test(trials: Sequence[tuple[bool, float] | None]) -> Block:
+def _test(trials: Sequence[tuple[bool, float] | None]) -> FarthestTest:
     decided = [trial for trial in trials if trial]
     farthest = sum(hit for hit, _ in decided)
-    block: Block = {"farthest": farthest, "untied_tasks": len(decided)}
+    block: FarthestTest = {"farthest": farthest, "untied_tasks": len(decided), "p": None}
     if len(trials) < MIN_TASKS:
         reason = f"needs {MIN_TASKS} tasks scored by {MIN_EVALUATORS_TO_TEST} evaluators; has {len(trials)}"
-        return block | {"p": None, "reason": reason}
+        return block | {"reason": reason}
     if not farthest:
         return block | {"p": 1.0}
     from scipy.special import bdtrc

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from auditor.core.estimates import Block, Estimate, Z, estimate, unknown
+from auditor.core.estimates import Estimate, Z, estimate, unknown
+from auditor.core.results.judges import AcceptRates, PreferenceFigures
 from auditor.core.stats.outcomes import Floats
 from auditor.core.stats.resampling import MIN_CLUSTERS
 
@@ -44,11 +45,13 @@ class _Group:
         influence = softer / softer.sum() - harder / harder.sum()
         return math.log(softer.sum() / harder.sum()), self._squares(influence)
 
-    def rates(self) -> Block:
+    def rates(self) -> AcceptRates:
         return {"n": len(self.judge), "judge": float(self.judge.mean()), "peers": float(self.peers.mean())}
 
 
-def self_preference(own: Sequence[Judged], others: Sequence[Judged], minimum: int = MIN_EACH) -> Block:
+def self_preference(
+    own: Sequence[Judged], others: Sequence[Judged], minimum: int = MIN_EACH
+) -> PreferenceFigures:
     if min(len(own), len(others)) < minimum:
         reason = (
             f"needs {minimum} labelled bad outputs of its own model and {minimum} of others, each also judged "

@@ -1,8 +1,8 @@
 """Estimates and models as figures and table cells."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-from auditor.core.estimates import Estimate
+from auditor.core.estimates import Estimate, value_of
 from auditor.core.events import NO_MODEL
 from auditor.core.prose import percent
 from auditor.reports.layout import Cell, Figure
@@ -37,6 +37,15 @@ def estimate_cell(estimate: Estimate, show: Formatter = percent, query: str = ""
     if estimate["value"] is None:
         return Cell("—", estimate["reason"])
     return Cell(show(estimate["value"]), f"{interval(estimate, show)} · n = {estimate['n']:,}", query)
+
+
+def band(estimates: Sequence[Estimate]) -> tuple[list[float], list[float], list[float]]:
+    """The values and limits of a curve whose every point is known."""
+    return (
+        [value_of(one) for one in estimates],
+        [one["low"] for one in estimates],
+        [one["high"] for one in estimates],
+    )
 
 
 def model_cell(model: str | None, family: str | None, detail: str = "") -> Cell:

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 
-from auditor.core.estimates import Block
+from auditor.core.estimates import Estimate
 from auditor.core.prose import listed, percent
+from auditor.core.results.judges import AcceptRates, SelfPreference
 from auditor.reports.layout import Cell, Row, Section, Table
 from auditor.reports.sections.cells import estimate_cell
 from auditor.reports.sections.judges.parts import cannot_tell, judge_cell, points
 
 
-def self_preference(judges: Block) -> Iterator[Section]:
+def self_preference(judges: dict[str, SelfPreference]) -> Iterator[Section]:
     known = {name: judge for name, judge in judges.items() if judge["effect"]["value"] is not None}
     if partial := [name for name, judge in known.items() if judge["confirmed"]]:
         lead = f"Bad work passes {listed(partial)} more easily when the judge's own model wrote it."
@@ -49,13 +50,13 @@ def self_preference(judges: Block) -> Iterator[Section]:
     )
 
 
-def _accepted(group: Block) -> Cell:
+def _accepted(group: AcceptRates) -> Cell:
     if "judge" not in group:
         return Cell("—", f"n = {group['n']:,}")
     return Cell(percent(group["judge"]), f"peers {percent(group['peers'])} · n = {group['n']:,}")
 
 
-def _odds_check(log_odds: Block) -> Cell:
+def _odds_check(log_odds: Estimate) -> Cell:
     if log_odds["value"] is None:
         return Cell("not possible", log_odds["reason"])
     return Cell("confirms it" if log_odds["low"] > 0 else "does not confirm it")

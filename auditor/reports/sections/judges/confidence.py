@@ -2,30 +2,23 @@
 
 from collections.abc import Iterator
 
-from auditor.core.estimates import Block
 from auditor.core.judges.flags import CALIBRATION, is_miscalibrated
 from auditor.core.prose import listed, percent
+from auditor.core.results.judges import Calibration, ConfidenceBin, ConfidenceReplay
 from auditor.reports.layout import Cell, Curve, Row, Section, Series, Table
-from auditor.reports.sections.cells import estimate_cell
+from auditor.reports.sections.cells import band, estimate_cell
 from auditor.reports.sections.judges.parts import judge_cell, points
 
-_WEIGHINGS = {
-    "majority": "Majority",
-    "summed": "Highest summed confidence",
-    "mean": "Highest mean confidence",
-}
 
-
-def calibration(judges: Block) -> Iterator[Section]:
-    names = sorted(
-        (name for name in judges if judges[name]["ece"] is not None), key=lambda n: -judges[n]["ece"]
-    )
+def calibration(judges: dict[str, Calibration]) -> Iterator[Section]:
+    errors = {name: judge["ece"] for name, judge in judges.items() if judge["ece"] is not None}
+    names = sorted(errors, key=lambda name: -errors[name])
     if not names:
         return
     off = [name for name in names if is_miscalibrated(judges[name], **CALIBRATION)]
     lead = f"No large gap between stated confidence and accuracy was detected in {listed(names)}."
     if off:
-        lead = f"The confidence of {off[0]} is off by {100 * judges[off[0]]['ece']:.0f} points on average."
+        lead = f"The confidence of {off[0]} is off by {100 * errors[off[0]]:.0f} points on average."
         lead += f" That of {listed(off[1:])} is off too." if off[1:] else ""
     rows: list[Row] = [
         [
@@ -52,9 +45,9 @@ def calibration(judges: Block) -> Iterator[Section]:
     )
 
 
-def _reliability(name: str, bins: list[Block]) -> Curve:
+def _reliability(name: str, bins: list[ConfidenceBin]) -> Curve:
     stated = [round(100 * one["confidence"]) for one in bins]
-    y, low, high = ([one["accuracy"][part] for one in bins] for part in ("value", "low", "high"))
+    y, low, high = band([one["accuracy"] for one in bins])
     ends = [min(50, *stated), 100]
     series = [
         Series(name, stated, y, low, high),
@@ -63,17 +56,19 @@ def _reliability(name: str, bins: list[Block]) -> Curve:
     return Curve(f"Accuracy of {name} by stated confidence", "Stated confidence, %", "Right", series)
 
 
-def replay(replay: Block) -> Iterator[Section]:
+def replay(replay: ConfidenceReplay) -> Iterator[Section]:
     if replay["majority"]["accuracy"]["value"] is None:
         return
+    weighings = {"Highest summed confidence": replay["summed"], "Highest mean confidence": replay["mean"]}
     changes = [
-        f"Going by the {_WEIGHINGS[name].lower()} would {'gain' if gain > 0 else 'lose'} {100 * abs(gain):.1f} points."
-        for name in ("summed", "mean")
-        if replay[name]["p"] <= 0.05 and (gain := replay[name]["gain"]["value"])
+        f"Going by the {title.lower()} would {'gain' if gain > 0 else 'lose'} {100 * abs(gain):.1f} points."
+        for title, one in weighings.items()
+        if one["p"] is not None and one["p"] <= 0.05 and (gain := one["gain"]["value"])
     ]
-    rows: list[Row] = [
-        [title, estimate_cell(replay[name]["accuracy"]), *_gain(replay[name])]
-        for name, title in _WEIGHINGS.items()
+    rows: list[Row] = [["Majority", estimate_cell(replay["majority"]["accuracy"]), "", ""]]
+    rows += [
+        [title, estimate_cell(one["accuracy"]), estimate_cell(one["gain"], points), _p(one["p"])]
+        for title, one in weighings.items()
     ]
     yield Section(
         "Voting by confidence",
@@ -85,10 +80,7 @@ def replay(replay: Block) -> Iterator[Section]:
     )
 
 
-def _gain(weighing: Block) -> Row:
-    if "gain" not in weighing:
-        return ["", ""]
-    return [
-        estimate_cell(weighing["gain"], points),
-        "<0.001" if weighing["p"] < 0.001 else f"{weighing['p']:.3f}",
-    ]
+def _p(value: float | None) -> str:
+    if value is None:
+        return "—"
+    return "<0.001" if value < 0.001 else f"{value:.3f}"

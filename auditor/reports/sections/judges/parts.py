@@ -1,6 +1,6 @@
 """What these sections have in common."""
 
-from auditor.core.estimates import Block
+from auditor.core.estimates import Estimate
 from auditor.reports.layout import Cell, traces_with
 from auditor.reports.sections.cells import sentence
 
@@ -16,5 +16,5 @@ def points(share: float) -> str:
     return f"{100 * share:+.1f}".replace("-", "−")
 
 
-def cannot_tell(name: str, estimate: Block) -> str:
+def cannot_tell(name: str, estimate: Estimate) -> str:
     return f"Cannot tell yet for {name}. {sentence(estimate['reason'].replace('`', ''))}"

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 
-from auditor.core.estimates import Block
+from auditor.core.estimates import value_of
 from auditor.core.prose import counted, percent, percent_range
+from auditor.core.results.judges import Cascade, Equivocation, InputsCompared
 from auditor.reports.layout import Curve, Part, Row, Section, Series, Table, Text
-from auditor.reports.sections.cells import estimate_cell
+from auditor.reports.sections.cells import band, estimate_cell
 from auditor.reports.sections.judges.parts import MAX_CURVES, cannot_tell, judge_cell
 
 
-def inputs(inputs: Block) -> Iterator[Section]:
+def inputs(inputs: InputsCompared) -> Iterator[Section]:
     if inputs["differing"]:
         lead = f"On {inputs['differing']:,} of {counted(inputs['compared'], 'item')}, the judges saw different input."
         note = Text("A majority on those items means nothing. The finding lists example traces.")
@@ -17,7 +18,7 @@ def inputs(inputs: Block) -> Iterator[Section]:
         yield Section("Same input", lead, [note], method, folded=True)
 
 
-def cascade(judges: Block) -> Iterator[Section]:
+def cascade(judges: dict[str, Cascade]) -> Iterator[Section]:
     names = sorted(judges, key=lambda name: (not judges[name]["ceiling"], -len(judges[name]["curve"])))
     if not any(judge["bad_items"] for judge in judges.values()):
         return
@@ -46,22 +47,23 @@ def cascade(judges: Block) -> Iterator[Section]:
     )
 
 
-def _cascade_lead(name: str, judge: Block) -> str:
+def _cascade_lead(name: str, judge: Cascade) -> str:
     if not judge["curve"]:
         return cannot_tell(name, judge["blind_share"])
     step = judge["curve"][judge["depth"] - 1]
     lead = (
-        f"{percent(step['passing']['value'])} of bad items pass {step['depth']} checks by {name}, where "
+        f"{percent(value_of(step['passing']))} of bad items pass {step['depth']} checks by {name}, where "
         f"independent checks would let through {percent(step['if_independent'])}."
     )
-    blind = judge["ceiling"] and f" {percent(judge['blind_share']['value'])} are practically always missed."
-    return lead + (blind or "")
+    if judge["ceiling"]:
+        lead += f" {percent(value_of(judge['blind_share']))} are practically always missed."
+    return lead
 
 
-def _survivors(name: str, judge: Block) -> Curve:
+def _survivors(name: str, judge: Cascade) -> Curve:
     curve = judge["curve"]
     depths = [step["depth"] for step in curve]
-    y, low, high = ([step["passing"][part] for step in curve] for part in ("value", "low", "high"))
+    y, low, high = band([step["passing"] for step in curve])
     series = [Series(f"{name}, fitted", depths, y, low, high)]
     if observed := [step["observed"] for step in curve if step["observed"] is not None]:
         series.append(Series("Counted", depths[: len(observed)], observed))
@@ -69,7 +71,7 @@ def _survivors(name: str, judge: Block) -> Curve:
     return Curve(f"Bad items that pass every check by {name}", "Checks", "Bad items passing", series)
 
 
-def equivocation(judges: Block) -> Iterator[Section]:
+def equivocation(judges: dict[str, Equivocation]) -> Iterator[Section]:
     rates = {name: judge["rate"] for name, judge in judges.items()}
     names = sorted(rates, key=lambda name: (rates[name]["value"] is None, -(rates[name]["value"] or 0)))
     worst = rates[names[0]]

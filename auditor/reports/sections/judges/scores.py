@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from auditor.core.estimates import Block
 from auditor.core.judges.flags import OUTLIER, is_outlier
 from auditor.core.prose import counted, listed, percent
+from auditor.core.results.judges import Scores
 from auditor.reports.layout import Figure, Figures, Row, Section, Table
 from auditor.reports.sections.cells import decimals, estimate_figure, sentence
 from auditor.reports.sections.judges.parts import judge_cell
 
 
-def scores(scores: Block) -> Iterator[Section]:
+def scores(scores: Scores) -> Iterator[Section]:
     evaluators, flips = scores["evaluators"], scores["winner_flips"]
     if not evaluators:
         return

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from auditor.core.estimates import Block
+from auditor.core.results.panel import Panel
 from auditor.reports.layout import Section
 from auditor.reports.sections.judges import sections as judge_sections
 from auditor.reports.sections.panel import agreement, errors, over_time, vote, worth
@@ -12,7 +12,7 @@ from auditor.reports.sections.panel.worth import headline
 __all__ = ["headline", "sections"]
 
 
-def sections(panel: Block) -> Iterator[Section]:
+def sections(panel: Panel) -> Iterator[Section]:
     # Until labels say more, agreement and structure are all that there is to show.
     measured = panel["effective_votes"]["value"] is not None or "voting" in panel
     unlabelled = [

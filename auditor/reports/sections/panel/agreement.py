@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from auditor.core.estimates import Block
 from auditor.core.prose import counted, percent, percent_range
+from auditor.core.results.panel import FaultsTolerated, Panel
 from auditor.reports.layout import Figure, Figures, Part, Row, Section, Table, Text
 from auditor.reports.sections.cells import decimals, estimate_cell, estimate_figure
 
@@ -14,10 +14,9 @@ _NOT_RELIABILITY = (
 )
 _ALPHA = "Agreement beyond chance: 0 is what the judges' label shares alone would give, and 1 is perfect."
 _FAMILY = {True: "same", False: "distinct", None: "unknown"}
-_LEVELS = {"seats": "Judges", "models": "Models", "families": "Families"}
 
 
-def agreement(panel: Block, *, folded: bool) -> Iterator[Section]:
+def agreement(panel: Panel, *, folded: bool) -> Iterator[Section]:
     raw = panel["agreement"]
     if raw["value"] is None:
         return
@@ -46,7 +45,7 @@ def agreement(panel: Block, *, folded: bool) -> Iterator[Section]:
     )
 
 
-def second_opinion(panel: Block, *, folded: bool) -> Iterator[Section]:
+def second_opinion(panel: Panel, *, folded: bool) -> Iterator[Section]:
     opinions = [one for one in panel.get("second_opinions", ()) if one["overturned"]["value"] is not None]
     if len(panel["judges"]) == 1 and not panel["labelled"]:
         how = (
@@ -74,19 +73,21 @@ def second_opinion(panel: Block, *, folded: bool) -> Iterator[Section]:
     )
 
 
-def tolerance(panel: Block, *, folded: bool) -> Iterator[Section]:
+def _may_fail(name: str, level: FaultsTolerated) -> Figure:
+    detail = f"of {len(level['groups'])} · {level['byzantine']} within the Byzantine bound"
+    return Figure(f"{name} that may fail", str(level["majority"]), detail)
+
+
+def tolerance(panel: Panel, *, folded: bool) -> Iterator[Section]:
     levels = panel.get("tolerance")
     if not levels or (judges := len(levels["seats"]["groups"])) < 2:
         return
     models = levels["models"]["majority"]
     survived = counted(models, "faulty model") if models else "no faulty model"
     figures = [
-        Figure(
-            f"{name} that may fail",
-            str(levels[level]["majority"]),
-            f"of {len(levels[level]['groups'])} · {levels[level]['byzantine']} within the Byzantine bound",
-        )
-        for level, name in _LEVELS.items()
+        _may_fail("Judges", levels["seats"]),
+        _may_fail("Models", levels["models"]),
+        _may_fail("Families", levels["families"]),
     ]
     caution = (
         "Judges on one model, or of one family, are taken to fail together, and so are unknown models. This "

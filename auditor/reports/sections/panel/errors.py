@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 
-from auditor.core.estimates import Block
+from auditor.core.estimates import value_of
 from auditor.core.plain import shorten
 from auditor.core.prose import counted, listed, percent
+from auditor.core.results.panel import Panel
 from auditor.reports.layout import Cell, Figure, Figures, Part, Row, Section, Table, Text, traces_with
 from auditor.reports.sections.cells import decimals, estimate_cell, estimate_figure
 from auditor.reports.sections.panel.worth import heatmap
 
 
-def by_class(panel: Block) -> Iterator[Section]:
+def by_class(panel: Panel) -> Iterator[Section]:
     if not (classes := panel.get("by_class")):
         return
     rows: list[Row] = [
@@ -48,7 +49,7 @@ def by_class(panel: Block) -> Iterator[Section]:
     )
 
 
-def same_wrong_answer(panel: Block) -> Iterator[Section]:
+def same_wrong_answer(panel: Panel) -> Iterator[Section]:
     if not (same := panel.get("same_wrong_answer")):
         return
     rate = panel["agreement_when_both_wrong"]
@@ -72,7 +73,7 @@ def same_wrong_answer(panel: Block) -> Iterator[Section]:
     ]
     yield Section(
         "Agreement when both err",
-        f"Two judges that both err give the same answer {percent(rate['value'])} of the time. Their habits "
+        f"Two judges that both err give the same answer {percent(value_of(rate))} of the time. Their habits "
         f"explain {percent(same['habit'])}.",
         [Figures(figures), Table(("Pairs furthest above habit", "Same answer", "By habit"), rows, 1)],
         "The mean over the pairs with at least 20 joint errors. Habit is what each judge's own spread of wrong "
@@ -85,9 +86,9 @@ def _p(value: float) -> str:
     return "p < 0.001" if value < 0.001 else f"p = {value:.3f}"
 
 
-def coincident(panel: Block) -> Iterator[Section]:
+def coincident(panel: Panel) -> Iterator[Section]:
     pairs, items = panel["cofailure"], panel["coincident"]
-    if pairs["p"] is None:
+    if pairs["p"] is None or pairs["observed"] is None or items["p"] is None:
         return
     z = "" if items["z"] is None else f" · z = {decimals(1)(items['z'])}"
     figures = [

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 
 from auditor.core.clock import parse_time
-from auditor.core.estimates import Block
 from auditor.core.prose import listed
+from auditor.core.results.panel import Dates, EarlierPanel, Panel, PanelChange, Stretch
 from auditor.reports.layout import Cell, Curve, Mark, Part, Row, Section, Series, Table, Text
-from auditor.reports.sections.cells import decimals, estimate_cell
+from auditor.reports.sections.cells import band, decimals, estimate_cell
 
 # Changes that get a table, from the latest back.
 MOST_CHANGES = 5
@@ -17,7 +17,7 @@ def _models(names: list[str]) -> str:
     return listed(names, most=2) or "unknown"
 
 
-def _described(change: Block) -> str:
+def _described(change: PanelChange) -> str:
     moves = [
         f"{one['judge']} moved from {_models(one['before'])} to {_models(one['after'])}"
         for one in change["judges"]
@@ -25,15 +25,15 @@ def _described(change: Block) -> str:
     return listed(moves, most=2) or "the judges changed"
 
 
-def _middle(stretch: Block) -> int:
+def _middle(stretch: Stretch) -> int:
     return (parse_time(stretch["since"]) + parse_time(stretch["until"])) // 2
 
 
-def _curve(panel: Block) -> Curve:
+def _curve(panel: Panel) -> Curve:
     series: list[Series] = []
     for _, group in groupby(panel["trend"], key=lambda stretch: stretch["period"]):
         own = list(group)
-        value, low, high = ([one["effective_votes"][key] for one in own] for key in ("value", "low", "high"))
+        value, low, high = band([one["effective_votes"] for one in own])
         series.append(
             Series("Effective votes", list(map(_middle, own)), value, low, high, continues=bool(series))
         )
@@ -52,11 +52,12 @@ def _curve(panel: Block) -> Curve:
     )
 
 
-def _dates(period: Block) -> str:
-    return f"{period['since'][:10]} to {period['until'][:10]}" if period["since"] else ""
+def _dates(period: Dates) -> str:
+    since, until = period["since"], period["until"]
+    return f"{since[:10]} to {until[:10]}" if since and until else ""
 
 
-def _beside(change: Block, before: Block, after: Block) -> Table:
+def _beside(change: PanelChange, before: EarlierPanel | Panel, after: EarlierPanel | Panel) -> Table:
     both = (before, after)
     rows: list[Row] = [
         [one["judge"], _models(one["before"]), _models(one["after"])] for one in change["judges"]
@@ -73,7 +74,7 @@ def _beside(change: Block, before: Block, after: Block) -> Table:
     )
 
 
-def _lead(panel: Block) -> str:
+def _lead(panel: Panel) -> str:
     if not panel["periods"]:
         first, last = (panel["trend"][place]["effective_votes"] for place in (0, -1))
         clear = first["high"] < last["low"] or last["high"] < first["low"]
@@ -86,11 +87,12 @@ def _lead(panel: Block) -> str:
     return f"Effective votes went from {before:.1f} to {after:.1f} when {change}."
 
 
-def over_time(panel: Block) -> Iterator[Section]:
-    if not panel.get("trend") and not panel["periods"]:
+def over_time(panel: Panel) -> Iterator[Section]:
+    if not panel["trend"] and not panel["periods"]:
         return
     parts: list[Part] = [_curve(panel)] if panel["trend"] else []
-    steps = list(zip(panel["changes"], pairwise([*panel["periods"], panel]), strict=True))
+    every: list[EarlierPanel | Panel] = [*panel["periods"], panel]
+    steps = list(zip(panel["changes"], pairwise(every), strict=True))
     parts += [_beside(change, *panels) for change, panels in reversed(steps[-MOST_CHANGES:])]
     if len(steps) > MOST_CHANGES:
         parts.append(Text(f"These are the latest {MOST_CHANGES} changes. The JSON report has more.", "note"))

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from auditor.core.estimates import Block, Estimate, value_of
+from auditor.core.estimates import Estimate, value_of
 from auditor.core.prose import counted, listed, percent, percent_range
+from auditor.core.results.panel import Panel
 from auditor.reports.layout import Bar, Bars, Curve, Figure, Figures, Part, Section, Series, Text
 from auditor.reports.sections.cells import estimate_figure, interval, sentence
 
@@ -16,7 +17,7 @@ def _bar(label: str, figure: Estimate, tone: str) -> Bar:
     return Bar(label, value_of(figure), percent(value_of(figure)), tone)
 
 
-def vote(panel: Block) -> Iterator[Section]:
+def vote(panel: Panel) -> Iterator[Section]:
     voting, majority = panel.get("voting"), panel["majority_accuracy"]
     if not voting:
         if panel["effective_votes"]["value"] is not None:
@@ -25,7 +26,7 @@ def vote(panel: Block) -> Iterator[Section]:
             )
         return
     independent, gap = panel["independent_accuracy"], panel["condorcet_gap"]
-    lead = f"The vote is right on {percent(majority['value'])} of items."
+    lead = f"The vote is right on {percent(value_of(majority))} of items."
     bars = [
         _bar("The vote", majority, "accent"),
         _bar("Best judge, in-sample", voting["best_accuracy"], "plain"),
@@ -40,7 +41,7 @@ def vote(panel: Block) -> Iterator[Section]:
         lead += f" Independent judges would reach {percent(independent['value'])}."
         bars.insert(1, _bar("If independent", independent, "plain"))
         notes.append(
-            f"Independence would change it by {_points(gap['value'])} points ({interval(gap, _points)})."
+            f"Independence would change it by {_points(value_of(gap))} points ({interval(gap, _points)})."
         )
     if voting["ties"]["value"]:
         notes.append(f"{percent(voting['ties']['value'])} of votes are ties.")
@@ -55,12 +56,12 @@ def vote(panel: Block) -> Iterator[Section]:
     )
 
 
-def by_size(panel: Block) -> Iterator[Section]:
-    steps = panel.get("voting", {}).get("by_size", ())
+def by_size(panel: Panel) -> Iterator[Section]:
+    steps = panel["voting"]["by_size"] if "voting" in panel else []
     if len(steps) < 2:
         return
     sizes, accuracies = [step["size"] for step in steps], [step["accuracy"] for step in steps]
-    best = [panel["voting"]["best_accuracy"]["value"]] * 2
+    best = [value_of(panel["voting"]["best_accuracy"])] * 2
     series = [
         Series("Average panel", sizes, accuracies),
         Series("Best judge, in-sample", [sizes[0], sizes[-1]], best, baseline=True),
@@ -76,7 +77,7 @@ def by_size(panel: Block) -> Iterator[Section]:
     )
 
 
-def advice(panel: Block) -> Iterator[Section]:
+def advice(panel: Panel) -> Iterator[Section]:
     chosen, whole = panel["recommendation"], panel["against_best_judge"]
     if "voting" not in panel:
         return
@@ -110,7 +111,7 @@ def advice(panel: Block) -> Iterator[Section]:
     )
 
 
-def breaches(panel: Block) -> Iterator[Section]:
+def breaches(panel: Panel) -> Iterator[Section]:
     if not (voting := panel.get("voting")):
         return
     faults, rate = voting["faults_tolerated"], percent_range(voting["breach_rate"])

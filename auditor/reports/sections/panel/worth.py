@@ -1,9 +1,11 @@
 """What the panel is worth, and each of its judges."""
 
 from collections.abc import Iterator
+from typing import Literal
 
-from auditor.core.estimates import Block
+from auditor.core.estimates import value_of
 from auditor.core.prose import counted
+from auditor.core.results.panel import Correlation, JudgeFigures, Panel
 from auditor.reports.layout import (
     Cell,
     Figure,
@@ -21,13 +23,18 @@ from auditor.reports.sections.cells import decimals, estimate_cell, estimate_fig
 _VOTES = "How many judges with unrelated errors would protect you as well as this panel does."
 _PHI = "How strongly two judges' errors go together: 0 when unrelated, 1 when identical."
 _TOGETHER = "How often the label of the whole is a pass exactly when every criterion passes."
-_RATES = {"accuracy": "Accuracy", "false_accepts": "False accepts", "false_rejects": "False rejects"}
+_Rate = Literal["accuracy", "false_accepts", "false_rejects"]
+_RATES: dict[_Rate, str] = {
+    "accuracy": "Accuracy",
+    "false_accepts": "False accepts",
+    "false_rejects": "False rejects",
+}
 # A longer table would push the advice out of sight.
 MOST_JUDGES_UNFOLDED = 20
 MOST_CRITERIA = 40
 
 
-def headline(panel: Block) -> list[Figure]:
+def headline(panel: Panel) -> list[Figure]:
     if "criteria" in panel and panel["effective_votes"]["value"] is None:
         if (whole := panel["all_criteria"]["accuracy"])["value"] is not None:
             return [estimate_figure("Accuracy of all criteria together", whole, help=_TOGETHER)]
@@ -44,11 +51,11 @@ def headline(panel: Block) -> list[Figure]:
     return [estimate_figure(label, panel["effective_votes"], decimals(2), _VOTES)]
 
 
-def heatmap(title: str, matrix: Block) -> Heatmap:
+def heatmap(title: str, matrix: Correlation) -> Heatmap:
     return Heatmap(title, matrix["judges"], matrix["phi"], matrix["joint_errors"])
 
 
-def _lead(panel: Block) -> str:
+def _lead(panel: Panel) -> str:
     votes, judges = panel["effective_votes"], counted(len(panel["judges"]), "judge")
     if len(panel["judges"]) < 2:
         return "One judge decides alone here, so nothing outvotes its errors."
@@ -56,12 +63,12 @@ def _lead(panel: Block) -> str:
         return sentence(votes["reason"])
     if votes["value"] is None:
         return f"We cannot tell yet what your {judges} are worth. {sentence(votes['reason'])}"
-    if panel["mean_phi"]["value"] <= 0:
+    if value_of(panel["mean_phi"]) <= 0:
         return f"No shared errors detected among your {panel['measured_judges']} judges."
     return f"Your {panel['measured_judges']} judges are worth {votes['value']:.1f} independent votes."
 
 
-def worth(panel: Block) -> Section:
+def worth(panel: Panel) -> Section:
     parts: list[Part] = []
     method = ""
     if panel["effective_votes"]["value"] is not None:
@@ -84,7 +91,7 @@ def worth(panel: Block) -> Section:
     return Section("What the panel is worth", _lead(panel), parts, method)
 
 
-def criteria(panel: Block) -> Iterator[Section]:
+def criteria(panel: Panel) -> Iterator[Section]:
     if "criteria" not in panel:
         return
     every = [(name, judge, one) for name, own in panel["criteria"].items() for judge, one in own.items()]
@@ -108,16 +115,16 @@ def criteria(panel: Block) -> Iterator[Section]:
     )
 
 
-def _rate_cell(name: str, judge: Block, key: str) -> Cell:
+def _rate_cell(name: str, judge: JudgeFigures, key: _Rate) -> Cell:
     if key not in judge:
         return Cell("—")
     return estimate_cell(judge[key], query=traces_with(wrong=name))
 
 
-def judges(panel: Block) -> Section:
+def judges(panel: Panel) -> Section:
     every = panel["judges"]
     rates = [
-        key for key in _RATES if any(one.get(key, {}).get("value") is not None for one in every.values())
+        key for key in _RATES if any(key in one and one[key]["value"] is not None for one in every.values())
     ]
     measured = panel["effective_votes"]["value"] is not None
     rows: list[Row] = [
