@@ -4,21 +4,21 @@ from django.db import transaction
 from django.utils import timezone
 
 from auditor.alerts import actions
-from auditor.core.estimates import Block
+from auditor.core.results.experiments import Experiment
 from auditor.core.rules.registry import RULES
 from auditor.store.models import Finding, Project
 
 _REASON = "The experiment is marked invalid: "
 
 
-def _findings(project: Project, experiment: Block) -> list[Finding]:
+def _findings(project: Project, experiment: Experiment) -> list[Finding]:
     own = (one for one in project.findings.all() if one.data["cause"] == experiment["name"])
     return [one for one in own if RULES[one.data["rule"]].topic == "experiments"]
 
 
 @transaction.atomic
 def invalidate(
-    project: Project, key: str, experiment: Block, author: str, reason: str, replaced_by: str
+    project: Project, key: str, experiment: Experiment, author: str, reason: str, replaced_by: str
 ) -> None:
     project.invalidations.create(experiment=key, author=author, reason=reason, replaced_by=replaced_by)
     for finding in _findings(project, experiment):
@@ -27,7 +27,7 @@ def invalidate(
 
 
 @transaction.atomic
-def reinstate(project: Project, key: str, experiment: Block, author: str) -> None:
+def reinstate(project: Project, key: str, experiment: Experiment, author: str) -> None:
     project.invalidations.filter(experiment=key, lifted_at=None).update(lifted_at=timezone.now())
     for finding in _findings(project, experiment):
         if "unwaive" in actions.possible_actions(finding) and finding.waiver["reason"].startswith(_REASON):

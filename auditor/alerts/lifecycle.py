@@ -10,8 +10,8 @@ from auditor.alerts.waivers import waivers_of
 from auditor.core.assessment import Assessment
 from auditor.core.clock import parse_time, to_datetime
 from auditor.core.config import Config
-from auditor.core.estimates import Block
 from auditor.core.events import JUDGE, REPAIRER
+from auditor.core.results.findings import Finding as FindingData
 from auditor.core.rules.base import rank
 from auditor.core.rules.registry import RULES, SHARING_RULES
 from auditor.core.waivers import with_waiver
@@ -62,7 +62,7 @@ def reconcile(
 
 def _timers(finding: Finding) -> list[datetime]:
     until = finding.data["waiver"]["until"] if finding.state == State.WAIVED else None
-    return list(filter(None, (finding.settles_at, until and to_datetime(parse_time(until)))))
+    return list(filter(None, (finding.settles_at, to_datetime(parse_time(until)) if until else None)))
 
 
 def record(finding: Finding, action: str, detail: str = "", author: str = "") -> None:
@@ -73,7 +73,7 @@ def record(finding: Finding, action: str, detail: str = "", author: str = "") ->
     finding.steps.create(action=action, detail=detail, author=author)
 
 
-def _renew(finding: Finding, data: Block, config: Config) -> bool:
+def _renew(finding: Finding, data: FindingData, config: Config) -> bool:
     """The rule fires. Says whether that opened the finding."""
     before = finding.data if finding.pk else None
     if before and finding.state == State.RESOLVED and stays_closed(finding, data):
@@ -91,7 +91,7 @@ def _renew(finding: Finding, data: Block, config: Config) -> bool:
     return opens
 
 
-def stays_closed(finding: Finding, data: Block) -> bool:
+def stays_closed(finding: Finding, data: FindingData) -> bool:
     """An incident that a person closed reopens only on evidence that arrived afterwards."""
     if not RULES[data["rule"]].incident or not finding.steps.filter(
         at__gte=finding.resolved_at, action="closed"
@@ -100,14 +100,15 @@ def stays_closed(finding: Finding, data: Block) -> bool:
     return parse_time(data["evidence"]["arrived"]) <= parse_time(finding.data["evidence"]["arrived"])
 
 
-def _terms(finding: Block) -> list[object]:
-    return [finding.get("waiver", {}).get(term) for term in ("reason", "until")]
+def _terms(finding: FindingData | None) -> tuple[str, str | None] | None:
+    waiver = finding.get("waiver") if finding else None
+    return (waiver["reason"], waiver["until"]) if waiver else None
 
 
-def apply_waivers(finding: Finding, config: Config, saved: Block | None, author: str = "") -> None:
+def apply_waivers(finding: Finding, config: Config, saved: FindingData | None, author: str = "") -> None:
     """`saved` is the finding's data as the database last had it."""
     finding.data = data = with_waiver(finding.data, waivers_of(finding, config), now())
-    if data["waived"] and (finding.state != State.WAIVED or _terms(saved or {}) != _terms(data)):
+    if data["waived"] and (finding.state != State.WAIVED or _terms(saved) != _terms(data)):
         waiver = data["waiver"]
         finding.state = State.WAIVED
         until = f" (until {waiver['until'][:10]})" if waiver["until"] else ""
@@ -149,8 +150,8 @@ def _lapse(
     announce_move(finding, heir)
 
 
-def _same_pair(one: Block, other: Block) -> bool:
-    def parties(finding: Block, role: str) -> set[str]:
+def _same_pair(one: FindingData, other: FindingData) -> bool:
+    def parties(finding: FindingData, role: str) -> set[str]:
         return {path["component"] for path in finding["evidence"]["paths"] if path["role"] == role}
 
     return {one["rule"], other["rule"]} <= SHARING_RULES and all(
@@ -158,10 +159,10 @@ def _same_pair(one: Block, other: Block) -> bool:
     )
 
 
-def doubt_about(finding: Block, assessment: Assessment) -> str | None:
+def doubt_about(finding: FindingData, assessment: Assessment) -> str | None:
     """Silence resolves nothing: a finding stays while its rule cannot tell."""
     for doubt in assessment.not_assessed:
         concerns_it = "components" not in doubt or set(doubt["components"]) & set(finding["components"])
         if doubt["rule"] == finding["rule"] and concerns_it:
-            return str(doubt["reason"])
+            return doubt["reason"]
     return None

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
-from auditor.core.estimates import Block
+from auditor.alerts.payloads import News, Payload
 from auditor.core.plain import printable, shorten
 from auditor.core.prose import listed
 from auditor.core.rules.base import rank
@@ -15,7 +15,7 @@ class Message(NamedTuple):
     body: str
 
 
-def _headline(news: Block) -> str:
+def _headline(news: News) -> str:
     status = {
         "opened": news["severity"].capitalize(),
         "reopened": f"{news['severity'].capitalize()}, again",
@@ -25,12 +25,12 @@ def _headline(news: Block) -> str:
     return f"{status}: {news['title']}, at {shorten(news['point'], 80)}"
 
 
-def worst(findings: list[Block]) -> Block | None:
+def worst(findings: list[News]) -> News | None:
     live = (news for news in findings if news["event"] != "resolved")
     return max(live, key=lambda news: rank(news["severity"]), default=None)
 
 
-def compose(payload: Block, most: int, inert: Callable[[str], str] = str) -> Message:
+def compose(payload: Payload, most: int, inert: Callable[[str], str] = str) -> Message:
     """Tells of `most` findings, worst first. `inert` keeps users' text from acting in the medium."""
 
     def plain(text: str) -> str:

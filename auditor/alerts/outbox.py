@@ -7,8 +7,8 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
+from auditor.alerts.payloads import News, Payload, ProjectNews
 from auditor.core.clock import to_rfc3339
-from auditor.core.estimates import Block
 from auditor.core.rules.base import rank
 from auditor.core.rules.registry import RULES
 from auditor.store.jobs import Job, Kind, enqueue
@@ -31,12 +31,15 @@ def wake(channel: Channel) -> None:
 def post(finding: Finding, event: str, previous: str | None) -> None:
     """For each channel that cares about the finding's severity, or cared about its last one."""
     data = finding.data
-    # Named fields only: evidence may quote what a model wrote.
-    news = {
-        name: data[name]
-        for name in ("id", "rule", "severity", "point", "components", "models", "summary", "remedy")
-    }
-    news |= {
+    news: News = {
+        "id": data["id"],
+        "rule": data["rule"],
+        "severity": data["severity"],
+        "point": data["point"],
+        "components": data["components"],
+        "models": data["models"],
+        "summary": data["summary"],
+        "remedy": data["remedy"],
         "event": event,
         "title": RULES[data["rule"]].title,
         "previous_severity": previous,
@@ -49,10 +52,15 @@ def post(finding: Finding, event: str, previous: str | None) -> None:
             wake(channel)
 
 
-def _delivery(channel: Channel, kind: str, findings: list[Block]) -> Delivery:
+def _delivery(channel: Channel, kind: str, findings: list[News]) -> Delivery:
     project = channel.project
-    about = {"project": project.name, "simulated": project.simulated, "url": project_url(project)}
-    payload = {"type": kind, "timestamp": to_rfc3339(now()), "data": {**about, "findings": findings}}
+    data: ProjectNews = {
+        "project": project.name,
+        "simulated": project.simulated,
+        "url": project_url(project),
+        "findings": findings,
+    }
+    payload: Payload = {"type": kind, "timestamp": to_rfc3339(now()), "data": data}
     return channel.deliveries.create(message_id=f"msg_{uuid.uuid4().hex}", payload=payload)
 
 

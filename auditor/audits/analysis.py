@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from auditor.audits.listing import list_later, newest_row
 from auditor.audits.saving import save_assessment
-from auditor.core.estimates import Block
+from auditor.core.results.findings import Exposure
 from auditor.core.sampling import ITEMS, label_queues, words_for_pages
 from auditor.core.trace_summaries import summarise_traces
 from auditor.store.codec import encode_calls
@@ -64,7 +64,7 @@ def _idle(project: Project, point: str) -> timedelta:
     return timezone.now() - last if last else timedelta.max
 
 
-def _on_record(finding: Finding) -> Block | None:
+def _on_record(finding: Finding) -> Exposure | None:
     """When no stored decision is exposed. A resolved finding keeps its counts, but cites only what is left."""
     exposure = finding.exposure
     if not exposure or finding.state != Finding.State.RESOLVED:

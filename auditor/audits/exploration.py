@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from auditor.core.clock import EARLIEST, LATEST
 from auditor.core.events import canonical_json
+from auditor.core.results.document import StoredBlocks
 from auditor.store.configs import latest_version
 from auditor.store.jobs import Claim, Job, Kind, enqueue
 from auditor.store.models import Exploration, Lane, Project
@@ -48,7 +49,8 @@ def ask(project: Project, question: Question) -> Exploration:
 
 def explore(project: Project, claim: Claim) -> None:
     asked = project.explorations.filter(key=claim.job.subject)
-    started, blocks = timezone.now(), {}
+    started = timezone.now()
+    blocks: StoredBlocks = {}
     if found := asked.first():
         question = msgspec.convert(found.question, Question)
         is_bounded = question.start is not None or question.end is not None
@@ -59,4 +61,4 @@ def explore(project: Project, claim: Claim) -> None:
             panel_size=question.size,
         ).measured.blocks()
     with claim.finishing():
-        asked.update(blocks={name: block for name, block in blocks.items() if block}, answered_at=started)
+        asked.update(blocks=blocks, answered_at=started)

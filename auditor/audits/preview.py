@@ -7,11 +7,11 @@ from auditor.alerts.waivers import waivers_of
 from auditor.audits.lineup import stored_calls
 from auditor.core.config import Config
 from auditor.core.document import worst_first
-from auditor.core.estimates import Block
 from auditor.core.history import History
 from auditor.core.lineup.evidence import AWAITING_TRAFFIC
 from auditor.core.lineup.seats import CONFIGURATION
 from auditor.core.point_audit import PointAudit
+from auditor.core.results.findings import Finding as FindingData
 from auditor.core.waivers import with_waiver
 from auditor.store.models import Finding, Lane, Project
 from auditor.store.results import now
@@ -19,16 +19,16 @@ from auditor.store.results import now
 
 @dataclass(frozen=True)
 class Preview:
-    opens: list[Block]
-    closes: list[Block]
-    awaits_traffic: list[Block]
-    stays: list[Block]
+    opens: list[FindingData]
+    closes: list[FindingData]
+    awaits_traffic: list[FindingData]
+    stays: list[FindingData]
 
 
 def preview(project: Project, config: Config) -> Preview:
     """Findings that rest on statistics are taken to stay: they are measured again after saving."""
     stored = list(project.findings.exclude(state=Finding.State.RESOLVED))
-    after: dict[str, Block] = {}
+    after: dict[str, FindingData] = {}
     for point in {*config.points, *project.results.values_list("point", flat=True)}:
         history = History(point, [], config, now())
         lineup, declared = PointAudit(

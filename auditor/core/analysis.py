@@ -7,12 +7,17 @@ from auditor.core.config import Component
 from auditor.core.corroboration import PromotedFact, corroboration_block, promoted_facts
 from auditor.core.coverage import coverage_block
 from auditor.core.criteria import by_question, some_vote
-from auditor.core.estimates import Block
 from auditor.core.events import JUDGE, KINDS, Canary, Verdict
 from auditor.core.experiments.block import experiments_block
 from auditor.core.history import History
 from auditor.core.repair.block import repair_block
 from auditor.core.repair.loops import Loop, find_loops
+from auditor.core.results.coverage import Activity
+from auditor.core.results.document import StoredBlocks
+from auditor.core.results.experiments import PointExperiment
+from auditor.core.results.panel import Panel
+from auditor.core.results.repair import RepairLoops
+from auditor.core.results.watchdog import Supervision
 from auditor.core.silence import next_silence
 from auditor.core.watchdog.block import watchdog_block
 from auditor.core.watchdog.loops import ToolLoop, find_tool_loops
@@ -49,7 +54,7 @@ class Analysis:
         return find_loops(self.history)
 
     @cached_property
-    def repair(self) -> Block | None:
+    def repair(self) -> RepairLoops | None:
         return repair_block(self.history, self.loops)
 
     @cached_property
@@ -57,7 +62,7 @@ class Analysis:
         return find_tool_loops(self.history)
 
     @cached_property
-    def watchdog(self) -> Block | None:
+    def watchdog(self) -> Supervision | None:
         return watchdog_block(self.history, self.tool_loops)
 
     @cached_property
@@ -65,7 +70,7 @@ class Analysis:
         return promoted_facts(self.history)
 
     @cached_property
-    def panel(self) -> Block | None:
+    def panel(self) -> Panel | None:
         if not self.history.of(Verdict):
             return None
         # Imported late, so that auditing a configuration never loads numpy.
@@ -74,9 +79,9 @@ class Analysis:
         from auditor.core.panel.criteria import criteria_blocks
 
         panel = panel_block(self.history, self.panel_size, self.questions)
-        if panel and self.history.criteria:
-            panel |= criteria_blocks(self.history)
-        return panel and panel | judge_blocks(self.questions)
+        if panel is None:
+            return None
+        return {**panel, **criteria_blocks(self.history), **judge_blocks(self.questions)}
 
     @cached_property
     def questions(self) -> History:
@@ -91,31 +96,37 @@ class Analysis:
         return self.history.unsure
 
     @cached_property
-    def experiments(self) -> Block | None:
+    def experiments(self) -> dict[str, PointExperiment] | None:
         return experiments_block(self.history, self._canaries)
 
     @property
-    def run_experiments(self) -> Block:
+    def run_experiments(self) -> dict[str, PointExperiment]:
         """Those with outputs here, and not only canaries."""
         return {name: one for name, one in (self.experiments or {}).items() if one["arms"]}
 
     @property
-    def activity(self) -> Block | None:
+    def activity(self) -> Activity | None:
         traces = self.history.traces
         if not traces:
             return None
         envs = sorted({event.env for event in self.history.events.forms if event.env})
         return {"events": len(self.history.work), "traces": len(traces), "envs": envs}
 
-    def blocks(self) -> dict[str, Block | None]:
-        return {
-            "activity": self.activity,
-            "coverage": coverage_block(self.history),
-            "panel": self.panel,
-            "repair": self.repair,
-            "corroboration": corroboration_block(self.history, self.facts),
-            "watchdog": self.watchdog,
-        }
+    def blocks(self) -> StoredBlocks:
+        blocks: StoredBlocks = {}
+        if activity := self.activity:
+            blocks["activity"] = activity
+        if coverage := coverage_block(self.history):
+            blocks["coverage"] = coverage
+        if self.panel:
+            blocks["panel"] = self.panel
+        if self.repair:
+            blocks["repair"] = self.repair
+        if corroboration := corroboration_block(self.history, self.facts):
+            blocks["corroboration"] = corroboration
+        if self.watchdog:
+            blocks["watchdog"] = self.watchdog
+        return blocks
 
     @cached_property
     def latest(self) -> int | None:

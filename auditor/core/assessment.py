@@ -1,17 +1,18 @@
 """Runs rules on a point and writes their answers in the form of the result document."""
 
 import hashlib
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from auditor.core.analysis import Analysis
 from auditor.core.clock import to_rfc3339
 from auditor.core.config import RuleConfig
-from auditor.core.estimates import Block
 from auditor.core.events import canonical_json
 from auditor.core.lineup.block import models_block
 from auditor.core.lineup.seats import Lineup
+from auditor.core.results.document import StoredBlocks
+from auditor.core.results.findings import Finding, NotAssessed
 from auditor.core.rules.base import CannotTell, Hit, Rule, located
 from auditor.core.rules.registry import ANALYSIS_RULES, LINEUP_RULES
 
@@ -20,9 +21,9 @@ S = TypeVar("S", Lineup, Analysis)
 
 @dataclass
 class Assessment:
-    blocks: dict[str, Any] = field(default_factory=dict)
-    findings: list[Block] = field(default_factory=list)
-    not_assessed: list[Block] = field(default_factory=list)
+    blocks: StoredBlocks = field(default_factory=StoredBlocks)
+    findings: list[Finding] = field(default_factory=list)
+    not_assessed: list[NotAssessed] = field(default_factory=list)
     assessed: list[str] = field(default_factory=list)
     # The traces behind each finding, by its id.
     traces: dict[str, Collection[str]] = field(default_factory=dict)
@@ -33,7 +34,8 @@ def finding_id(rule: str, point: str, cause: str) -> str:
 
 
 def assess_lineup(lineup: Lineup) -> Assessment:
-    return _assess(((rule, lineup) for rule in LINEUP_RULES), {"models": models_block(lineup)})
+    models = models_block(lineup)
+    return _assess(((rule, lineup) for rule in LINEUP_RULES), {"models": models} if models else {})
 
 
 def assess_analysis(analysis: Analysis, whole: Analysis | None = None) -> Assessment:
@@ -42,11 +44,14 @@ def assess_analysis(analysis: Analysis, whole: Analysis | None = None) -> Assess
     pairs = (
         (rule, whole if rule.incident or rule.topic == "experiments" else analysis) for rule in ANALYSIS_RULES
     )
-    return _assess(pairs, analysis.blocks() | {"experiments": whole.experiments})
+    blocks = analysis.blocks()
+    if whole.experiments:
+        blocks["experiments"] = whole.experiments
+    return _assess(pairs, blocks)
 
 
-def _assess(pairs: Iterable[tuple[Rule[S], S]], blocks: Mapping[str, Block | None]) -> Assessment:
-    assessment = Assessment({name: block for name, block in blocks.items() if block is not None})
+def _assess(pairs: Iterable[tuple[Rule[S], S]], blocks: StoredBlocks) -> Assessment:
+    assessment = Assessment(blocks)
     for rule, subject in pairs:
         if not rule.applies(subject):
             continue
@@ -65,18 +70,18 @@ def _assess(pairs: Iterable[tuple[Rule[S], S]], blocks: Mapping[str, Block | Non
             assessment.traces[finding_id(rule.id, subject.point, hit.cause)] = hit.traces or hit.evidence.get(
                 "traces", ()
             )
-        assessment.not_assessed += [
-            {"rule": rule.id, "point": subject.point, "reason": doubt.reason}
-            | ({"components": sorted(set(doubt.components))} if doubt.components else {})
-            for doubt in doubts
-        ]
+        for doubt in doubts:
+            gap: NotAssessed = {"rule": rule.id, "point": subject.point, "reason": doubt.reason}
+            if doubt.components:
+                gap["components"] = sorted(set(doubt.components))
+            assessment.not_assessed.append(gap)
         if not doubts:
             assessment.assessed.append(rule.id)
     return assessment
 
 
-def _finding(rule: Rule[S], point: str, hit: Hit, settings: RuleConfig) -> Block:
-    evidence = dict(hit.evidence)
+def _finding(rule: Rule[S], point: str, hit: Hit, settings: RuleConfig) -> Finding:
+    evidence = hit.evidence.copy()
     if hit.at:
         evidence["location"] = located(hit.at)
     if hit.latest is not None:
@@ -93,4 +98,5 @@ def _finding(rule: Rule[S], point: str, hit: Hit, settings: RuleConfig) -> Block
         "summary": hit.summary,
         "remedy": hit.remedy,
         "evidence": evidence,
+        "waived": False,
     }

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from auditor.core.clock import to_rfc3339
-from auditor.core.estimates import Block
 from auditor.core.events import Promotion
 from auditor.core.history import History
 from auditor.core.identity import Identity
 from auditor.core.resolution import is_code
+from auditor.core.results.corroboration import Corroboration, FactSupport
 
 # Worst first.
 THIN, UNKNOWN, ONE_MODEL, SOUND = STANDINGS = ("thin", "unknown", "one_model", "sound")
@@ -59,7 +59,7 @@ def _reaches(names: Sequence[str], required: int) -> bool | None:
     return None if distinct + names.count("") >= required else False
 
 
-def corroboration_block(history: History, facts: Sequence[PromotedFact]) -> Block | None:
+def corroboration_block(history: History, facts: Sequence[PromotedFact]) -> Corroboration | None:
     if not facts:
         return None
     ordered = sorted(
@@ -75,7 +75,7 @@ def corroboration_block(history: History, facts: Sequence[PromotedFact]) -> Bloc
     }
 
 
-def _row(fact: PromotedFact) -> Block:
+def _row(fact: PromotedFact) -> FactSupport:
     promotion = fact.promotion
     return {
         "item": promotion.item,

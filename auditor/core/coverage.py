@@ -1,17 +1,20 @@
 """What was read at a point and what was not: its model calls, and what became of each verdict."""
 
 from collections import Counter
+from collections.abc import Mapping
+from typing import get_args
 
 from auditor.core.cautions import cautions
 from auditor.core.columns.rows import Rows
-from auditor.core.estimates import Block
 from auditor.core.events import JUDGE, NO_MODEL, ROLES, Event, Output, Promotion, Tool, Verdict, Watchdog
 from auditor.core.history import History
 from auditor.core.prose import counted
+from auditor.core.results.coverage import Coverage, StepCoverage, VerdictCount, VerdictCounts
+from auditor.core.results.document import Point
 from auditor.core.vocabulary import FAIL, PASS, Vocabulary, is_blank, is_missing
 
 # Each verdict is counted as one of these. `other` is a class or a bare score.
-VERDICT_COUNTS = ("passed", "failed", "other", "unread", "errors", "unrecorded")
+VERDICT_COUNTS: tuple[VerdictCount, ...] = get_args(VerdictCount)
 # The part of a step whose work no judge saw.
 ASIDE = "aside"
 # The rules whose silence would most readily be taken for a pass where no judge was found.
@@ -34,19 +37,18 @@ def model_calls(event: Event) -> int:
     return int(bool(model and model.casefold() != NO_MODEL and event.role and not isinstance(event, Tool)))
 
 
-def coverage_block(history: History) -> Block | None:
+def coverage_block(history: History) -> Coverage | None:
     acts = history.work.where(lambda event: event.role and (event.calls or not isinstance(event, Tool)))
     steps = acts.by(lambda event: event.component)
     if not steps:
         return None
     components = {name: _step(steps[name], history) for name in sorted(steps)}
-    block: Block = {
+    totals = {name: sum(step.get(name, 0) for step in components.values()) for name in VERDICT_COUNTS}
+    block: Coverage = {
         "calls": sum(step["calls"] for step in components.values()),
         "steps": sum(step["calls"] > 0 for step in components.values()),
-        **{
-            name: sum(step.get(name, 0) for step in components.values())
-            for name in ("verdicts", *VERDICT_COUNTS)
-        },
+        # mypy asks for the optional keys, which are added below.
+        **_verdict_counts(totals),  # type: ignore[typeddict-item]
         "components": components,
     }
     if found := cautions(history):
@@ -56,23 +58,27 @@ def coverage_block(history: History) -> Block | None:
     return block
 
 
-def _step(events: Rows[Event], history: History) -> Block:
+def _step(events: Rows[Event], history: History) -> StepCoverage:
     roles = {event.role for event in events.forms if not (isinstance(event, Output) and event.aside)}
-    step: Block = {
+    step: StepCoverage = {
         "roles": [role for role in ROLES if role in roles] or [ASIDE],
         "calls": _calls(events),
     }
     if verdicts := events.of(Verdict):
         counts = verdicts.tally(lambda verdict: _counted_as(verdict, history.vocabulary))
-        step |= {
-            "verdicts": len(verdicts),
-            **{name: counts[name] for name in VERDICT_COUNTS},
-            "read_as": _ranked(
-                verdicts.tally(lambda one: None if is_missing(one) else one.reading or "stated")
-            ),
-            "unread_because": _ranked(verdicts.tally(lambda one: one.unread)),
-        }
+        step.update(_verdict_counts(counts))
+        step["read_as"] = _ranked(
+            verdicts.tally(lambda one: None if is_missing(one) else one.reading or "stated")
+        )
+        step["unread_because"] = _ranked(verdicts.tally(lambda one: one.unread))
     return step
+
+
+def _verdict_counts(counts: Mapping[VerdictCount, int]) -> VerdictCounts:
+    named: VerdictCounts = {"verdicts": sum(counts.values())}
+    for name in VERDICT_COUNTS:
+        named[name] = counts[name]
+    return named
 
 
 def _calls(events: Rows[Event]) -> int:
@@ -85,7 +91,7 @@ def _ranked(words: Counter[str | None]) -> dict[str, int]:
     )
 
 
-def _counted_as(verdict: Verdict, vocabulary: Vocabulary) -> str:
+def _counted_as(verdict: Verdict, vocabulary: Vocabulary) -> VerdictCount:
     answer = vocabulary.answer(verdict)
     if answer in (PASS, FAIL):
         return "passed" if answer == PASS else "failed"
@@ -123,7 +129,7 @@ def _question(acts: Rows[Event], steps: int) -> str:
     return f"{_WHICH_STEP} {_SET_ITS_ROLE}"
 
 
-def missing_judge(point: Block) -> str | None:
+def missing_judge(point: Point) -> str | None:
     """Why the rules on judges say nothing of a point in the result document, and what would settle it."""
     coverage, seats = point.get("coverage", {}), point.get("models", {}).get("seats", ())
     if "question" not in coverage or any(seat["role"] == JUDGE for seat in seats):

@@ -2,35 +2,42 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from typing import Final
 
 from auditor.core.assessment import Assessment
 from auditor.core.clock import to_rfc3339
 from auditor.core.config import Config
 from auditor.core.coverage import JUDGE_RULES, missing_judge
-from auditor.core.estimates import Block
 from auditor.core.events import EVERY_POINT, Canary, Event
 from auditor.core.experiments.block import project_experiments
 from auditor.core.history import History
 from auditor.core.point_audit import PointAudit
 from auditor.core.prose import counted, listed
+from auditor.core.results.document import Blocks, Point, ResultDocument
+from auditor.core.results.experiments import PointExperiment
+from auditor.core.results.findings import Exposure, Finding, NotAssessed
 from auditor.core.rules.base import rank
 from auditor.core.waivers import with_waiver
 
-FORMAT = 1
+FORMAT: Final = 1
 
 
-def worst_first(finding: Block) -> tuple[bool, int, str, str, str]:
+def worst_first(finding: Finding) -> tuple[bool, int, str, str, str]:
     return finding["waived"], -rank(finding["severity"]), finding["point"], finding["rule"], finding["cause"]
 
 
 def build_document(
-    parts: Iterable[tuple[str, Assessment]], findings: Iterable[Block], config: Config, now: int
-) -> Block:
-    points: dict[str, Block] = {}
-    not_assessed = []
+    parts: Iterable[tuple[str, Assessment]], findings: Iterable[Finding], config: Config, now: int
+) -> ResultDocument:
+    points: dict[str, Point] = {}
+    experiments: dict[str, dict[str, PointExperiment]] = {}
+    not_assessed: list[NotAssessed] = []
     for point, part in sorted(parts, key=lambda pair: pair[0]):
         entry = points.setdefault(point, {"assessed": []})
-        entry.update(part.blocks, assessed=sorted(entry["assessed"] + part.assessed))
+        blocks = part.blocks.copy()
+        experiments.setdefault(point, {}).update(blocks.pop("experiments", {}))
+        shown: Blocks = blocks
+        points[point] = {**entry, **shown, "assessed": sorted(entry["assessed"] + part.assessed)}
         not_assessed += part.not_assessed
     # Only here do the seats, which outlast a window, meet the count of calls.
     not_assessed += [
@@ -39,7 +46,6 @@ def build_document(
         if (reason := missing_judge(point))
         for rule in JUDGE_RULES
     ]
-    experiments = {name: point.pop("experiments", {}) for name, point in points.items()}
     return {
         "format": FORMAT,
         "as_of": to_rfc3339(now),
@@ -53,7 +59,7 @@ def build_document(
     }
 
 
-def _warnings(points: dict[str, Block]) -> Iterator[str]:
+def _warnings(points: dict[str, Point]) -> Iterator[str]:
     envs = sorted({env for point in points.values() for env in point.get("activity", {}).get("envs", ())})
     if len(envs) > 1:
         yield f"Events come from the environments {listed(envs)}, and are pooled. Use one project for each."
@@ -67,15 +73,18 @@ def _warnings(points: dict[str, Block]) -> Iterator[str]:
             )
 
 
-def with_exposure(finding: Block, exposure: Block | None) -> Block:
+def with_exposure(finding: Finding, exposure: Exposure | None) -> Finding:
     if not exposure:
         return finding
     evidence = finding["evidence"]
-    examples = {name: evidence.get(name) or exposure[name] for name in ("events", "traces")}
-    return {**finding, "evidence": {**evidence, **examples, "exposure": exposure}}
+    events, traces = (
+        evidence.get("events") or exposure["events"],
+        evidence.get("traces") or exposure["traces"],
+    )
+    return {**finding, "evidence": {**evidence, "events": events, "traces": traces, "exposure": exposure}}
 
 
-def audit(events: Iterable[Event], config: Config, now: int) -> Block:
+def audit(events: Iterable[Event], config: Config, now: int) -> ResultDocument:
     """Audit everything given, as a finished record: no window, and every loop has ended."""
     by_point: dict[str, list[Event]] = defaultdict(list)
     for event in events:

@@ -5,6 +5,7 @@ from typing import Any
 
 from auditor.core.results.estimate import Estimate as Estimate
 
+# For what has no type of its own, such as a row of a template. Results have theirs in `auditor.core.results`.
 Block = dict[str, Any]
 
 Z = 1.96

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 
-from auditor.core.estimates import Block
 from auditor.core.prose import counted
+from auditor.core.results.document import ResultDocument
 from auditor.core.rules.base import rank
 
 NEVER = "never"
 
 
-def gate_failures(document: Block, fail_on: str, required: Iterable[str] = ()) -> list[str]:
+def gate_failures(document: ResultDocument, fail_on: str, required: Iterable[str] = ()) -> list[str]:
     """The reasons why it does not pass."""
     failures = []
     if fail_on != NEVER:

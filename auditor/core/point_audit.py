@@ -6,12 +6,13 @@ from functools import cached_property
 
 from auditor.core.analysis import Analysis
 from auditor.core.assessment import Assessment, assess_analysis, assess_lineup
-from auditor.core.estimates import Block
 from auditor.core.events import Canary
 from auditor.core.history import History
 from auditor.core.lineup.calls import Call, latest_calls
 from auditor.core.lineup.exposure import Exposure, find_exposures
 from auditor.core.lineup.seats import Lineup
+from auditor.core.results.coverage import Window
+from auditor.core.results.findings import Finding
 from auditor.core.window import between, recent
 
 
@@ -35,7 +36,7 @@ class PointAudit:
     known_calls: list[Call] | None = None
 
     @cached_property
-    def _cut(self) -> tuple[History, Block | None]:
+    def _cut(self) -> tuple[History, Window | None]:
         if self.period:
             return between(self.history, *self.period), None
         return (self.history, None) if self.window is None else recent(self.history, self.window)
@@ -76,7 +77,7 @@ class PointAudit:
     def parts(self) -> list[Assessment]:
         return [self.lineup, self.analysis]
 
-    def exposures(self, earlier: Mapping[str, Block] | None = None) -> dict[str, Exposure]:
+    def exposures(self, earlier: Mapping[str, Finding] | None = None) -> dict[str, Exposure]:
         """Of the findings on shared models. `earlier` adds findings, by id, that may no longer be raised."""
         findings = {**(earlier or {}), **{one["id"]: one for one in self.lineup.findings}}
         paths = {key: one["evidence"].get("paths", []) for key, one in findings.items()}

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 from auditor.core.clock import to_rfc3339
 from auditor.core.config import Waiver
-from auditor.core.estimates import Block
 from auditor.core.identity import identify
+from auditor.core.results.findings import Finding, WaiverTerms
 from auditor.core.rules.base import located
 
 
-def covers(waiver: Waiver, finding: Block) -> bool:
+def covers(waiver: Waiver, finding: Finding) -> bool:
     models = {*waiver.models, *(identify(name).key for name in waiver.models)}
     return (
         waiver.rule == finding["rule"]
@@ -19,7 +19,7 @@ def covers(waiver: Waiver, finding: Block) -> bool:
     )
 
 
-def describe_waiver(waiver: Waiver) -> Block:
+def describe_waiver(waiver: Waiver) -> WaiverTerms:
     return {
         "reason": waiver.reason,
         "until": None if waiver.until is None else to_rfc3339(waiver.until),
@@ -28,16 +28,15 @@ def describe_waiver(waiver: Waiver) -> Block:
     }
 
 
-def with_waiver(finding: Block, waivers: Iterable[Waiver], now: int) -> Block:
+def with_waiver(finding: Finding, waivers: Iterable[Waiver], now: int) -> Finding:
     """The finding with `waived` set, and the waiver that covers it or that last did."""
-    finding = {key: value for key, value in finding.items() if key not in ("waiver", "expired_waiver")}
+    finding = finding.copy()
+    finding.pop("waiver", None)
+    finding.pop("expired_waiver", None)
     covering = [waiver for waiver in waivers if covers(waiver, finding)]
     if not covering:
         return {**finding, "waived": False}
     longest = max(covering, key=lambda waiver: float("inf") if waiver.until is None else waiver.until)
-    in_force = longest.until is None or now < longest.until
-    return {
-        **finding,
-        "waived": in_force,
-        "waiver" if in_force else "expired_waiver": describe_waiver(longest),
-    }
+    if longest.until is None or now < longest.until:
+        return {**finding, "waived": True, "waiver": describe_waiver(longest)}
+    return {**finding, "waived": False, "expired_waiver": describe_waiver(longest)}

@@ -3,9 +3,9 @@
 from auditor.core.clock import CLOCK_SKEW, to_rfc3339
 from auditor.core.columns import Array, np
 from auditor.core.columns.segments import ABSENT
-from auditor.core.estimates import Block
 from auditor.core.events import Event, Label
 from auditor.core.history import History
+from auditor.core.results.coverage import Window
 
 
 def has_odd_time(event: Event, now: int) -> bool:
@@ -39,7 +39,7 @@ def between(history: History, start: int, end: int) -> History:
     return History(history.point, events[kept], history.config, history.now, all_ended=history.all_ended)
 
 
-def recent(history: History, length: int) -> tuple[History, Block | None]:
+def recent(history: History, length: int) -> tuple[History, Window | None]:
     """The window up to the latest event that is not in the future, and what it leaves out, if anything."""
     if not history.work:
         return history, None

@@ -3,19 +3,25 @@
 from collections.abc import Iterator
 
 from auditor.core.clock import parse_time
-from auditor.core.estimates import Block
+from auditor.core.results.findings import Finding
+from auditor.core.results.report import AuditReport, Changes, FindingChange
 
-_COMPARED = ("number", "range", "config_version", "product_version")
 
-
-def changes_since(previous: Block, report: Block) -> Block:
+def changes_since(previous: AuditReport, report: AuditReport) -> Changes:
     """`previous` may come from an earlier release, so only keys that every report has are read."""
     before, after = (
         {(figure["point"], figure["label"]): figure["text"] for figure in one["headlines"]}
         for one in (previous, report)
     )
+    record = previous["report"]
     return {
-        "since": {"as_of": previous["as_of"], **{key: previous["report"][key] for key in _COMPARED}},
+        "since": {
+            "as_of": previous["as_of"],
+            "number": record["number"],
+            "range": record["range"],
+            "config_version": record["config_version"],
+            "product_version": record["product_version"],
+        },
         "findings": list(_findings(previous, report)),
         "figures": [
             {"point": key[0], "label": key[1], "before": before.get(key), "after": after.get(key)}
@@ -27,9 +33,15 @@ def changes_since(previous: Block, report: Block) -> Block:
     }
 
 
-def _findings(previous: Block, report: Block) -> Iterator[Block]:
-    def entry(finding: Block, change: str) -> Block:
-        return {key: finding[key] for key in ("id", "rule", "point", "severity")} | {"change": change}
+def _findings(previous: AuditReport, report: AuditReport) -> Iterator[FindingChange]:
+    def entry(finding: Finding, change: str) -> FindingChange:
+        return {
+            "id": finding["id"],
+            "rule": finding["rule"],
+            "point": finding["point"],
+            "severity": finding["severity"],
+            "change": change,
+        }
 
     earlier = {finding["id"]: finding for finding in previous["findings"]}
     known_resolved = {finding["id"]: finding.get("resolved_at") for finding in previous["resolved"]}

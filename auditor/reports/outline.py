@@ -4,8 +4,10 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
-from auditor.core.estimates import Block
 from auditor.core.plain import printable, shorten
+from auditor.core.results.document import Point
+from auditor.core.results.experiments import Experiment
+from auditor.core.results.report import AuditReport
 from auditor.reports.chapters import appendices, changes, findings, summary
 from auditor.reports.layout import Chapter, Chart, Section, Text
 from auditor.reports.phrases import minute_text, span_text
@@ -27,7 +29,7 @@ class Outline:
     chapters: list[Chapter]
 
 
-def outline(report: Block) -> Outline:
+def outline(report: AuditReport) -> Outline:
     report = _harmless(report)
     record = report["report"]
     points = [_point(name, point) for name, point in report["points"].items()]
@@ -62,13 +64,13 @@ def _for_print(section: Section) -> Section:
     return replace(section, method="", parts=[part for part in section.parts if part not in titles])
 
 
-def _point(name: str, point: Block) -> Chapter:
+def _point(name: str, point: Point) -> Chapter:
     sections = [section for topic in topics_of(point) for section in topic.sections(point[topic.id])]
     nothing = Section("", "Nothing is declared or recorded here in the time that this report covers.")
     return Chapter(f"Decision point: {shorten(name, 160)}", sections or [nothing])
 
 
-def _experiment(name: str, experiment: Block) -> Chapter:
+def _experiment(name: str, experiment: Experiment) -> Chapter:
     mark = experiment.get("invalid")
     notice = [Section("", experiments.invalid_text(mark))] if mark else []
     title = f"Experiment: {shorten(name, 160)}{' (invalid)' if mark else ''}"

@@ -3,9 +3,10 @@
 import hashlib
 import json
 import re
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from auditor.core.estimates import Block
+from auditor.core.results.report import AuditReport
 
 _BLANK = "0" * 64
 _SEAL = re.compile(rb"byzantine-auditor-seal content=([0-9a-f]{64}) file=([0-9a-f]{64})")
@@ -27,12 +28,12 @@ def sha256(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def content_hash(report: Block) -> str:
+def content_hash(report: Mapping[str, object]) -> str:
     content = {key: value for key, value in report.items() if key != "sha256"}
     return sha256(json.dumps(content, sort_keys=True, separators=(",", ":"), allow_nan=False).encode())
 
 
-def sealed(report: Block, before: bytes, after: bytes) -> bytes:
+def sealed(report: AuditReport, before: bytes, after: bytes) -> bytes:
     """A file with a seal between its two parts. The seal hashes every byte, its own digits taken as zeros."""
 
     def whole(digits: str) -> bytes:
@@ -58,7 +59,7 @@ def check(file: bytes) -> Check:
 def _check_json(file: bytes) -> Check:
     repeats = []
 
-    def to_dict(pairs: list[tuple[str, Any]]) -> Block:
+    def to_dict(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         # A reader would see the first of two equal keys, and the hash only the second.
         block = dict(pairs)
         repeats.append(len(block) < len(pairs))

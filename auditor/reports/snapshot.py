@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
+from typing import Unpack
 
 import msgspec
 
 from auditor import __version__
 from auditor.core.clock import to_rfc3339
 from auditor.core.config import Config, RuleConfig, Waiver
-from auditor.core.estimates import Block
 from auditor.core.events import Event
+from auditor.core.results.document import ResultDocument
+from auditor.core.results.findings import Finding
+from auditor.core.results.report import AuditReport, EventSpan, ListedWaiver, ReportDetails, ReportRecord
 from auditor.core.rules.registry import RULES
 from auditor.core.waivers import covers, describe_waiver
 from auditor.reports.changes import changes_since
@@ -22,24 +25,24 @@ EXCERPT_CHARS = 600
 FindEvent = Callable[[str], Event | None]
 
 
-def event_span(times: Iterable[int]) -> Block:
+def event_span(times: Iterable[int]) -> EventSpan:
     known = list(times)
     first, last = (to_rfc3339(end(known)) if known else None for end in (min, max))
     return {"count": len(known), "from": first, "to": last}
 
 
 def make_report(
-    document: Block,
+    document: ResultDocument,
     subject: str,
     config: Config,
     *,
-    resolved: Sequence[Block] = (),
+    resolved: Sequence[Finding] = (),
     quote: FindEvent | None = None,
-    previous: Block | None = None,
-    **details: object,
-) -> Block:
+    previous: AuditReport | None = None,
+    **details: Unpack[ReportDetails],
+) -> AuditReport:
     """Events' text is quoted only when `quote` is given."""
-    record = {
+    record: ReportRecord = {
         "subject": subject,
         "number": None,
         "simulated": False,
@@ -53,14 +56,16 @@ def make_report(
         "config_version": None,
         "range": None,
         "events": None,
-        "supersedes": previous and {"number": previous["report"]["number"], "sha256": previous["sha256"]},
+        "supersedes": {"number": previous["report"]["number"], "sha256": previous["sha256"]}
+        if previous
+        else None,
         "quotes_events": quote is not None,
         **details,
     }
-    report = {
+    report: AuditReport = {
         **document,
         "report": record,
-        "resolved": resolved,
+        "resolved": list(resolved),
         "waivers": list(_waivers(document, config.waivers)),
         "excerpts": dict(_excerpts([*document["findings"], *resolved], quote)) if quote else {},
         "headlines": [
@@ -68,27 +73,39 @@ def make_report(
             for name, point in document["points"].items()
             for _, figure in headline_figures(point)
         ],
+        "changes": None,
+        "sha256": "",
     }
     report["changes"] = changes_since(previous, report) if previous else None
     # Hashed as a reader of the JSON will get it.
-    content: Block = msgspec.json.decode(msgspec.json.encode(report))
+    content: AuditReport = msgspec.json.decode(msgspec.json.encode(report))
     return {**content, "sha256": content_hash(content)}
 
 
-def _waivers(document: Block, configured: Sequence[Waiver]) -> Iterator[Block]:
+def _waivers(document: ResultDocument, configured: Sequence[Waiver]) -> Iterator[ListedWaiver]:
     for finding in document["findings"]:
         if waiver := finding.get("waiver") or finding.get("expired_waiver"):
             status = "in force" if finding["waived"] else "expired"
-            about = {"rule": finding["rule"], "point": finding["point"], "finding": finding["id"]}
-            yield {**about, "status": status, **waiver}
+            yield {
+                "rule": finding["rule"],
+                "point": finding["point"],
+                "finding": finding["id"],
+                "status": status,
+                **waiver,
+            }
     for one in configured:
         in_scope = one.point is None or one.point in document["points"]
         if in_scope and not any(covers(one, finding) for finding in document["findings"]):
-            about = {"rule": one.rule, "point": one.point, "finding": None}
-            yield {**about, "status": "unused", **describe_waiver(one)}
+            yield {
+                "rule": one.rule,
+                "point": one.point,
+                "finding": None,
+                "status": "unused",
+                **describe_waiver(one),
+            }
 
 
-def _excerpts(findings: list[Block], find: FindEvent) -> Iterator[tuple[str, str]]:
+def _excerpts(findings: list[Finding], find: FindEvent) -> Iterator[tuple[str, str]]:
     for finding in findings:
         events = filter(None, map(find, finding["evidence"].get("events", ())))
         texts = ((event.id, event.text) for event in events if event.text)

@@ -3,31 +3,32 @@
 from collections import Counter
 
 from auditor.core.coverage import missing_judge
-from auditor.core.estimates import Block
 from auditor.core.plain import shorten
 from auditor.core.prose import counted, listed
+from auditor.core.results.document import Point, ResultDocument
+from auditor.core.results.findings import Finding
 from auditor.core.rules.base import SEVERITIES
 
 SIMULATED = "Simulated data: no model was called, and the figures say nothing about the models named."
 EMPTY_RANGE = "No event lies in the range, so nothing was measured."
 
 
-def live_findings(document: Block) -> list[Block]:
+def live_findings(document: ResultDocument) -> list[Finding]:
     return [finding for finding in document["findings"] if not finding["waived"]]
 
 
-def checks_made(point: Block) -> set[str]:
+def checks_made(point: Point) -> set[str]:
     """That a model's name is known clears nothing."""
     return set(point["assessed"]) - {"unresolved-model"}
 
 
-def verdict_sentence(document: Block) -> str:
+def verdict_sentence(document: ResultDocument) -> str:
     sentence = _findings_sentence(document)
     # Alone, "no open findings" would read as a pass.
     return f"{EMPTY_RANGE} {sentence}" if EMPTY_RANGE in document["warnings"] else sentence
 
 
-def _findings_sentence(document: Block) -> str:
+def _findings_sentence(document: ResultDocument) -> str:
     live, points = live_findings(document), counted(len(document["points"]), "decision point")
     if not document["points"]:
         return "Not assessed: there is no decision point, and no model call or verdict to audit."
@@ -47,7 +48,7 @@ def _named(points: list[str]) -> str:
     return listed((shorten(point, 40) for point in points), most=3)
 
 
-def _quiet_sentence(document: Block, unjudged: list[str]) -> str:
+def _quiet_sentence(document: ResultDocument, unjudged: list[str]) -> str:
     """ "No open findings" is said only of the points at which something was checked."""
     points = document["points"]
     unchecked = [name for name, point in points.items() if not checks_made(point) and name not in unjudged]

@@ -8,8 +8,10 @@ from auditor.core.assessment import Assessment
 from auditor.core.clock import from_datetime
 from auditor.core.coverage import no_event_warning, only_labels_warning
 from auditor.core.document import build_document, with_exposure
-from auditor.core.estimates import Block
 from auditor.core.events import Label
+from auditor.core.results.document import ResultDocument
+from auditor.core.results.experiments import Invalidation
+from auditor.core.results.findings import Finding as FindingData
 from auditor.readers.inferences import with_inferences
 from auditor.readers.records import Caveat
 from auditor.store.configs import current_config
@@ -26,16 +28,20 @@ def now() -> int:
     return from_datetime(timezone.now())
 
 
-def describe_finding(finding: Finding) -> Block:
+def describe_finding(finding: Finding) -> FindingData:
     return with_exposure(finding.data, finding.exposure) | {"state": finding.state}
 
 
-def with_invalidations(project: Project, document: Block) -> Block:
+def with_invalidations(project: Project, document: ResultDocument) -> ResultDocument:
     for mark in (
         project.invalidations.filter(lifted_at=None).order_by("id") if document["experiments"] else ()
     ):
         if mark.experiment in document["experiments"]:
-            terms = {"reason": mark.reason, "replaced_by": mark.replaced_by or None, "author": mark.author}
+            terms: Invalidation = {
+                "reason": mark.reason,
+                "replaced_by": mark.replaced_by or None,
+                "author": mark.author,
+            }
             document["experiments"][mark.experiment]["invalid"] = terms
     return document
 
@@ -57,7 +63,7 @@ def unused_input(project: Project) -> list[str]:
     return warnings
 
 
-def result_document(project: Project, points: Iterable[str] | None = None) -> Block:
+def result_document(project: Project, points: Iterable[str] | None = None) -> ResultDocument:
     results = project.results.defer("calls", "queues", "facets")
     findings = project.findings.exclude(state=Finding.State.RESOLVED)
     if points is not None:

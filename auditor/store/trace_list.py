@@ -104,7 +104,11 @@ def save_trace_list(
                 (name, point, at, sets.ids[tags], *rest) for at, name, row, tags, *rest in batch if not row
             ]
             insert_new("store_trace", {"project_id": project_id}, _COLUMNS, new)
-            changed = [(at, sets.ids[tags], *rest, row) for at, _, row, tags, *rest in batch if row]
+            changed = [
+                (at, sets.ids[tags], summary, digest, row)
+                for at, _, row, tags, summary, digest in batch
+                if row
+            ]
             cursor.executemany(_UPDATE, changed)
     for ids in batches(row_id for row_id, _ in stored.values()):
         with transaction.atomic():

@@ -14,8 +14,8 @@ from django.utils.html import format_html
 from django.utils.timesince import timesince
 
 from auditor.alerts.messages import compose
+from auditor.alerts.payloads import Payload
 from auditor.core.clock import parse_time, to_datetime
-from auditor.core.estimates import Block
 from auditor.core.plain import shorten
 from auditor.core.prose import counted
 from auditor.core.rules.registry import RULES
@@ -76,7 +76,7 @@ def thousands(number: Any) -> str:
 
 
 @register.filter
-def subject(payload: Block) -> str:
+def subject(payload: Payload) -> str:
     return compose(payload, most=0).subject.partition("] ")[2]
 
 

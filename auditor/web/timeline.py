@@ -13,6 +13,7 @@ from auditor.core.estimates import Block
 from auditor.core.events import EVERY_POINT, ROLES, Event, Label, Output, Repair, Verdict, Watchdog
 from auditor.core.history import RUN_STATES, History, Truth
 from auditor.core.repair.loops import Loop, find_loops
+from auditor.core.results.findings import Finding
 from auditor.core.sampling import WHOLE_RUN
 from auditor.core.trace_summaries import step_of
 from auditor.core.vocabulary import PASS, STRAY, Usage, Vocabulary, is_blank
@@ -117,7 +118,7 @@ class Timeline:
         events: list[Event],
         labels: list[Event],
         config: Config,
-        findings: list[Block],
+        findings: list[Finding],
         labelling: dict[str, Block],
         now: int,
         reworded: Collection[str] = (),
@@ -150,7 +151,7 @@ class Timeline:
         ]
         repeats = [loop for history in self._histories.values() for loop in find_tool_loops(history).values()]
         self.tool_loops = {loop.call.id: loop for loop in repeats}
-        self._findings = defaultdict(list)
+        self._findings: dict[tuple[str | None, ...], list[Finding]] = defaultdict(list)
         for finding in findings:
             for seat in {(p["role"], p["component"], p["key"]) for p in finding["evidence"].get("paths", ())}:
                 self._findings[finding["point"], *seat].append(finding)

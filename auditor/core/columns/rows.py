@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, TypeVar, cast, overload
+from typing import TypeVar, cast, overload
 
 from auditor.core.columns import Array, np
 from auditor.core.columns.segments import Columns
 from auditor.core.events import Event
+from auditor.core.results.findings import Evidence
 
 E = TypeVar("E", bound=Event, covariant=True)
 F = TypeVar("F", bound=Event)
@@ -161,7 +162,7 @@ class Rows(Sequence[E]):
         backwards = self[::-1]
         return backwards[np.unique(backwards.keys, return_index=True)[1]] if self else self
 
-    def examples(self, most: int) -> dict[str, Any]:
+    def examples(self, most: int) -> Evidence:
         """The ids of the last events and the names of the last traces, the latest first."""
         latest = self[::-1]
         return {"events": [event.id for event in latest[:most]], "traces": latest.names("trace")[:most]}

@@ -4,10 +4,11 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 
-from auditor.core.estimates import Block, Estimate, Z, estimate, proportion, unknown, wilson
+from auditor.core.estimates import Estimate, Z, estimate, proportion, unknown, wilson
 from auditor.core.events import Canary
 from auditor.core.experiments.runs import Run, find_runs
 from auditor.core.history import History
+from auditor.core.results.experiments import ArmComparison, Experiment, PointExperiment, Verification
 from auditor.core.rules.base import EXAMPLES
 from auditor.core.stats.paired import MIN_PAIRS, paired_test
 
@@ -38,7 +39,7 @@ def noise_floor(disagreeing: int, same_prompt_pairs: int, n: int) -> Estimate:
     return estimate(value, min(low, value), high, same_prompt_pairs)
 
 
-def _compare(baseline: Arm, other: Arm, names: tuple[str, str]) -> Block:
+def _compare(baseline: Arm, other: Arm, names: tuple[str, str]) -> ArmComparison:
     cases = sorted(baseline.keys() & other.keys())
     hashed = [case for case in cases if _hashes(baseline[case]) and _hashes(other[case])]
     same = {case for case in hashed if set(_hashes(baseline[case])) & set(_hashes(other[case]))}
@@ -76,7 +77,7 @@ def _compare(baseline: Arm, other: Arm, names: tuple[str, str]) -> Block:
     }
 
 
-def _verification(arms: dict[str, Arm], canaries: list[Canary]) -> Block:
+def _verification(arms: dict[str, Arm], canaries: list[Canary]) -> Verification:
     repeats = [hashes for arm in arms.values() for runs in arm.values() if len(hashes := _hashes(runs)) > 1]
     stable = sum(len(set(hashes)) == 1 for hashes in repeats)
     passed = [canary for canary in canaries if canary.found == canary.expected]
@@ -89,16 +90,15 @@ def _verification(arms: dict[str, Arm], canaries: list[Canary]) -> Block:
     }
 
 
-def _experiment(arms: dict[str, Arm], canaries: list[Canary]) -> Block:
+def _experiment(arms: dict[str, Arm], canaries: list[Canary]) -> PointExperiment:
     names = sorted(arms, key=lambda name: (name.casefold() not in _BASELINES, name))[:MOST_ARMS]
     comparisons = [_compare(arms[names[0]], arms[name], (names[0], name)) for name in names[1:]]
     alone = unknown(f"needs outputs of two arms; has {len(arms)}")
     firsts = {name: [own[0] for runs in arms[name].values() if (own := _outcomes(runs))] for name in names}
     return {
-        **{
-            key: comparisons[0][key] if comparisons else alone
-            for key in ("identical_share", "effect", "noise_floor")
-        },
+        "identical_share": comparisons[0]["identical_share"] if comparisons else alone,
+        "effect": comparisons[0]["effect"] if comparisons else alone,
+        "noise_floor": comparisons[0]["noise_floor"] if comparisons else alone,
         "arms": {
             name: {"cases": len(arms[name]), "success": proportion(sum(won), len(won), of="judged case")}
             for name, won in firsts.items()
@@ -108,7 +108,7 @@ def _experiment(arms: dict[str, Arm], canaries: list[Canary]) -> Block:
     }
 
 
-def experiments_block(history: History, canaries: Sequence[Canary]) -> Block | None:
+def experiments_block(history: History, canaries: Sequence[Canary]) -> dict[str, PointExperiment] | None:
     """`canaries` are the whole project's, since one is often sent before the run and names no point."""
     experiments: dict[str, dict[str, Arm]] = {
         one.experiment: {} for one in history.of(Canary) if one.experiment
@@ -123,15 +123,16 @@ def experiments_block(history: History, canaries: Sequence[Canary]) -> Block | N
     } or None
 
 
-def project_experiments(by_point: dict[str, Block]) -> Block:
+def project_experiments(by_point: dict[str, dict[str, PointExperiment]]) -> dict[str, Experiment]:
     """Every point's experiments by name. A name that has outputs at several points is kept apart."""
     found = [(name, point, block) for point, own in by_point.items() for name, block in own.items()]
-    experiments: Block = {}
+    experiments: dict[str, Experiment] = {}
     for name, point, block in sorted(found, key=lambda one: (one[0], not one[2]["arms"], one[1])):
         if name not in experiments or block["arms"]:
             experiments[f"{name} ({point})" if name in experiments else name] = {
                 "name": name,
                 "point": point,
-                **block,
+                # mypy asks for the optional `invalid`, which only the server adds.
+                **block,  # type: ignore[typeddict-item]
             }
     return experiments

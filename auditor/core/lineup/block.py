@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from itertools import product
 
-from auditor.core.estimates import Block
 from auditor.core.events import EXTRACTOR, GENERATOR, JUDGE, REPAIRER, WATCHDOG
 from auditor.core.lineup.calls import GROUPER, SUPERVISED
 from auditor.core.lineup.evidence import describe_route
 from auditor.core.lineup.seats import Lineup, Seat
 from auditor.core.lineup.sharing import lookalikes, pair_overlaps, pairs
 from auditor.core.lineup.tolerance import tolerance
+from auditor.core.results.models import Models, SeatModels
 
 
 def supervised(lineup: Lineup) -> list[Seat]:
@@ -37,7 +37,7 @@ def _relation(checker: Seat, checked: Seat) -> str:
     return "unknown" if is_open else "distinct"
 
 
-def _describe_seat(seat: Seat) -> Block:
+def _describe_seat(seat: Seat) -> SeatModels:
     return {
         "component": seat.name,
         "role": seat.role,
@@ -51,16 +51,18 @@ def _describe_seat(seat: Seat) -> Block:
     }
 
 
-def models_block(lineup: Lineup) -> Block | None:
+def models_block(lineup: Lineup) -> Models | None:
     if not lineup.seats:
         return None
     index = {seat: number for number, seat in enumerate(lineup.seats)}
-    return {
+    block: Models = {
         "seats": [_describe_seat(seat) for seat in lineup.seats],
         "checks": [
             {"checker": index[checker], "checked": index[checked], "shares": _relation(checker, checked)}
             for checker, checked in _checks(lineup)
         ],
         "guards": list(lineup.declared.guards) if lineup.is_stated else None,
-        **({"tolerance": tolerance(panels[0])} if len(panels := lineup.panels) == 1 else {}),
     }
+    if len(panels := lineup.panels) == 1:
+        block["tolerance"] = tolerance(panels[0])
+    return block

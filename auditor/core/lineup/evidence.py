@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from auditor.core.config import Location
-from auditor.core.estimates import Block
 from auditor.core.lineup.seats import CONFIGURATION, EVENTS, SOURCES, Seat
 from auditor.core.resolution import Route
+from auditor.core.results.findings import Evidence
+from auditor.core.results.models import ModelRoute
 from auditor.core.rules.base import EXAMPLES, Hit, located
 
 AWAITING_TRAFFIC = "mended in configuration, awaiting traffic"
@@ -25,7 +26,7 @@ class Sighting(NamedTuple):
         return self.source == EVENTS and self.route in self.seat.observed
 
 
-def describe_route(route: Route) -> Block:
+def describe_route(route: Route) -> ModelRoute:
     return {
         "name": route.model.name,
         "key": route.model.key,
@@ -48,7 +49,7 @@ def lineup_hit(
     sides = Counter(trace for trace, _ in {(call.trace, call.role) for call in calls})
     examples = sorted(calls, key=lambda call: -sides[call.trace])
     paths = dict.fromkeys((EVENTS if s.calls_seen else CONFIGURATION, s.seat, s.route) for s in found)
-    evidence: Block = {
+    evidence: Evidence = {
         "sources": [source for source in SOURCES if any(s.source == source for s in found)],
         "paths": [
             {"source": source, "component": seat.name, "role": seat.role, **describe_route(route)}

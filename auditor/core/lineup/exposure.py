@@ -7,10 +7,10 @@ from typing import NamedTuple
 from auditor.core.clock import to_rfc3339
 from auditor.core.columns import Array, np
 from auditor.core.columns.rows import Rows
-from auditor.core.estimates import Block
 from auditor.core.events import EXTRACTOR, JUDGE, WATCHDOG, Event, Promotion
 from auditor.core.history import History
 from auditor.core.lineup.calls import GROUPER, named_party, seated_role
+from auditor.core.results import findings
 from auditor.core.rules.base import EXAMPLES
 
 _CHECKING = (JUDGE, WATCHDOG, GROUPER)
@@ -28,7 +28,7 @@ class Exposure(NamedTuple):
     def traces(self) -> list[str]:
         return self.decisions[::-1].names("trace")
 
-    def block(self) -> Block:
+    def block(self) -> findings.Exposure:
         times, traces = self.decisions.column("at"), self.traces
         return {
             "from": to_rfc3339(int(times.min())),
@@ -52,7 +52,9 @@ def _calls(history: History, event: Event) -> Iterator[tuple[SeatKey, str | None
     yield (role, event.component), model.key if model else None
 
 
-def _decisions(events: Rows[Event], calls: list[Calls], codes: Array, paths: list[Block]) -> Rows[Event]:
+def _decisions(
+    events: Rows[Event], calls: list[Calls], codes: Array, paths: list[findings.ModelPath]
+) -> Rows[Event]:
     """`codes` gives each event's place in `calls`."""
     models: dict[SeatKey, set[str | None]] = defaultdict(lambda: {None})
     for path in paths:
@@ -79,7 +81,9 @@ def _decisions(events: Rows[Event], calls: list[Calls], codes: Array, paths: lis
     return events[exposed]
 
 
-def find_exposures(history: History, paths_by_finding: dict[str, list[Block]]) -> dict[str, Exposure]:
+def find_exposures(
+    history: History, paths_by_finding: dict[str, list[findings.ModelPath]]
+) -> dict[str, Exposure]:
     """The exposure of each finding under which a decision was made."""
     if not history.work or not any(paths_by_finding.values()):
         return {}

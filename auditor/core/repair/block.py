@@ -3,7 +3,7 @@
 import heapq
 from collections.abc import Sequence
 
-from auditor.core.estimates import Block, proportion
+from auditor.core.estimates import proportion
 from auditor.core.events import Repair, Verdict
 from auditor.core.history import History
 from auditor.core.repair.curve import MIN_AT_RISK, convergence_curve
@@ -12,18 +12,19 @@ from auditor.core.repair.loops import MIN_LOOPS, Loop, how_many, tally
 from auditor.core.repair.outcomes import CONVERGED, OPEN, OUTCOMES
 from auditor.core.repair.payoff import payoff
 from auditor.core.repair.survivors import survivors
+from auditor.core.results.repair import Curve, Labelled, RepairLoops, StuckLoops
 from auditor.core.vocabulary import FAIL, PASS, is_missing
 
 MOST_RUNNING = 10
 
 
-def repair_block(history: History, loops: Sequence[Loop]) -> Block | None:
+def repair_block(history: History, loops: Sequence[Loop]) -> RepairLoops | None:
     if not history.of(Repair):
         return None
     counts = tally((loop.outcome, loop) for loop in loops)
     ended = how_many(loops) - counts[OPEN]
     decided = how_many(loop for loop in loops if loop.is_decided)
-    labelled = really_right(history, loops)
+    labelled: Labelled = {"really_right": right} if (right := really_right(history, loops)) else {}
     return {
         "loops": how_many(loops),
         "classes": {outcome: counts[outcome] for outcome in OUTCOMES},
@@ -42,14 +43,14 @@ def repair_block(history: History, loops: Sequence[Loop]) -> Block | None:
         "survivors": survivors(loops),
         "by_repairer": by_repairer(history, loops),
         "by_sharing": by_sharing(history, loops),
-        **({"really_right": labelled} if labelled else {}),
+        **labelled,
         "unreadable_verdicts": history.of(Verdict).tally(
             lambda verdict: not is_missing(verdict) and history.vocabulary.answer(verdict) not in (PASS, FAIL)
         )[True],
     }
 
 
-def _stuck(loops: Sequence[Loop]) -> Block:
+def _stuck(loops: Sequence[Loop]) -> StuckLoops:
     stuck = [loop for loop in loops if loop.is_stuck]
     running = [
         (-len(loop.repeats), verdict.trace, verdict.item, loop.checks[-1].attempt)
@@ -67,7 +68,7 @@ def _stuck(loops: Sequence[Loop]) -> Block:
     }
 
 
-def _curve(loops: Sequence[Loop]) -> Block:
+def _curve(loops: Sequence[Loop]) -> Curve:
     if how_many(loops) < MIN_LOOPS:
         return {"curve": [], "curve_reason": f"needs {MIN_LOOPS} loops; has {how_many(loops)}"}
     if curve := convergence_curve(loops):

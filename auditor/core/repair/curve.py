@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from auditor.core.estimates import Block
 from auditor.core.repair.loops import Loop, tally
 from auditor.core.repair.outcomes import EXHAUSTED, OPEN
+from auditor.core.results.repair import ConvergenceStep
 from auditor.core.stats.survival import Spell, cumulative_share
 
 MIN_AT_RISK = 5
 
 
-def convergence_curve(loops: Sequence[Loop]) -> list[Block]:
+def convergence_curve(loops: Sequence[Loop]) -> list[ConvergenceStep]:
     attempts = {check.attempt - loop.checks[0].attempt for loop in loops for check in loop.checks[1:]}
     longest = max(attempts, default=0)
     spells = list(tally((_spell(loop, longest), loop) for loop in loops).elements())

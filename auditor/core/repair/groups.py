@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from auditor.core.estimates import Block, proportion
+from auditor.core.estimates import proportion
 from auditor.core.history import History
 from auditor.core.identity import Identity
 from auditor.core.repair.loops import MIN_LOOPS, Loop, how_many
 from auditor.core.repair.outcomes import CONVERGED
 from auditor.core.resolution import is_code
+from auditor.core.results.repair import ByRepairer, Convergence, ReallyRight
 from auditor.core.vocabulary import FAIL, PASS
 
 MOST_MODELS = 10
@@ -17,7 +18,7 @@ FULL_COVER = 0.9
 SHARED, DISTINCT, UNRESOLVED = SHARING = ("shared", "distinct", "unknown")
 
 
-def by_repairer(history: History, loops: Sequence[Loop]) -> Block:
+def by_repairer(history: History, loops: Sequence[Loop]) -> ByRepairer:
     """A loop counts for its first repairer, or a model that takes over hard cases would look bad."""
     groups: dict[tuple[str, str], list[Loop]] = defaultdict(list)
     for loop in loops:
@@ -34,7 +35,7 @@ def by_repairer(history: History, loops: Sequence[Loop]) -> Block:
     }
 
 
-def by_sharing(history: History, loops: Sequence[Loop]) -> Block:
+def by_sharing(history: History, loops: Sequence[Loop]) -> dict[str, Convergence]:
     groups: dict[str, list[Loop]] = defaultdict(list)
     for loop in loops:
         if loop.repairs:
@@ -42,7 +43,7 @@ def by_sharing(history: History, loops: Sequence[Loop]) -> Block:
     return {name: _figures(history, groups[name]) for name in SHARING if name in groups}
 
 
-def really_right(history: History, loops: Sequence[Loop]) -> Block | None:
+def really_right(history: History, loops: Sequence[Loop]) -> ReallyRight | None:
     """Of the converged loops, by the label on the attempt that passed. None without such labels."""
     if not history.truths:
         return None
@@ -62,16 +63,17 @@ def really_right(history: History, loops: Sequence[Loop]) -> Block | None:
     }
 
 
-def _figures(history: History, loops: Sequence[Loop]) -> Block:
+def _figures(history: History, loops: Sequence[Loop]) -> Convergence:
     ended = how_many(loop for loop in loops if loop.is_decided)
     converged = how_many(loop for loop in loops if loop.outcome == CONVERGED)
-    labelled = really_right(history, loops)
-    return {
+    figures: Convergence = {
         "ended": ended,
         "converged": converged,
         "share": proportion(converged, ended, minimum=MIN_LOOPS, of="ended loops"),
-        **({"really_right": labelled["share"]} if labelled else {}),
     }
+    if labelled := really_right(history, loops):
+        figures["really_right"] = labelled["share"]
+    return figures
 
 
 def _sharing(history: History, loop: Loop) -> str:

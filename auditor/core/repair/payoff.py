@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 
-from auditor.core.estimates import Block, proportion
+from auditor.core.estimates import proportion
 from auditor.core.repair.curve import MIN_AT_RISK
 from auditor.core.repair.loops import Loop, tally
+from auditor.core.results.repair import Payoff
 
 PAYING_SHARE = 0.10
 MIN_REPAIRS = 20
 
 
-def payoff(loops: Sequence[Loop]) -> Block:
+def payoff(loops: Sequence[Loop]) -> Payoff:
     """`after` is None, with a `reason`, when the last tries still pay or too few were made to tell."""
     tried = tally((attempt, loop) for loop in loops for attempt in _tries(loop))
     passed = tally((loop.converged_after, loop) for loop in loops)

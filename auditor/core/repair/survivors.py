@@ -7,15 +7,15 @@ from itertools import pairwise
 from auditor.core.columns import Array
 from auditor.core.columns.rows import Rows
 from auditor.core.defects import describe, fingerprint
-from auditor.core.estimates import Block
 from auditor.core.events import Event
 from auditor.core.repair.loops import Loop, how_many
+from auditor.core.results.repair import Survivor, Survivors
 
 MOST_DEFECTS = 10
 DESCRIPTION_LENGTH = 80
 
 
-def survivors(loops: Sequence[Loop]) -> Block:
+def survivors(loops: Sequence[Loop]) -> Survivors:
     faced: Counter[str] = Counter()
     survived_in: dict[str, list[Loop]] = defaultdict(list)
     for loop in loops:
@@ -45,7 +45,7 @@ def _last_verdicts(loop: Loop, at: int) -> Rows[Event]:
     return verdicts[is_then]
 
 
-def _row(defect: str, faced: int, loops: Sequence[Loop], last_checked: Callable[[Loop], int]) -> Block:
+def _row(defect: str, faced: int, loops: Sequence[Loop], last_checked: Callable[[Loop], int]) -> Survivor:
     distinct = {id(loop): loop for loop in loops}.values()
     at = max(map(last_checked, distinct))
     trace, _, latest = max(

@@ -1,8 +1,10 @@
 """The blocks that say what was read: `activity`, `window` and `coverage`."""
 
-from typing import NotRequired, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from auditor.core.results.times import Time
+
+VerdictCount = Literal["passed", "failed", "other", "unread", "errors", "unrecorded"]
 
 
 class Activity(TypedDict):

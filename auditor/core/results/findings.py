@@ -31,11 +31,6 @@ class ModelPath(ModelRoute):
     role: str
 
 
-class Examples(TypedDict):
-    events: list[EventId]
-    traces: list[TraceName]
-
-
 class Evidence(TypedDict, total=False):
     """What a finding rests on. Each rule gives some of these keys."""
 

@@ -85,7 +85,11 @@ class Curve(TypedDict):
     curve_reason: NotRequired[str]
 
 
-class RepairLoops(Curve):
+class Labelled(TypedDict, total=False):
+    really_right: ReallyRight
+
+
+class RepairLoops(Curve, Labelled):
     """How a point's repair loops ended. `classes` counts them by outcome."""
 
     loops: int
@@ -99,5 +103,4 @@ class RepairLoops(Curve):
     survivors: Survivors
     by_repairer: ByRepairer
     by_sharing: dict[str, Convergence]
-    really_right: NotRequired[ReallyRight]
     unreadable_verdicts: int

@@ -6,7 +6,6 @@ from auditor.core.results.citations import TraceName
 from auditor.core.results.estimate import Estimate
 
 Rate = Literal["false_renew", "false_kill"]
-Sequel = Literal["went_on", "failed", "ended", "nothing"]
 
 
 class LoopingRun(TypedDict):

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from auditor.core.config import Location
-from auditor.core.estimates import Block
+from auditor.core.results.findings import Evidence
+from auditor.core.results.models import Place
 
 LOW, MEDIUM, HIGH, CRITICAL = SEVERITIES = ("low", "medium", "high", "critical")
 
@@ -24,7 +25,7 @@ class Hit:
     components: Sequence[str]
     summary: str
     remedy: str
-    evidence: Block
+    evidence: Evidence
     models: Sequence[str] = ()
     severity: str | None = None
     at: Location | None = None
@@ -72,7 +73,7 @@ class Rule(Generic[Subject]):
         return not self.example.endswith(".")
 
 
-def located(at: Location | None) -> Block:
+def located(at: Location | None) -> Place:
     return {"file": at.file, "line": at.line} if at else {}
 
 

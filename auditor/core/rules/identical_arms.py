@@ -1,4 +1,5 @@
 from auditor.core.analysis import Analysis
+from auditor.core.estimates import value_of
 from auditor.core.prose import counted, percent
 from auditor.core.rules.base import CRITICAL, MEDIUM, CannotTell, Hit, Outcomes, Rule, Thresholds
 
@@ -9,15 +10,15 @@ def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
         if not measured:
             yield CannotTell(f"{name} {experiment['identical_share']['reason']}", [name])
             continue
-        worst = max(measured, key=lambda one: one["identical_share"]["value"])
+        worst = max(measured, key=lambda one: value_of(one["identical_share"]))
         share = worst["identical_share"]
-        if share["value"] >= thresholds["share"]:
+        if value_of(share) >= thresholds["share"]:
             yield Hit(
                 cause=name,
                 components=[name],
                 severity=CRITICAL if share["value"] == 1 else MEDIUM,
                 summary=f"In {name}, the arms {worst['baseline']} and {worst['arm']} sent the same final prompt on "
-                f"{percent(share['value'])} of {counted(share['n'], 'paired case')}. A difference there is noise.",
+                f"{percent(value_of(share))} of {counted(share['n'], 'paired case')}. A difference there is noise.",
                 remedy="Find where the change is dropped before the prompt is built, prove the fix with a canary, "
                 "and run the experiment again under a new name.",
                 evidence={"identical_share": share, "traces": worst["traces"]},

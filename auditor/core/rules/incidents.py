@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from auditor.core.clock import to_rfc3339
-from auditor.core.estimates import Block
 from auditor.core.events import Event
+from auditor.core.results.findings import Evidence
 from auditor.core.rules.base import EXAMPLES, Hit
 
 
@@ -18,7 +18,7 @@ def incident_hit(
     components: Sequence[str] | None = None,
     models: Sequence[str] = (),
     severity: str | None = None,
-    evidence: Block | None = None,
+    evidence: Evidence | None = None,
 ) -> Hit:
     """`events` are all the offending ones, at least one. By default each is an occurrence."""
     newest = sorted(events, key=lambda event: (event.at, event.seq or 0))[::-1]

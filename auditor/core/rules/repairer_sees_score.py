@@ -1,11 +1,11 @@
 import re
 
 from auditor.core.analysis import Analysis
-from auditor.core.estimates import Block
 from auditor.core.events import REPAIRER, Repair
 from auditor.core.lineup.calls import CURRENT_CALLS
 from auditor.core.lineup.seats import CONFIGURATION, EVENTS
 from auditor.core.prose import listed
+from auditor.core.results.findings import Evidence
 from auditor.core.rules.base import EXAMPLES, HIGH, CannotTell, Hit, Outcomes, Rule, Thresholds
 
 _MEASURES = {"score", "scoring", "threshold", "rubric", "grade", "passmark"}
@@ -37,7 +37,7 @@ def check(analysis: Analysis, _: Thresholds) -> Outcomes:
     saw = sorted({field for repair in seen for field in repair.saw or () if reveals_judge(field)})
     fields = listed([field.text for _, field in declared] + saw)
     at = declared[0][1].at if declared else None
-    evidence: Block = {
+    evidence: Evidence = {
         "sources": [name for name, shows in ((CONFIGURATION, declared), (EVENTS, seen)) if shows]
     }
     if seen:

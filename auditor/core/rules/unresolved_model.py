@@ -35,9 +35,11 @@ def _no_name(seat: Seat) -> Hit:
         f"{seat.role} {seat.name}", [], summary, remedy, seat.component.at if seat.component else None
     )
     hit.evidence.update(
-        sources=[CONFIGURATION if seat.component else EVENTS],
-        events=[call.event for call in seat.calls],
-        traces=list(dict.fromkeys(call.trace for call in seat.calls)),
+        {
+            "sources": [CONFIGURATION if seat.component else EVENTS],
+            "events": [call.event for call in seat.calls],
+            "traces": list(dict.fromkeys(call.trace for call in seat.calls)),
+        }
     )
     return replace(hit, components=[seat.name], latest=None if seat.component else seat.calls[-1].at)
 

@@ -1,12 +1,14 @@
 from auditor.core.analysis import Analysis
 from auditor.core.events import WATCHDOG
 from auditor.core.prose import counted, listed, percent_range
+from auditor.core.results.findings import Evidence
+from auditor.core.results.watchdog import Rate
 from auditor.core.rules.base import HIGH, CannotTell, Hit, Outcomes, Rule, Thresholds
 from auditor.core.watchdog.evidence import examples
 from auditor.core.watchdog.rates import mistakes
 
 # For each rate: its name, what the watchdog did, to which runs, and the remedy.
-_WORDS = {
+_WORDS: dict[Rate, tuple[str, str, str, str]] = {
     "false_renew": (
         "false renewals",
         "renewed",
@@ -36,7 +38,9 @@ def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
             wrong = mistakes(analysis.history, rate)
             names = sorted({verdict.component for verdict in wrong})
             summary = f"{listed(names)} {did} {len(wrong):,} of {counted(share['n'], runs)}: {percent_range(share)}."
-            yield Hit(rate, names, summary, remedy, {rate: share, **examples(wrong)})
+            evidence: Evidence = {}
+            evidence[rate] = share
+            yield Hit(rate, names, summary, remedy, evidence | examples(wrong))
     if unknown:
         yield CannotTell(", and ".join(unknown))
 

@@ -1,4 +1,5 @@
 from auditor.core.analysis import Analysis
+from auditor.core.estimates import value_of
 from auditor.core.rules.base import LOW, CannotTell, Hit, Outcomes, Rule, Thresholds
 
 
@@ -8,12 +9,12 @@ def check(analysis: Analysis, _: Thresholds) -> Outcomes:
         if not tested:
             yield CannotTell(f"{name}: {experiment['effect']['reason']}", [name])
         elif not any(one["winner"] for one in tested):
-            best = min(tested, key=lambda one: one["p"])
+            best = min(tested, key=lambda one: one["p"] or 0)
             yield Hit(
                 cause=name,
                 components=[name],
                 summary=f"In {name}, {best['arm']} differs from {best['baseline']} by "
-                f"{best['effect']['value'] * 100:+.1f} points on {best['effect']['n']:,} pairs, which chance "
+                f"{value_of(best['effect']) * 100:+.1f} points on {best['effect']['n']:,} pairs, which chance "
                 f"explains (p = {best['p']:.2f}).",
                 remedy="Do not ship on this result. Fix a larger number of cases beforehand, and look only at the end.",
                 evidence={

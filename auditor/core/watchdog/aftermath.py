@@ -3,11 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from auditor.core.estimates import Block
 from auditor.core.events import End, Event, Watchdog
 from auditor.core.history import History
+from auditor.core.results.watchdog import Aftermath
 
-SEQUELS = ("went_on", "failed", "ended", "nothing")
 _FAILURES = ("failure", "exhausted", "abandoned")
 
 
@@ -25,7 +24,7 @@ def _sequels(events: list[Event]) -> Iterator[tuple[Watchdog, str, bool]]:
         sequel = "went_on"
 
 
-def aftermath(history: History) -> list[Block]:
+def aftermath(history: History) -> list[Aftermath]:
     """A row for each action, real judgements before fail-safe defaults."""
     counts: dict[tuple[bool, str], Counter[str]] = defaultdict(Counter)
     for alike in history.alike if history.of(Watchdog) else ():
@@ -33,7 +32,15 @@ def aftermath(history: History) -> list[Block]:
             row = counts[bool(verdict.error), verdict.action or ""]
             row.update({"verdicts": len(alike), sequel: len(alike), "succeeded": succeeded * len(alike)})
     return [
-        {"action": action or None, "fail_safe": fail_safe}
-        | {name: row[name] for name in ("verdicts", *SEQUELS, "succeeded")}
+        {
+            "action": action or None,
+            "fail_safe": fail_safe,
+            "verdicts": row["verdicts"],
+            "went_on": row["went_on"],
+            "failed": row["failed"],
+            "ended": row["ended"],
+            "nothing": row["nothing"],
+            "succeeded": row["succeeded"],
+        }
         for (fail_safe, action), row in sorted(counts.items())
     ]

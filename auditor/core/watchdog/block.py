@@ -1,8 +1,8 @@
 """The `watchdog` block of a point. It holds names and counts, never a call's arguments or result."""
 
-from auditor.core.estimates import Block
 from auditor.core.events import Tool, Watchdog
 from auditor.core.history import History
+from auditor.core.results.watchdog import Supervision
 from auditor.core.watchdog.aftermath import aftermath
 from auditor.core.watchdog.calls import is_comparable
 from auditor.core.watchdog.loops import ToolLoop
@@ -11,7 +11,7 @@ from auditor.core.watchdog.rates import rates
 SHOWN_LOOPS = 10
 
 
-def watchdog_block(history: History, loops: dict[str, ToolLoop]) -> Block | None:
+def watchdog_block(history: History, loops: dict[str, ToolLoop]) -> Supervision | None:
     calls, verdicts = history.of(Tool), history.of(Watchdog)
     if not calls and not verdicts:
         return None

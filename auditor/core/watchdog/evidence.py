@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from auditor.core.config import Location
-from auditor.core.estimates import Block
 from auditor.core.events import Event
 from auditor.core.lineup.seats import CONFIGURATION, EVENTS
+from auditor.core.results.findings import Evidence
 from auditor.core.rules.base import EXAMPLES, Hit
 
 
-def examples(events: Sequence[Event]) -> Block:
+def examples(events: Sequence[Event]) -> Evidence:
     newest = sorted(events, key=lambda event: (event.at, event.seq or 0))[::-1]
     return {
         "events": [event.id for event in newest[:EXAMPLES]],
@@ -27,7 +27,7 @@ def sourced_hit(
     *,
     declared: bool,
 ) -> Hit:
-    evidence: Block = {"sources": [CONFIGURATION] * declared + [EVENTS] * bool(seen)}
+    evidence: Evidence = {"sources": [CONFIGURATION] * declared + [EVENTS] * bool(seen)}
     return Hit(
         cause,
         names,

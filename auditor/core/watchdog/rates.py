@@ -3,16 +3,20 @@
 from collections.abc import Iterable
 
 from auditor.core.columns.rows import Rows
-from auditor.core.estimates import Block, proportion
+from auditor.core.estimates import proportion
 from auditor.core.events import Event, Watchdog
 from auditor.core.history import HEALTHY, STUCK, History
 from auditor.core.prose import counted
+from auditor.core.results.watchdog import Mistakes, Rate, RunLabelsNeeded, WatchdogRates
 
 MIN_RUNS = 30
 # Below this share of labelled runs, it matters how they were chosen.
 FULL_COVERAGE = 0.9
 # For each rate: the runs that it is a share of, and the actions that are mistakes there.
-MISTAKES = {"false_renew": (STUCK, ("renew",)), "false_kill": (HEALTHY, ("cancel", "intervene"))}
+MISTAKES: dict[Rate, tuple[str, tuple[str, ...]]] = {
+    "false_renew": (STUCK, ("renew",)),
+    "false_kill": (HEALTHY, ("cancel", "intervene")),
+}
 
 
 def first_judgements(events: Iterable[Event]) -> dict[str, Watchdog]:
@@ -39,12 +43,12 @@ def sampled(history: History) -> dict[str, list[Watchdog]]:
     return runs
 
 
-def mistakes(history: History, rate: str) -> list[Watchdog]:
+def mistakes(history: History, rate: Rate) -> list[Watchdog]:
     state, actions = MISTAKES[rate]
     return [verdict for verdict in sampled(history)[state] if verdict.action in actions]
 
 
-def _labels_needed(runs: dict[str, list[Watchdog]], judged: int) -> Block:
+def _labels_needed(runs: dict[str, list[Watchdog]], judged: int) -> RunLabelsNeeded:
     if not judged:
         return {"more": 0, "reason": "No watchdog has judged a run, so labels would measure nothing."}
     have, rarer = sum(map(len, runs.values())), min(map(len, runs.values()))
@@ -60,19 +64,24 @@ def _labels_needed(runs: dict[str, list[Watchdog]], judged: int) -> Block:
     return {"more": more, "reason": reason}
 
 
-def rates(history: History) -> Block:
+def rates(history: History) -> WatchdogRates:
     runs, judged = sampled(history), len(judgements(history).names("trace"))
     labelled = [history.run_truths[verdict.trace] for own in runs.values() for verdict in own]
-    block: Block = {
+    counts: dict[Rate, Mistakes] = {
+        rate: {"count": sum(verdict.action in actions for verdict in runs[state]), "of": len(runs[state])}
+        for rate, (state, actions) in MISTAKES.items()
+    }
+    shares = {
+        rate: proportion(one["count"], one["of"], minimum=MIN_RUNS, of=f"runs labelled {MISTAKES[rate][0]}")
+        for rate, one in counts.items()
+    }
+    return {
         "judged_traces": judged,
         "labelled": len(labelled),
         "labels_needed": _labels_needed(runs, judged),
         "assumes_random": len(labelled) < FULL_COVERAGE * judged
         and any(truth.sampling is None for truth in labelled),
-        "mistakes": {},
+        "mistakes": counts,
+        "false_renew": shares["false_renew"],
+        "false_kill": shares["false_kill"],
     }
-    for rate, (state, actions) in MISTAKES.items():
-        wrong, total = sum(verdict.action in actions for verdict in runs[state]), len(runs[state])
-        block[rate] = proportion(wrong, total, minimum=MIN_RUNS, of=f"runs labelled {state}")
-        block["mistakes"][rate] = {"count": wrong, "of": total}
-    return block

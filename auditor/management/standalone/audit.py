@@ -14,10 +14,11 @@ from auditor.core.clock import parse_time
 from auditor.core.config import Config, Location
 from auditor.core.coverage import no_event_warning, only_labels_warning
 from auditor.core.document import audit
-from auditor.core.estimates import Block
 from auditor.core.events import Event, Label, content_digest
 from auditor.core.gate import NEVER, gate_failures
 from auditor.core.prose import listed
+from auditor.core.results.findings import Finding
+from auditor.core.results.models import Place
 from auditor.core.rules.base import HIGH, SEVERITIES, located
 from auditor.core.rules.registry import RULES
 from auditor.core.spans import Span
@@ -132,7 +133,7 @@ class _Inputs:
         self.rejected += 1
         problems.say(rejected)
 
-    def places_of(self, findings: list[Block]) -> Block:
+    def places_of(self, findings: list[Finding]) -> dict[str, Place]:
         traces = {
             one["id"]: one["evidence"]["traces"][0] for one in findings if one["evidence"].get("traces")
         }

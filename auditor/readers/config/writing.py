@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping
 from ruamel.yaml import YAML
 
 from auditor.core.answers import Answer, Condition
-from auditor.core.estimates import Block
 from auditor.core.events import JUDGE, NO_MODEL, REPAIRER, ROLES, WATCHDOG
+from auditor.core.results.models import Models, SeatModels
 
 _PLAIN = re.compile(r"[A-Za-z][\w./-]*", re.ASCII)
 _HINTS = {
@@ -24,7 +24,7 @@ def _quoted(name: str) -> str:
     return json.dumps(name, ensure_ascii=not name.isprintable())
 
 
-def _component(point: str, seat: Block, keys: dict[str, dict[str, None]]) -> Iterator[str]:
+def _component(point: str, seat: SeatModels, keys: dict[str, dict[str, None]]) -> Iterator[str]:
     """Adds to `keys` the models of the key that the component uses."""
     routes = seat["observed"]
     models = dict.fromkeys(route["name"] for route in routes if route["steps"][-1]["kind"] == "model")
@@ -40,7 +40,7 @@ def _component(point: str, seat: Block, keys: dict[str, dict[str, None]]) -> Ite
     yield from (f"        # {hint}" for hint in _HINTS.get(seat["role"], ()))
 
 
-def starting_config(points: Mapping[str, Block]) -> str:
+def starting_config(points: Mapping[str, Models]) -> str:
     """From each point's `models` block. What events cannot show is left as comments to fill in."""
     keys: dict[str, dict[str, None]] = {}
     unknown: dict[str, None] = {}

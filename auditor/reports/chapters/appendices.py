@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from auditor.core.estimates import Block
 from auditor.core.plain import shorten
 from auditor.core.prose import counted, listed
+from auditor.core.results.report import AuditReport, ReportRecord
 from auditor.core.rules.base import Rule
 from auditor.core.rules.registry import RULES
 from auditor.reports.layout import Cell, Chapter, Fact, Facts, Row, Section, Table, Text
@@ -21,12 +21,12 @@ _GENERAL = (
 )
 
 
-def record(report: Block) -> Section:
+def record(report: AuditReport) -> Section:
     about = report["report"]
     events, earlier = about["events"], about["supersedes"]
     scope = span_text(about["range"]) if about["range"] else "All events given"
-    if not about["range"] and about.get("window_days"):
-        scope = f"The {counted(about['window_days'], 'day')} up to each point's latest event"
+    if not about["range"] and (days := about.get("window_days")):
+        scope = f"The {counted(days, 'day')} up to each point's latest event"
     files = ", ".join(about.get("config_files", ()))
     facts = {
         "Subject": ", ".join(about.get("files", ())) or about["subject"],
@@ -51,7 +51,7 @@ def record(report: Block) -> Section:
     return Section("About this report", "", [Facts(items)])
 
 
-def waivers(report: Block) -> Chapter:
+def waivers(report: AuditReport) -> Chapter:
     rows: list[Row] = [
         [
             Cell(one["status"], tone=_WAIVER_TONES[one["status"]]),
@@ -68,7 +68,7 @@ def waivers(report: Block) -> Chapter:
     return Chapter("Waivers", [Section("", "A waiver accepts a risk. It does not remove it.", [table])])
 
 
-def not_assessed(report: Block) -> Chapter:
+def not_assessed(report: AuditReport) -> Chapter:
     rows: list[Row] = [
         [
             shorten(gap["point"], 80),
@@ -92,7 +92,7 @@ def not_assessed(report: Block) -> Chapter:
     return Chapter("What could not be assessed", sections)
 
 
-def methods(report: Block, used: dict[str, str]) -> Chapter:
+def methods(report: AuditReport, used: dict[str, str]) -> Chapter:
     """`used` gives the title of each method that a point's section named."""
     applied = {rule for point in report["points"].values() for rule in point["assessed"]}
     applied |= {one["rule"] for key in ("findings", "resolved", "not_assessed") for one in report[key]}
@@ -104,7 +104,7 @@ def methods(report: Block, used: dict[str, str]) -> Chapter:
     return Chapter("Methods", sections)
 
 
-def _rule(rule: Rule[Any], about: Block) -> Fact:
+def _rule(rule: Rule[Any], about: ReportRecord) -> Fact:
     thresholds = listed(
         f"`{name}` is {value:g}" for name, value in about["rule_thresholds"].get(rule.id, {}).items()
     )

@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from auditor.core.estimates import Block
 from auditor.core.plain import shorten
 from auditor.core.prose import listed
+from auditor.core.results.report import AuditReport, Changes, ReportRecord
 from auditor.reports.layout import Cell, Chapter, Part, Row, Section, Table, Text
 from auditor.reports.phrases import minute_text, rule_title, span_text
 
 
-def change_sentence(report: Block) -> str:
+def change_sentence(report: AuditReport) -> str:
     changes = report["changes"]
     if changes is None:
         return "There is no earlier report to compare with." if report["report"]["number"] else ""
@@ -24,7 +24,7 @@ def change_sentence(report: Block) -> str:
     return f"Findings since {since}: {listed((f'{n:,} {change}' for change, n in counts.items()), most=9)}."
 
 
-def chapter(report: Block) -> Chapter:
+def chapter(report: AuditReport) -> Chapter:
     changes = report["changes"]
     if changes is None:
         return Chapter("What changed", [])
@@ -52,13 +52,18 @@ def chapter(report: Block) -> Chapter:
     return Chapter("What changed", sections)
 
 
-def _circumstances(changes: Block, record: Block) -> Iterator[str]:
+def _circumstances(changes: Changes, record: ReportRecord) -> Iterator[str]:
     since = changes["since"]
     if since["range"] != record["range"]:
         yield f"That report covered {span_text(since['range']) if since['range'] else 'no set range'}."
-    for key, name in (("config_version", "configuration"), ("product_version", "product")):
-        if since[key] != record[key]:
-            yield f"The {name}'s version was {since[key] or 'none'}, and is now {record[key]}."
-    for key, words in (("points_added", "New decision points"), ("points_gone", "No longer covered")):
-        if changes[key]:
-            yield f"{words}: {listed(changes[key], most=20)}."
+    versions = {
+        "configuration": (since["config_version"], record["config_version"]),
+        "product": (since["product_version"], record["product_version"]),
+    }
+    for name, (before, after) in versions.items():
+        if before != after:
+            yield f"The {name}'s version was {before or 'none'}, and is now {after}."
+    if changes["points_added"]:
+        yield f"New decision points: {listed(changes['points_added'], most=20)}."
+    if changes["points_gone"]:
+        yield f"No longer covered: {listed(changes['points_gone'], most=20)}."

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from auditor.core.estimates import Block
 from auditor.core.plain import shorten
 from auditor.core.prose import listed
+from auditor.core.results.findings import Evidence, Finding
+from auditor.core.results.report import AuditReport
 from auditor.core.rules.registry import RULES
 from auditor.reports.layout import Cell, Chapter, Fact, Facts, Section
 from auditor.reports.phrases import exposure_text, minute_text, path_text, place_text, rule_title
@@ -14,16 +15,16 @@ from auditor.reports.sections.cells import sentence
 PATHS_SHOWN, IDS_SHOWN = 6, 6
 
 
-def standing(report: Block) -> Chapter:
+def standing(report: AuditReport) -> Chapter:
     sections = [_section(finding, report) for finding in report["findings"]]
     return Chapter("Findings", sections or [Section("", "No rule that could be assessed raised a finding.")])
 
 
-def resolved(report: Block) -> Chapter:
+def resolved(report: AuditReport) -> Chapter:
     return Chapter("Resolved findings", [_section(finding, report) for finding in report["resolved"]])
 
 
-def _section(finding: Block, report: Block) -> Section:
+def _section(finding: Finding, report: AuditReport) -> Section:
     badge = Cell(finding["severity"], tone=finding["severity"])
     if finding.get("state") == "resolved":
         badge = Cell(f"resolved, was {badge.text}", tone="good")
@@ -39,7 +40,7 @@ def _section(finding: Block, report: Block) -> Section:
     return Section(title, finding["summary"], [Facts(facts)], badge=badge)
 
 
-def _advice(finding: Block) -> Iterator[Fact]:
+def _advice(finding: Finding) -> Iterator[Fact]:
     if finding["rule"] in RULES:
         yield Fact("Why it matters", RULES[finding["rule"]].why, "prose")
     yield Fact(
@@ -49,7 +50,7 @@ def _advice(finding: Block) -> Iterator[Fact]:
         yield Fact("Status", status)
 
 
-def _status(finding: Block) -> Iterator[str]:
+def _status(finding: Finding) -> Iterator[str]:
     is_resolved = finding.get("state") == "resolved"
     if "opened_at" in finding:
         yield f"First raised {minute_text(finding['opened_at'])}."
@@ -68,11 +69,11 @@ def _status(finding: Block) -> Iterator[str]:
         by = f" by {waiver['author']}" if waiver["author"] else ""
         until = f" until {minute_text(waiver['until'])}" if waiver["until"] else " with no expiry"
         yield f"Waived{by}{until}: {waiver['reason']}"
-    elif "expired_waiver" in finding:
-        yield f"Its waiver expired {minute_text(finding['expired_waiver']['until'])}."
+    elif (expired := finding.get("expired_waiver")) and expired["until"]:
+        yield f"Its waiver expired {minute_text(expired['until'])}."
 
 
-def _evidence(evidence: Block, excerpts: Block) -> Iterator[Fact]:
+def _evidence(evidence: Evidence, excerpts: dict[str, str]) -> Iterator[Fact]:
     if "exposure" in evidence:
         yield Fact("Exposure", f"{exposure_text(evidence['exposure'])}.")
     place = evidence.get("location")
@@ -85,9 +86,12 @@ def _evidence(evidence: Block, excerpts: Block) -> Iterator[Fact]:
             yield Fact(label, _some(paths, PATHS_SHOWN), "code")
     if "guessed_roles" in evidence:
         yield Fact("Roles", f"Guessed from the names of {listed(evidence['guessed_roles'])}.")
-    for key, label in (("events", "Example events"), ("traces", "Example traces")):
-        if evidence.get(key):
-            yield Fact(label, ", ".join(evidence[key][:IDS_SHOWN]), "code")
+    for label, names in (
+        ("Example events", evidence.get("events")),
+        ("Example traces", evidence.get("traces")),
+    ):
+        if names:
+            yield Fact(label, ", ".join(names[:IDS_SHOWN]), "code")
     for event in evidence.get("events", ()):
         if event in excerpts:
             yield Fact(f"Text of {shorten(event, 40)}", excerpts[event], "quote")

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from auditor.core.estimates import Block
 from auditor.core.plain import shorten
 from auditor.core.prose import counted
+from auditor.core.results.findings import Finding
+from auditor.core.results.report import AuditReport
 from auditor.reports.chapters.changes import change_sentence
 from auditor.reports.layout import (
     Blanks,
@@ -39,7 +40,7 @@ _SIGN_OFF = Section(
 )
 
 
-def chapter(report: Block) -> Chapter:
+def chapter(report: AuditReport) -> Chapter:
     live = live_findings(report)
     counts = {
         "Open findings": len(live),
@@ -54,7 +55,7 @@ def chapter(report: Block) -> Chapter:
     return Chapter("Summary", [*sections, _limits(report), _SIGN_OFF])
 
 
-def _worst(live: list[Block]) -> Iterator[Section]:
+def _worst(live: list[Finding]) -> Iterator[Section]:
     rows: list[Row] = [
         [
             Cell(finding["severity"], tone=finding["severity"]),
@@ -70,7 +71,7 @@ def _worst(live: list[Block]) -> Iterator[Section]:
         yield Section("What matters most", "", parts)
 
 
-def _measured(report: Block) -> Iterator[Section]:
+def _measured(report: AuditReport) -> Iterator[Section]:
     """The opening sentence of each topic that has a headline figure, from the worst point down."""
     names = dict.fromkeys([*(finding["point"] for finding in live_findings(report)), *report["points"]])
     points = {name: report["points"][name] for name in names if name in report["points"]}
@@ -88,7 +89,7 @@ def _measured(report: Block) -> Iterator[Section]:
         yield Section("What was measured", "", parts)
 
 
-def _limits(report: Block) -> Section:
+def _limits(report: AuditReport) -> Section:
     gaps, warnings = len(report["not_assessed"]), len(report["warnings"])
     any_made = any(map(checks_made, report["points"].values()))
     sentences = [

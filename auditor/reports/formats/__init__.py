@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import NamedTuple
 
-from auditor.core.estimates import Block
+from auditor.core.results.report import AuditReport
 
 
 class Format(NamedTuple):
@@ -21,6 +21,6 @@ FORMATS = {
 }
 
 
-def render(report: Block, name: str) -> bytes:
+def render(report: AuditReport, name: str) -> bytes:
     content: bytes = getattr(import_module(f"{__name__}.{name}"), f"to_{name}")(report)
     return content

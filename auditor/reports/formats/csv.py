@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from auditor.core.estimates import Block
+from auditor.core.results.findings import Finding
+from auditor.core.results.report import AuditReport
 from auditor.reports import spreadsheet
 from auditor.reports.phrases import exposure_text
 from auditor.reports.seal import sealed
@@ -16,19 +18,19 @@ COLUMNS = (
 )
 
 
-def to_csv(report: Block) -> bytes:
+def to_csv(report: AuditReport) -> bytes:
     rows = ([row.get(column, "") for column in COLUMNS] for row in _rows(report))
     table = spreadsheet.header(COLUMNS) + spreadsheet.lines(rows)
     before = COLUMNS.index("text")
     return sealed(report, f"{table}seal{',' * before}".encode(), b"," * (len(COLUMNS) - before - 1) + b"\r\n")
 
 
-def _rows(report: Block) -> Iterator[Block]:
+def _rows(report: AuditReport) -> Iterator[Block]:
     about = {"as_of": report["as_of"], "sha256": report["sha256"], **report["report"]}
     about.pop("places", None)
     for name, value in _leaves(about):
         yield {"record": "report", "name": name, "text": str(value)}
-    for warning in [SIMULATED] * about["simulated"] + report["warnings"]:
+    for warning in [SIMULATED] * report["report"]["simulated"] + report["warnings"]:
         yield {"record": "warning", "text": warning}
     yield from map(_finding, report["findings"] + report["resolved"])
     for gap in report["not_assessed"]:
@@ -41,17 +43,17 @@ def _rows(report: Block) -> Iterator[Block]:
         )
         about_it = {"point": one["point"], "name": one["rule"], "id": one["finding"]}
         yield {"record": "waiver", **about_it, "state": one["status"], "text": text}
-    for one in report["changes"]["findings"] if report["changes"] else ():
-        about_it = {"point": one["point"], "name": one["rule"], "id": one["id"]}
-        yield {"record": "change", **about_it, "severity": one["severity"], "text": one["change"]}
+    for news in report["changes"]["findings"] if report["changes"] else ():
+        about_it = {"point": news["point"], "name": news["rule"], "id": news["id"]}
+        yield {"record": "change", **about_it, "severity": news["severity"], "text": news["change"]}
     for event, text in report["excerpts"].items():
         yield {"record": "excerpt", "id": event, "text": text}
-    for name, point in report["points"].items():
-        yield from ({"point": name, **row} for row in _figures(point, ()))
+    for name, blocks in report["points"].items():
+        yield from ({"point": name, **row} for row in _figures(blocks, ()))
     yield from _figures(report["experiments"], ("experiments",))
 
 
-def _finding(finding: Block) -> Block:
+def _finding(finding: Finding) -> Block:
     evidence = finding["evidence"]
     return {
         "record": "finding",

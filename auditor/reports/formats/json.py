@@ -1,7 +1,5 @@
 import msgspec
 
-from auditor.core.estimates import Block
 
-
-def to_json(report: Block) -> bytes:
-    return msgspec.json.format(msgspec.json.encode(report), indent=2) + b"\n"
+def to_json(content: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(content), indent=2) + b"\n"

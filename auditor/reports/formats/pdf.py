@@ -7,8 +7,8 @@ import msgspec
 import typst
 
 from auditor import paths
-from auditor.core.estimates import Block
 from auditor.core.plain import text_width
+from auditor.core.results.report import AuditReport
 from auditor.reports.layout import Bars, Curve, Diagram, Heatmap, Table
 from auditor.reports.outline import outline
 from auditor.reports.seal import sealed
@@ -19,7 +19,7 @@ TEMPLATE = paths.TEMPLATES / "report" / "report.typ"
 WIDEST_COLUMN = 56
 
 
-def to_pdf(report: Block) -> bytes:
+def to_pdf(report: AuditReport) -> bytes:
     data = msgspec.json.encode(_plain(outline(report))).decode()
     pdf = typst.compile(str(TEMPLATE), sys_inputs={"outline": data})
     # A comment here moves no object, so the file's offsets stay right.

@@ -4,6 +4,9 @@ from pathlib import PurePath
 from urllib.parse import quote
 
 from auditor.core.estimates import Block
+from auditor.core.results.findings import Finding
+from auditor.core.results.models import Place
+from auditor.core.results.report import AuditReport
 from auditor.core.rules.registry import RULES
 from auditor.reports.formats.json import to_json
 from auditor.reports.reference import rule_markdown
@@ -20,13 +23,13 @@ def _message(text: str) -> Block:
     return {"text": text}
 
 
-def _location(place: Block) -> Block:
+def _location(place: Place) -> Block:
     path = PurePath(place["file"])
     uri = path.as_uri() if path.is_absolute() else quote(path.as_posix())
     return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": place["line"]}}}
 
 
-def _result(finding: Block, places: Block) -> Block:
+def _result(finding: Finding, places: dict[str, Place]) -> Block:
     evidence = finding["evidence"]
     place = evidence.get("location") or places.get(finding["id"])
     steps = {
@@ -54,7 +57,7 @@ def _result(finding: Block, places: Block) -> Block:
     return result
 
 
-def to_sarif(report: Block) -> bytes:
+def to_sarif(report: AuditReport) -> bytes:
     rules = [
         {
             "id": rule.id,

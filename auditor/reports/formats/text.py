@@ -5,9 +5,11 @@ import textwrap
 from collections import defaultdict
 from collections.abc import Iterator
 
-from auditor.core.estimates import Block
 from auditor.core.plain import printable
 from auditor.core.prose import listed
+from auditor.core.results.findings import Finding
+from auditor.core.results.models import Place
+from auditor.core.results.report import AuditReport
 from auditor.reports.phrases import exposure_text, path_text, place_text
 from auditor.reports.sections.coverage import coverage_lines
 from auditor.reports.sections.experiments import outcome
@@ -25,7 +27,7 @@ def _wrapped(text: str, indent: str = "  ", hang: int = 0) -> list[str]:
     return wrapper.wrap(printable(text))
 
 
-def _finding(finding: Block, places: Block) -> Iterator[str]:
+def _finding(finding: Finding, places: dict[str, Place]) -> Iterator[str]:
     evidence = finding["evidence"]
     severity = "waived" if finding["waived"] else finding["severity"]
     place = evidence.get("location") or places.get(finding["id"])
@@ -53,8 +55,8 @@ def _finding(finding: Block, places: Block) -> Iterator[str]:
             f"Waived{' until ' + waiver['until'][:10] if waiver['until'] else ''}: {waiver['reason']}"
         )
     else:
-        if "expired_waiver" in finding:
-            yield f"  Its waiver expired on {finding['expired_waiver']['until'][:10]}."
+        if (expired := finding.get("expired_waiver")) and expired["until"]:
+            yield f"  Its waiver expired on {expired['until'][:10]}."
         yield from _wrapped(f"Fix: {finding['remedy']}", hang=5)
     yield ""
 
@@ -64,7 +66,7 @@ def _block(title: str, lines: list[str]) -> Iterator[str]:
         yield from (title, *(part for line in lines for part in _wrapped(line, hang=2)), "")
 
 
-def _lines(report: Block) -> Iterator[str]:
+def _lines(report: AuditReport) -> Iterator[str]:
     if report["report"]["simulated"]:
         yield from (SIMULATED, "")
     for finding in report["findings"]:
@@ -93,7 +95,7 @@ def _lines(report: Block) -> Iterator[str]:
     yield printable(verdict_sentence(report))
 
 
-def to_text(report: Block) -> bytes:
+def to_text(report: AuditReport) -> bytes:
     return "".join(f"{line}\n" for line in _lines(report)).encode()
 
 

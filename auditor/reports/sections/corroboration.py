@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
-from auditor.core.estimates import Block
 from auditor.core.prose import counted
+from auditor.core.results.corroboration import Corroboration, FactSupport
 from auditor.reports.layout import Bar, Bars, Cell, Figure, Part, Row, Section, Table, Text
 
 # Each standing with its colour, name and meaning.
@@ -13,7 +13,7 @@ STANDINGS = {
 }
 
 
-def headline(block: Block) -> list[Figure]:
+def headline(block: Corroboration) -> list[Figure]:
     standings, label = block["standings"], "Thinly corroborated facts"
     help = "Facts promoted on fewer distinct agents or sessions than the point requires."
     known = block["promotions"] - standings["unknown"]
@@ -22,7 +22,7 @@ def headline(block: Block) -> list[Figure]:
     return [Figure(label, f"{standings['thin']:,}", f"of {counted(known, 'promotion')}", help)]
 
 
-def sections(block: Block) -> Iterator[Section]:
+def sections(block: Corroboration) -> Iterator[Section]:
     standings = block["standings"]
     bars = [
         Bar(f"{name}: {meaning}", standings[key], f"{standings[key]:,}", tone)
@@ -44,7 +44,7 @@ def sections(block: Block) -> Iterator[Section]:
     yield Section("Promoted facts", "The weakest come first, and among equals the newest.", parts)
 
 
-def _row(fact: Block) -> Row:
+def _row(fact: FactSupport) -> Row:
     tone, name, _ = STANDINGS[fact["standing"]]
     return [
         Cell(fact["item"], fact["time"][:10], trace=fact["trace"]),

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from auditor.core.coverage import ASIDE, VERDICT_COUNTS
-from auditor.core.estimates import Block
 from auditor.core.prose import counted, listed
+from auditor.core.results.coverage import Coverage, StepCoverage, VerdictCount
+from auditor.core.results.document import Point
 from auditor.reports.layout import Cell, Fact, Facts, Figure, Row, Section, Table, traces_with
 
 MOST_STEPS = 40
@@ -20,14 +21,15 @@ _WAYS = {
 }
 
 
-def headline(coverage: Block) -> list[Figure]:
+def headline(coverage: Coverage) -> list[Figure]:
     return []
 
 
-def read_text(*coverages: Block) -> str:
+def read_text(*coverages: Coverage) -> str:
     """`136 calls by 3 steps; 68 verdicts, none unread`, for one point or several together."""
     total = {
-        name: sum(one[name] for one in coverages) for name in ("calls", "steps", "verdicts", *VERDICT_COUNTS)
+        name: sum(one[name] for one in coverages)
+        for name in ("calls", "steps", "verdicts", "other", "unread", "errors", "unrecorded")
     }
     calls = f"{counted(total['calls'], 'call')} by {counted(total['steps'], 'step')}"
     if not total["verdicts"]:
@@ -39,12 +41,12 @@ def read_text(*coverages: Block) -> str:
     return f"{calls}; {verdicts}" if total["calls"] else verdicts
 
 
-def read_sentence(points: Iterable[Block]) -> str:
+def read_sentence(points: Iterable[Point]) -> str:
     coverages = [point["coverage"] for point in points if "coverage" in point]
     return f"Read: {read_text(*coverages)}." if coverages else ""
 
 
-def inferred_texts(coverage: Block) -> Iterator[tuple[str, str]]:
+def inferred_texts(coverage: Coverage) -> Iterator[tuple[str, str]]:
     """Each judge whose reading was inferred, with that reading and its support."""
     for name, step in coverage["components"].items():
         if inferred := step.get("inferred"):
@@ -58,7 +60,7 @@ def inferred_texts(coverage: Block) -> Iterator[tuple[str, str]]:
             yield name, text
 
 
-def coverage_lines(points: Block) -> Iterator[tuple[str, str]]:
+def coverage_lines(points: dict[str, Point]) -> Iterator[tuple[str, str]]:
     """For the formats that have no sections: sentences, each with its point."""
     for name, point in points.items():
         if coverage := point.get("coverage"):
@@ -70,7 +72,7 @@ def _name(name: str) -> Cell:
     return Cell(name or "unnamed", query=traces_with(component=name) if name else "")
 
 
-def _judge_row(name: str, judge: Block, counts: list[str]) -> Row:
+def _judge_row(name: str, judge: StepCoverage, counts: list[VerdictCount]) -> Row:
     ways = judge["read_as"]
     how = listed(
         (f"{count:,} " if len(ways) > 1 else "") + _WAYS.get(way, way) for way, count in ways.items()
@@ -87,7 +89,7 @@ def _more(count: int, noun: str) -> str:
     return f" The first {MOST_STEPS} of {count:,} {noun} are listed." * (count > MOST_STEPS)
 
 
-def _verdicts(coverage: Block, judges: Block) -> Section:
+def _verdicts(coverage: Coverage, judges: dict[str, StepCoverage]) -> Section:
     counts = [name for name in VERDICT_COUNTS if coverage[name] or name in ("passed", "failed", "unread")]
     rows = [_judge_row(name, judge, counts) for name, judge in list(judges.items())[:MOST_STEPS]]
     return Section(
@@ -99,7 +101,7 @@ def _verdicts(coverage: Block, judges: Block) -> Section:
     )
 
 
-def sections(coverage: Block) -> Iterator[Section]:
+def sections(coverage: Coverage) -> Iterator[Section]:
     steps = coverage["components"]
     rows: list[Row] = [
         [

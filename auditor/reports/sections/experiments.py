@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
-from auditor.core.estimates import Block
 from auditor.core.prose import counted, percent
+from auditor.core.results.experiments import ArmComparison, Experiment, Invalidation
 from auditor.reports.layout import Bar, Bars, Figure, Figures, Part, Section, Text
 from auditor.reports.sections.cells import estimate_figure, sentence
 
@@ -10,7 +10,7 @@ def _points(share: float) -> str:
     return f"{share * 100:+.1f}".replace("-", "−")
 
 
-def _arms_differ(comparison: Block, experiment: Block) -> str:
+def _arms_differ(comparison: ArmComparison, experiment: Experiment) -> str:
     share = comparison["identical_share"]["value"]
     if share == 1:
         return "No. Both arms sent the same final prompt on every case."
@@ -27,7 +27,7 @@ def _arms_differ(comparison: Block, experiment: Block) -> str:
     return "Yes." if experiment["verified"] else "Their hashes differ, but a timestamp would do that too."
 
 
-def outcome(comparison: Block) -> str:
+def outcome(comparison: ArmComparison) -> str:
     effect = comparison["effect"]
     if comparison["identical_share"]["value"] == 1:
         return "There is no winner, because the arms do not differ."
@@ -38,7 +38,7 @@ def outcome(comparison: Block) -> str:
     return f"The difference of {abs(effect['value']) * 100:.1f} points cannot be told from noise."
 
 
-def _effect(comparison: Block) -> list[Part]:
+def _effect(comparison: ArmComparison) -> list[Part]:
     effect, floor = comparison["effect"], comparison["noise_floor"]
     noise = estimate_figure(
         "Noise floor, in points",
@@ -46,7 +46,7 @@ def _effect(comparison: Block) -> list[Part]:
         lambda share: f"{share * 100:.1f}",
         "Runs on one prompt differ by more only one time in twenty.",
     )
-    if effect["value"] is None:
+    if effect["value"] is None or comparison["p"] is None:
         return [Figures([noise])] if floor["value"] is not None else []
     arm, baseline = comparison["arm"], comparison["baseline"]
     wins = f"Only {arm} won {comparison['only_arm']:,} cases, and only {baseline} {comparison['only_baseline']:,}"
@@ -65,7 +65,7 @@ def _effect(comparison: Block) -> list[Part]:
     return [*parts, Text(f"{wins} ({p}).", "note")]
 
 
-def sections(experiment: Block) -> Iterator[Section]:
+def sections(experiment: Experiment) -> Iterator[Section]:
     canaries = (
         f"{experiment['canaries_passed']} of {experiment['canaries']}"
         if experiment["canaries"]
@@ -100,6 +100,6 @@ def sections(experiment: Block) -> Iterator[Section]:
         )
 
 
-def invalid_text(mark: Block) -> str:
+def invalid_text(mark: Invalidation) -> str:
     successor = f" It is replaced by {mark['replaced_by']}." if mark["replaced_by"] else ""
     return f"Marked invalid by {mark['author']}: {sentence(mark['reason'])}{successor}"

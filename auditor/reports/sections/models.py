@@ -1,11 +1,12 @@
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from auditor.core.estimates import Block
 from auditor.core.events import JUDGE, NO_MODEL, REPAIRER, WATCHDOG
 from auditor.core.lineup.calls import GROUPER
 from auditor.core.lineup.seats import WRITERS
 from auditor.core.prose import counted, listed
+from auditor.core.results.models import ModelRoute, Models, SeatModels
+from auditor.core.results.panel import Tolerance
 from auditor.reports.layout import (
     Cell,
     Diagram,
@@ -37,25 +38,31 @@ MOST_BOXES = 10
 _CHECKERS = (JUDGE, WATCHDOG, GROUPER)
 
 
-def headline(models: Block) -> list[Figure]:
+def headline(models: Models) -> list[Figure]:
     return []
 
 
-def current_models(seat: Block) -> list[Cell]:
+class ShownSeat(SeatModels):
+    roles: list[str]
+
+
+def current_models(seat: SeatModels) -> list[Cell]:
     """What the seat was seen on, else what it is declared on."""
-    routes = seat["observed"] or [route for route in seat["declared"] if not route["fallback"]]
+    routes: Sequence[ModelRoute] = seat["observed"] or [
+        route for route in seat["declared"] if not route["fallback"]
+    ]
     cells = dict.fromkeys(model_cell(route["key"], route["family"]) for route in routes)
     return list(cells) or [model_cell(None, None)]
 
 
-def _same_writer(number: int, seat: Block) -> object:
+def _same_writer(number: int, seat: SeatModels) -> object:
     """Equal for the two seats of a component that writes and repairs on the same models."""
     return (seat["component"], frozenset(current_models(seat))) if seat["role"] in WRITERS else number
 
 
-def shown_seats(seats: list[Block]) -> list[Block]:
+def shown_seats(seats: list[SeatModels]) -> list[ShownSeat]:
     """Each with its `roles`, since a generator that also repairs is shown once."""
-    shown: dict[object, Block] = {}
+    shown: dict[object, ShownSeat] = {}
     for number, seat in enumerate(seats):
         first = shown.setdefault(_same_writer(number, seat), {**seat, "roles": [], "observed": []})
         first["role"] = seat["role"]
@@ -64,14 +71,14 @@ def shown_seats(seats: list[Block]) -> list[Block]:
     return list(shown.values())
 
 
-def unknown_names(models: Block) -> list[str]:
+def unknown_names(models: Models) -> list[str]:
     routes = (route for seat in models["seats"] for route in seat["declared"] + seat["observed"])
     return list(
         dict.fromkeys(route["name"] for route in routes if not route["model"] and route["key"] != NO_MODEL)
     )
 
 
-def _boxes(seats: dict[int, Block]) -> tuple[list[Node], dict[int, int]]:
+def _boxes(seats: dict[int, SeatModels]) -> tuple[list[Node], dict[int, int]]:
     """One side's boxes, and the box of each seat."""
     groups: dict[object, list[int]] = defaultdict(list)
     for number, seat in seats.items():
@@ -96,7 +103,7 @@ def _boxes(seats: dict[int, Block]) -> tuple[list[Node], dict[int, int]]:
     return nodes, {number: box for box, group in enumerate(members) for number in group}
 
 
-def _diagram(models: Block) -> Diagram | None:
+def _diagram(models: Models) -> Diagram | None:
     seats = dict(enumerate(models["seats"]))
     checkers, left = _boxes({number: seat for number, seat in seats.items() if seat["role"] in _CHECKERS})
     checked, right = _boxes({number: seat for number, seat in seats.items() if number not in left})
@@ -112,7 +119,7 @@ def _diagram(models: Block) -> Diagram | None:
     )
 
 
-def _lead(models: Block) -> str:
+def _lead(models: Models) -> str:
     seats = models["seats"]
     checkers = [seat for seat in seats if seat["role"] in _CHECKERS]
     if not checkers:
@@ -140,32 +147,33 @@ def _guards(guards: list[str] | None) -> Text:
     return Text("Last word: no guard is declared, so the checkers' decision stands.", "note")
 
 
-def routes_cell(routes: list[Block], absent: str) -> Cell:
+def routes_cell(routes: Sequence[ModelRoute], absent: str, calls: int = 0) -> Cell:
     if not routes:
         return Cell("—", absent)
     names = [route["key"] + " (fallback)" * route["fallback"] for route in routes]
     steps = routes[0]["steps"]
     via = " → ".join(step["name"] for step in steps if step["kind"] in ("key", "alias"))
     details = [f"via {via}" * bool(via), place_text(steps[-1]) if "file" in steps[-1] else ""]
-    if calls := sum(route.get("calls", 0) for route in routes):
+    if calls:
         details[1] = f"last {counted(calls, 'call')}"
     return model_cell(listed(names), routes[0]["family"], " · ".join(filter(None, details)))
 
 
-def _seat_row(seat: Block) -> Row:
+def _seat_row(seat: ShownSeat) -> Row:
     return [
         Cell(seat["component"], query=traces_with(component=seat["component"]) if seat["observed"] else ""),
         Cell(listed(seat["roles"]), "guessed from its name" if seat["role_guessed"] else ""),
         routes_cell(seat["declared"], "not declared"),
-        routes_cell(seat["observed"], "not seen"),
+        routes_cell(seat["observed"], "not seen", sum(route["calls"] for route in seat["observed"])),
     ]
 
 
-def _tolerance(tolerance: Block) -> Section:
+def _tolerance(tolerance: Tolerance) -> Section:
     judges, models = len(tolerance["seats"]["groups"]), tolerance["models"]["majority"]
     if judges == 1:
         return Section("Faults tolerated", "A lone judge tolerates no fault.")
     survived = counted(models, "faulty model") if models else "no faulty model"
+    levels = {level: tolerance[level] for level in ("seats", "models", "families")}
     rows = [
         [
             level.capitalize(),
@@ -173,7 +181,7 @@ def _tolerance(tolerance: Block) -> Section:
             str(counts["majority"]),
             str(counts["byzantine"]),
         ]
-        for level, counts in tolerance.items()
+        for level, counts in levels.items()
     ]
     columns = ("Failing together as", "Groups", "A majority survives", "Byzantine agreement survives")
     return Section(
@@ -186,7 +194,7 @@ def _tolerance(tolerance: Block) -> Section:
     )
 
 
-def sections(models: Block) -> Iterator[Section]:
+def sections(models: Models) -> Iterator[Section]:
     diagram = _diagram(models)
     parts: list[Part] = [diagram, _guards(models["guards"])] if diagram else []
     yield Section("Who checks whom", _lead(models), parts)

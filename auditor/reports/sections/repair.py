@@ -1,7 +1,17 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from auditor.core.estimates import Block
+from auditor.core.estimates import value_of
 from auditor.core.prose import counted, percent, percent_range
+from auditor.core.results.repair import (
+    ByRepairer,
+    Convergence,
+    ConvergenceStep,
+    Payoff,
+    ReallyRight,
+    RepairLoops,
+    StuckLoops,
+    Survivors,
+)
 from auditor.reports.layout import (
     Bar,
     Bars,
@@ -37,18 +47,18 @@ SHARING = {
 }
 
 
-def headline(repair: Block) -> list[Figure]:
+def headline(repair: RepairLoops) -> list[Figure]:
     help = "The share of ended repair loops whose last check still failed."
     return [estimate_figure("Loops that never pass", repair["not_converged"], help=help)]
 
 
-def curve_series(name: str, curve: list[Block]) -> Series:
+def curve_series(name: str, curve: list[ConvergenceStep]) -> Series:
     shares = [step["share"] for step in curve]
-    y, low, high = ([share[part] for share in shares] for part in ("value", "low", "high"))
-    return Series(name, [step["attempt"] for step in curve], y, low, high)
+    low, high = ([share[part] for share in shares] for part in ("low", "high"))
+    return Series(name, [step["attempt"] for step in curve], list(map(value_of, shares)), low, high)
 
 
-def sections(repair: Block) -> Iterator[Section]:
+def sections(repair: RepairLoops) -> Iterator[Section]:
     if repair["stuck"]["open"]:
         yield _running(repair["stuck"])
     yield from _outcomes(repair)
@@ -63,7 +73,7 @@ def sections(repair: Block) -> Iterator[Section]:
         yield _survivors(repair["survivors"])
 
 
-def _unknown_because(repair: Block) -> Iterator[str]:
+def _unknown_because(repair: RepairLoops) -> Iterator[str]:
     """Results that an earlier release stored have neither key."""
     if repair.get("reworded"):
         yield (
@@ -74,7 +84,7 @@ def _unknown_because(repair: Block) -> Iterator[str]:
         yield f"The last answer of {counted(unread, 'loop')} could not be read. The shares leave those out."
 
 
-def _outcomes(repair: Block) -> Iterator[Section]:
+def _outcomes(repair: RepairLoops) -> Iterator[Section]:
     classes, stuck, after = repair["classes"], repair["stuck"]["loops"], repair["payoff"]["after"]
     notes = [Text(note, "gap") for note in _unknown_because(repair)]
     meanings = CLASSES | {"unknown": ("plain", "cannot tell how they ended")} if notes else CLASSES
@@ -106,7 +116,7 @@ def _outcomes(repair: Block) -> Iterator[Section]:
             query=traces_with(loop="converged"),
             marks=marks,
         )
-        lead = f"{percent(curve[-1]['share']['value'])} converge within {counted(curve[-1]['attempt'], 'repair')}."
+        lead = f"{percent(value_of(curve[-1]['share']))} converge within {counted(curve[-1]['attempt'], 'repair')}."
     yield Section(
         "Convergence by attempt",
         lead,
@@ -121,7 +131,7 @@ def _left_out(number: int, noun: str) -> list[Part]:
     return [Text(f"Not listed: {counted(number, f'more {noun}')}.", "note")] if number else []
 
 
-def _running(stuck: Block) -> Section:
+def _running(stuck: StuckLoops) -> Section:
     rows: list[Row] = [
         [Cell(loop["item"], trace=loop["trace"]), f"{loop['attempt']:,}", f"{loop['repeats']:,}"]
         for loop in stuck["running"]
@@ -133,7 +143,7 @@ def _running(stuck: Block) -> Section:
     )
 
 
-def _payoff(payoff: Block) -> Section:
+def _payoff(payoff: Payoff) -> Section:
     title = "Where more tries stop paying"
     method = (
         "An attempt pays when it converges one in ten of the loops that try it, or half as many as the best "
@@ -156,7 +166,7 @@ def _payoff(payoff: Block) -> Section:
     return Section(title, lead, [Figures(figures)], method, half=True)
 
 
-def _really_right(labelled: Block | None) -> Section:
+def _really_right(labelled: ReallyRight | None) -> Section:
     title = "Was converged work right?"
     if labelled is None:
         advice = Text("Label a random sample of the work that passed after a repair.", "gap")
@@ -173,7 +183,7 @@ def _really_right(labelled: Block | None) -> Section:
     )
 
 
-def _groups(column: str, groups: list[tuple[Cell, Block]]) -> Table:
+def _groups(column: str, groups: Sequence[tuple[Cell, Convergence]]) -> Table:
     labelled = any("really_right" in group for _, group in groups)
     rows = []
     for name, group in groups:
@@ -183,7 +193,7 @@ def _groups(column: str, groups: list[tuple[Cell, Block]]) -> Table:
     return Table([column, "Converged", "Share", *(["Really right"] if labelled else [])], rows, 1)
 
 
-def _by_repairer(block: Block) -> Section:
+def _by_repairer(block: ByRepairer) -> Section:
     groups = [(model_cell(group["model"], group["family"]), group) for group in block["models"]]
     return Section(
         "By the repairer's model",
@@ -193,10 +203,10 @@ def _by_repairer(block: Block) -> Section:
     )
 
 
-def _by_sharing(block: Block) -> Section:
-    shared, distinct = (block.get(name, {}).get("share", {}) for name in ("shared", "distinct"))
+def _by_sharing(block: dict[str, Convergence]) -> Section:
+    known = {name: group["share"] for name, group in block.items() if group["share"]["value"] is not None}
     lead = "A comparison needs enough loops with a shared model, and enough without."
-    if shared.get("value") is not None and distinct.get("value") is not None:
+    if (shared := known.get("shared")) and (distinct := known.get("distinct")):
         lead = f"{percent_range(shared)} converge with a shared model, and {percent_range(distinct)} without."
     return Section(
         "When judge and repairer share a model",
@@ -207,7 +217,7 @@ def _by_sharing(block: Block) -> Section:
     )
 
 
-def _survivors(block: Block) -> Section:
+def _survivors(block: Survivors) -> Section:
     rows: list[Row] = [
         [
             Cell(one["defect"], trace=one["trace"]),

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Any, Literal
 
-from auditor.core.estimates import Block
+from auditor.core.results.document import Point
 from auditor.reports.layout import Figure, Section
 from auditor.reports.sections import corroboration, coverage, models, panel, repair, watchdog
 
@@ -11,10 +12,10 @@ from auditor.reports.sections import corroboration, coverage, models, panel, rep
 @dataclass(frozen=True)
 class Topic:
     # The name of its block in the result document.
-    id: str
+    id: Literal["models", "panel", "repair", "watchdog", "corroboration", "coverage"]
     title: str
-    sections: Callable[[Block], Iterable[Section]]
-    headline: Callable[[Block], Iterable[Figure]]
+    sections: Callable[[Any], Iterable[Section]]
+    headline: Callable[[Any], Iterable[Figure]]
 
 
 TOPICS = [
@@ -27,9 +28,9 @@ TOPICS = [
 ]
 
 
-def topics_of(point: Block) -> list[Topic]:
+def topics_of(point: Point) -> list[Topic]:
     return [topic for topic in TOPICS if topic.id in point]
 
 
-def headline_figures(point: Block) -> list[tuple[Topic, Figure]]:
+def headline_figures(point: Point) -> list[tuple[Topic, Figure]]:
     return [(topic, figure) for topic in topics_of(point) for figure in topic.headline(point[topic.id])]

@@ -1,33 +1,32 @@
 from collections.abc import Iterator
 
-from auditor.core.estimates import Block
 from auditor.core.prose import counted, percent
+from auditor.core.results.watchdog import Aftermath, Rate, Supervision
 from auditor.core.trace_summaries import FELL_BACK, LOOPING
-from auditor.core.watchdog.aftermath import SEQUELS
 from auditor.reports.layout import Cell, Figure, Figures, Part, Row, Section, Table, Text, traces_with
 from auditor.reports.sections.cells import estimate_figure
 
-_RATES = {
+_RATES: dict[Rate, tuple[str, str]] = {
     "false_renew": ("False renewals", "The share of runs labelled stuck that the watchdog renewed."),
     "false_kill": ("False kills", "The share of runs labelled healthy that it cancelled or intervened in."),
 }
 
 
-def _rate_figures(block: Block) -> list[Figure]:
+def _rate_figures(block: Supervision) -> list[Figure]:
     return [estimate_figure(label, block[rate], help=help) for rate, (label, help) in _RATES.items()]
 
 
-def _looping_figure(block: Block) -> Figure:
+def _looping_figure(block: Supervision) -> Figure:
     detail, help = f"of {counted(block['traces'], 'run')}", "Runs that repeat calls with no new result."
     return Figure("Looping runs", f"{block['looping_traces']:,}", detail, help, traces_with(view=LOOPING))
 
 
-def headline(block: Block) -> list[Figure]:
+def headline(block: Supervision) -> list[Figure]:
     figures = _rate_figures(block) if block["verdicts"] else []
     return figures + ([_looping_figure(block)] if block["comparable_calls"] else [])
 
 
-def _rates(block: Block) -> Section:
+def _rates(block: Supervision) -> Section:
     renewed, killed = (block["mistakes"][rate] for rate in _RATES)
     lead = "No run in the sample is labelled stuck or healthy, so we cannot tell how often it is wrong."
     if block["labelled"]:
@@ -50,7 +49,7 @@ def _rates(block: Block) -> Section:
     )
 
 
-def _loops_lead(block: Block) -> str:
+def _loops_lead(block: Supervision) -> str:
     if not block["comparable_calls"]:
         return "We cannot tell whether runs loop: no tool call carries its arguments or its result."
     lead = f"{block['looping_traces']:,} of {counted(block['traces'], 'run')} looped with no new result."
@@ -61,7 +60,7 @@ def _loops_lead(block: Block) -> str:
     return lead
 
 
-def _loops(block: Block) -> Section:
+def _loops(block: Supervision) -> Section:
     rows: list[Row] = [
         [
             Cell(loop["trace"], trace=loop["trace"]),
@@ -88,7 +87,7 @@ def _loops(block: Block) -> Section:
     )
 
 
-def _action_row(row: Block) -> Row:
+def _action_row(row: Aftermath) -> Row:
     action = row["action"] or "no action"
     query = traces_with(view=FELL_BACK) if row["fail_safe"] else ""
     return [
@@ -96,12 +95,12 @@ def _action_row(row: Block) -> Row:
         f"{row['verdicts']:,}",
         *(
             Cell(f"{row[name]:,}", percent(row[name] / row["verdicts"]) if row[name] else "")
-            for name in (*SEQUELS, "succeeded")
+            for name in ("went_on", "failed", "ended", "nothing", "succeeded")
         ),
     ]
 
 
-def _actions(block: Block) -> Section:
+def _actions(block: Supervision) -> Section:
     lead = (
         f"Of {counted(block['verdicts'], 'verdict')}, {block['verdicts'] - block['fail_safes']:,} came from the "
         f"watchdog's judgement and {block['fail_safes']:,} from its fail-safe default."
@@ -128,7 +127,7 @@ def _actions(block: Block) -> Section:
     )
 
 
-def sections(block: Block) -> Iterator[Section]:
+def sections(block: Supervision) -> Iterator[Section]:
     if block["verdicts"]:
         yield _rates(block)
         yield _actions(block)

@@ -9,7 +9,7 @@ from django.db.models import Max, Prefetch, QuerySet
 from django.utils import timezone
 
 from auditor.core.clock import from_datetime, to_datetime
-from auditor.core.estimates import Block
+from auditor.core.results.report import AuditReport
 from auditor.reports.formats import FORMATS, render
 from auditor.reports.seal import sha256
 from auditor.reports.stored.gather import gather
@@ -93,7 +93,7 @@ def _fill(report: Report, pending: QuerySet[Report]) -> None:
             ReportFile.objects.bulk_create(files)
 
 
-def _previous(report: Report) -> Block | None:
+def _previous(report: Report) -> AuditReport | None:
     """The latest report of the same points. One of other points would make every finding look new."""
     earlier = report.project.reports.filter(state=State.READY, number__lt=report.number, points=report.points)
     latest = earlier.first()

@@ -6,8 +6,9 @@ from functools import partial
 
 from auditor.core.assessment import Assessment
 from auditor.core.document import build_document, worst_first
-from auditor.core.estimates import Block
 from auditor.core.history import History
+from auditor.core.results.findings import Finding
+from auditor.core.results.report import AuditReport
 from auditor.readers.inferences import with_inferences
 from auditor.reports.snapshot import event_span, make_report
 from auditor.reports.stored.scope import Scope, known_points
@@ -25,14 +26,20 @@ Progress = Callable[[float, str], None]
 
 
 def gather(
-    project: Project, scope: Scope, previous: Block | None, progress: Progress, **details: object
-) -> Block:
+    project: Project,
+    scope: Scope,
+    previous: AuditReport | None,
+    progress: Progress,
+    *,
+    number: int,
+    author: str,
+) -> AuditReport:
     version = latest_version(project.id)
     config = config_of(version)
     as_of = now()
     points = scope.points or known_points(project)
     parts: list[tuple[str, Assessment]] = []
-    findings: list[Block] = []
+    findings: list[Finding] = []
     times: list[int] = []
     for done, point in enumerate(points):
         progress(done / len(points), point)
@@ -56,13 +63,14 @@ def gather(
         quote=partial(find_event, project.id) if scope.excerpts else None,
         previous=previous,
         simulated=project.simulated,
-        points=scope.points,
+        points=list(scope.points),
         range=scope.range,
         window_days=None if scope.range else project.window_days,
         events=event_span(times),
         config_version=version.number if version else None,
         config_files=[file["name"] for file in version.files] if version else [],
-        **details,
+        number=number,
+        author=author,
     )
 
 

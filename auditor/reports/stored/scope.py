@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from auditor.core.clock import DAY, EARLIEST, LATEST, parse_time, to_rfc3339
-from auditor.core.estimates import Block
 from auditor.core.events import EVERY_POINT
 from auditor.core.prose import listed
+from auditor.core.results.times import TimeRange
 from auditor.store.configs import current_config
 from auditor.store.models import Project, StoredEvent
 
@@ -25,7 +25,7 @@ class Scope:
     excerpts: bool = False
 
     @property
-    def range(self) -> Block | None:
+    def range(self) -> TimeRange | None:
         if self.start is None and self.end is None:
             return None
         start, end = (None if time is None else to_rfc3339(time) for time in (self.start, self.end))

@@ -7,9 +7,10 @@ from auditor.alerts.waivers import waivers_of
 from auditor.core.assessment import Assessment
 from auditor.core.clock import from_datetime, parse_time, to_rfc3339
 from auditor.core.document import with_exposure
-from auditor.core.estimates import Block
 from auditor.core.history import History
 from auditor.core.point_audit import PointAudit
+from auditor.core.results.findings import Exposure
+from auditor.core.results.findings import Finding as FindingData
 from auditor.core.rules.base import rank
 from auditor.core.waivers import with_waiver
 from auditor.reports.stored.scope import Scope
@@ -18,7 +19,7 @@ from auditor.store.models import Finding, Project
 State = Finding.State
 
 
-def _raised(parts: list[Assessment]) -> dict[str, Block]:
+def _raised(parts: list[Assessment]) -> dict[str, FindingData]:
     return {finding["id"]: finding for part in parts for finding in part.findings}
 
 
@@ -29,7 +30,7 @@ class Ledger:
         self.history, self.scope = history, scope
         self.stored = {one.key: one for one in project.findings.filter(point=history.point)}
 
-    def findings(self, current: PointAudit, shown: PointAudit) -> list[Block]:
+    def findings(self, current: PointAudit, shown: PointAudit) -> list[FindingData]:
         """`current` is the point as it is now, and `shown` as the report's range has it."""
         standing, in_range = dict(self._standing(current.parts)), _raised(shown.parts)
         latest = {key: one.data for key, one in self.stored.items()} | standing | in_range
@@ -60,14 +61,14 @@ class Ledger:
                 )
         return findings
 
-    def _standing(self, current: list[Assessment]) -> Iterator[tuple[str, Block]]:
+    def _standing(self, current: list[Assessment]) -> Iterator[tuple[str, FindingData]]:
         """Silence resolves nothing, so a stored finding stands while its rule cannot tell."""
         for key, one in self.stored.items():
             if one.state != State.RESOLVED and any(doubt_about(one.data, part) for part in current):
                 yield key, one.data
         yield from ((key, data) for key, data in _raised(current).items() if not self.stays_closed(data))
 
-    def stays_closed(self, data: Block) -> bool:
+    def stays_closed(self, data: FindingData) -> bool:
         stored = self.stored.get(data["id"])
         return stored is not None and stored.state == State.RESOLVED and stays_closed(stored, data)
 
@@ -77,7 +78,9 @@ class Ledger:
             return None
         return from_datetime(stored.resolved_at) if stored.resolved_at else self.history.now
 
-    def _touches_range(self, stored: Finding | None, resolved_at: int | None, exposure: Block | None) -> bool:
+    def _touches_range(
+        self, stored: Finding | None, resolved_at: int | None, exposure: Exposure | None
+    ) -> bool:
         """It was open, or decisions were made under it, at some time in the range."""
         start, end = self.scope.bounds
         opened_at = from_datetime(stored.opened_at) if stored else self.history.now
@@ -89,7 +92,7 @@ class Ledger:
             and parse_time(exposure["to"]) >= start
         )
 
-    def _live(self, data: Block) -> Block:
+    def _live(self, data: FindingData) -> FindingData:
         stored, config = self.stored.get(data["id"]), self.history.config
         data = with_waiver(data, waivers_of(stored, config) if stored else config.waivers, self.history.now)
         acknowledged = (

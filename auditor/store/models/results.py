@@ -3,6 +3,9 @@
 from django.db import models
 from django.utils import timezone
 
+from auditor.core.results.document import StoredBlocks
+from auditor.core.results.findings import Exposure
+from auditor.core.results.findings import Finding as FindingData
 from auditor.store.fields import OrderedJsonField
 from auditor.store.models.access import Project
 
@@ -18,7 +21,7 @@ class PointResult(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, db_index=False, related_name="results")
     point = models.TextField()
     lane = models.CharField(max_length=16, choices=Lane)
-    blocks = OrderedJsonField()
+    blocks: "models.Field[StoredBlocks, StoredBlocks]" = OrderedJsonField()
     assessed = OrderedJsonField()
     not_assessed = OrderedJsonField()
     # The lineup's latest calls, from which its next run carries on.
@@ -88,8 +91,8 @@ class Finding(models.Model):
     lane = models.CharField(max_length=16, choices=Lane)
     state = models.CharField(max_length=16, choices=State, default=State.OPEN)
     # The finding as the result document gives it.
-    data = OrderedJsonField()
-    exposure = OrderedJsonField(null=True)
+    data: "models.Field[FindingData, FindingData]" = OrderedJsonField()
+    exposure: "models.Field[Exposure | None, Exposure | None]" = OrderedJsonField(null=True)
     # A waiver made in the browser, with the components and models that were reviewed.
     waiver = OrderedJsonField(null=True)
     # The severity that the channels last heard, while they take the finding to be open.

@@ -1,7 +1,7 @@
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from auditor.core.estimates import Block
+from auditor.core.results.models import Models
 from auditor.readers.config.writing import starting_config
 from auditor.reports.sections.models import routes_cell
 from auditor.store.configs import latest_version
@@ -13,7 +13,7 @@ from auditor.web.downloads import attachment
 VERSIONS_SHOWN = 50
 
 
-def lineups(project: Project) -> dict[str, Block]:
+def lineups(project: Project) -> dict[str, Models]:
     results = project.results.filter(lane=Lane.LINEUP).order_by("point").values_list("point", "blocks")
     return {point: blocks["models"] for point, blocks in results if "models" in blocks}
 

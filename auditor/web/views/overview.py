@@ -8,9 +8,10 @@ from auditor.alerts.outbox import undelivered
 from auditor.core.coverage import missing_judge
 from auditor.core.estimates import Block
 from auditor.core.events import GENERATOR
+from auditor.core.results.document import Point, ResultDocument
 from auditor.core.rules.base import rank
 from auditor.reports.sections.coverage import read_text
-from auditor.reports.sections.models import current_models, shown_seats
+from auditor.reports.sections.models import ShownSeat, current_models, shown_seats
 from auditor.reports.sections.topics import headline_figures
 from auditor.reports.summary import checks_made, live_findings, verdict_sentence
 from auditor.store.results import result_document, unused_input
@@ -22,7 +23,7 @@ SEATS_SHOWN = 6
 QUESTIONS_SHOWN = 3
 
 
-def _seats_shown(seats: list[Block]) -> list[Block]:
+def _seats_shown(seats: list[ShownSeat]) -> list[Block]:
     """Every role gets a place before any gets a second. Those who decide come before generators."""
     places = Counter[str]()
     ranked = []
@@ -33,8 +34,8 @@ def _seats_shown(seats: list[Block]) -> list[Block]:
     return [{**seats[number], "models": current_models(seats[number])} for _, number in kept]
 
 
-def _card(name: str, point: Block, document: Block) -> Block:
-    seats = shown_seats(point.get("models", {}).get("seats", []))
+def _card(name: str, point: Point, document: ResultDocument) -> Block:
+    seats = shown_seats(point["models"]["seats"] if "models" in point else [])
     findings = [finding for finding in live_findings(document) if finding["point"] == name]
     return {
         "name": name,
