@@ -28,3 +28,18 @@ def test_traces_are_tailed_filtered_and_walked_by_keyboard(demo, page):
     expect(page.locator(".event").first).to_be_focused()
     page.get_by_role("link", name="raw").first.click()
     expect(page.locator(".raw pre")).to_contain_text('"kind": "verdict"')
+
+
+def test_a_search_counts_its_matches_once_the_worker_has_indexed_them(server, page):
+    api = server.api("search")
+    page.goto(server.new_link())
+    texts = {"first": "Refund denied", "second": "refund granted", "third": "denied the refunds"}
+    api.post("/api/v1/events", json=[event("output", trace=name, text=text) for name, text in texts.items()])
+    page.goto(f"{server.url}/p/search/traces/?q=denied+refund")
+    expect(page.locator("[data-count]")).to_have_text("2 traces match.")
+    expect(page.locator("[data-indexing]")).to_have_count(0)
+
+    page.get_by_role("link", name="third").click()
+    page.wait_for_load_state()
+    page.keyboard.press("n")
+    expect(page.get_by_role("heading", name="first")).to_be_visible()
