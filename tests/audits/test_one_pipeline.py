@@ -143,7 +143,7 @@ def assert_agreement(project):
     assert listed == {(one.point, one.trace) for one in events if one.kind != "label"}
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [0, 1, 7])
 def test_any_interleaving_leaves_the_server_equal_to_the_command(project, monkeypatch, seed):
     monkeypatch.setattr(segments, "SEGMENT_EVENTS", 4)
     story = Story(project, seed)
