@@ -11,7 +11,7 @@ from statistics import median
 
 from benchmarks import workload
 from benchmarks.results import Result
-from benchmarks.running import auditor, send_events, settle, workers_cpu
+from benchmarks.running import auditor, send_events, settle, wait_until_idle, workers_cpu
 from tests.support.server import Api, Server
 
 RELEASE = "156f61d"
@@ -28,6 +28,7 @@ class _Point:
         self.one_more()
 
     def one_more(self) -> float:
+        wait_until_idle(self.server)
         before = workers_cpu(self.server, "slow")
         _send(self.api, next(self._items))
         return workers_cpu(self.server, "slow") - before

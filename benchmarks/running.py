@@ -75,6 +75,17 @@ def workers_cpu(server: Server, queue: str) -> float:
     return sum(sum(one.cpu_times()[:2]) for one in workers(server, queue))
 
 
+def wait_until_idle(server: Server) -> None:
+    """The search index is built after nothing is pending, and must not count towards the next measurement."""
+
+    def is_idle() -> bool:
+        before = workers_cpu(server, "slow")
+        time.sleep(3)
+        return workers_cpu(server, "slow") - before < 0.1
+
+    seconds_until(is_idle)
+
+
 def cpu_seconds(pid: int) -> float:
     return sum(times.user + times.system for times in (one.cpu_times() for one in family(pid)))
 

@@ -11,7 +11,16 @@ from statistics import median
 from benchmarks import pages, workload
 from benchmarks.ingest import directly, warm_up
 from benchmarks.results import Result
-from benchmarks.running import auditor, family, peak_mib, seconds_until, send_events, settle, workers_cpu
+from benchmarks.running import (
+    auditor,
+    family,
+    peak_mib,
+    seconds_until,
+    send_events,
+    settle,
+    wait_until_idle,
+    workers_cpu,
+)
 from tests.support.inputs import shared_pair
 from tests.support.receivers import Receiver
 from tests.support.server import Server
@@ -46,6 +55,7 @@ class Growing:
 
     def analysis(self, *, first: bool) -> float:
         """The slow worker's CPU-seconds. A first analysis finds no cache and no list of traces."""
+        wait_until_idle(self.server)
         if first:
             self.in_shell(
                 "[one.objects.filter(project=project).delete() for one in (StoredSegment, Trace, TagSet)]"
