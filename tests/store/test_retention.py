@@ -120,7 +120,9 @@ def test_spans_go_with_their_events_and_nothing_is_derived_again(project, travel
     send_span(project, ONE, response_id="r1")
     for number, response in enumerate(("r1", "unclaimed")):
         send_span(project, "", number, EVALUATION, response_id=response, is_log=True)
-    assert stored(project) == {ONE}
+    # The evaluation that no call claims is a trace of its own.
+    assert len(stored(project) - {ONE}) == 1
+    assert ONE in stored(project)
     travel(days=31)
     send_span(project, TWO)
     expire(project)
