@@ -95,9 +95,6 @@ def audit(events: Iterable[Event], config: Config, now: int) -> ResultDocument:
     for point in {*by_point, *config.points}:
         history = History(point, by_point.pop(point, []) + everywhere, config, now, all_ended=True)
         audited = PointAudit(history, canaries)
-        if point not in config.points and not any(part.blocks for part in audited.parts):
-            # Labels alone make no point.
-            continue
         exposed = {key: exposure.block() for key, exposure in audited.exposures().items()}
         for part in audited.parts:
             findings += [with_exposure(one, exposed.get(one["id"])) for one in part.findings]

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from auditor.core.clock import HOUR, SECOND
 from auditor.core.document import audit
+from auditor.core.events import EVERY_POINT
 from auditor.readers.otlp.calls import MOST_REPORTS
 from auditor.readers.otlp.derive import derive_all
 from auditor.readers.otlp.records import evaluation_record
@@ -137,7 +138,10 @@ def leaves(value, path=""):
 def assert_agreement(project):
     run_jobs()
     events = list(all_events(project.id))
-    command = audit(events, current_config(project.id), now())
+    config = current_config(project.id)
+    # The command calls a point that has only labels "not assessed". The server waits for its first decision.
+    known = {EVERY_POINT, *config.points, *(one.point for one in events if one.kind != "label")}
+    command = audit([one for one in events if one.point in known], config, now())
     assert comparable(result_document(project)) == comparable(command)
     listed = set(Trace.objects.values_list("point", "name"))
     assert listed == {(one.point, one.trace) for one in events if one.kind != "label"}
