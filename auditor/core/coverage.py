@@ -47,10 +47,9 @@ def coverage_block(history: History) -> Coverage | None:
     block: Coverage = {
         "calls": sum(step["calls"] for step in components.values()),
         "steps": sum(step["calls"] > 0 for step in components.values()),
-        # mypy asks for the optional keys, which are added below.
-        **_verdict_counts(totals),  # type: ignore[typeddict-item]
         "components": components,
     }
+    _add_counts(block, totals)
     if found := cautions(history):
         block["cautions"] = found
     if block["calls"] and not _anything_decides(history):
@@ -66,7 +65,7 @@ def _step(events: Rows[Event], history: History) -> StepCoverage:
     }
     if verdicts := events.of(Verdict):
         counts = verdicts.tally(lambda verdict: _counted_as(verdict, history.vocabulary))
-        step.update(_verdict_counts(counts))
+        _add_counts(step, counts)
         step["read_as"] = _ranked(
             verdicts.tally(lambda one: None if is_missing(one) else one.reading or "stated")
         )
@@ -74,11 +73,10 @@ def _step(events: Rows[Event], history: History) -> StepCoverage:
     return step
 
 
-def _verdict_counts(counts: Mapping[VerdictCount, int]) -> VerdictCounts:
-    named: VerdictCounts = {"verdicts": sum(counts.values())}
+def _add_counts(named: VerdictCounts, counts: Mapping[VerdictCount, int]) -> None:
+    named["verdicts"] = sum(counts.values())
     for name in VERDICT_COUNTS:
         named[name] = counts[name]
-    return named
 
 
 def _calls(events: Rows[Event]) -> int:
