@@ -7,9 +7,10 @@ run: .venv/.run
 	$(BIN)/auditor serve --demo $(ARGS)
 
 # The second pass repeats the tests that touch the database, on a throw-away PostgreSQL.
+# A file's tests share its server, so each file goes to one core.
 test: .venv/.dev
-	$(BIN)/pytest
-	AUDITOR_TEST_ON=postgresql $(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --dist loadfile
+	AUDITOR_TEST_ON=postgresql $(BIN)/pytest --numprocesses auto --dist loadfile
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
