@@ -1,10 +1,10 @@
 """The order in which unlabelled things are shown to a labeller: uniform at random, and stable."""
 
+from typing import NotRequired, TypedDict
 from zlib import crc32
 
 from auditor.core.columns import Array, mixed, np
 from auditor.core.columns.rows import Rows
-from auditor.core.estimates import Block
 from auditor.core.events import Event, Verdict
 from auditor.core.history import RUN_STATES, History
 from auditor.core.vocabulary import FAIL, PASS, is_rare
@@ -20,6 +20,22 @@ WHOLE_RUN = "whole run"
 
 # A trace, an item and an attempt.
 Entry = tuple[str, str, int | None]
+
+
+class PointWords(TypedDict):
+    said: dict[str, int]
+    labelled: dict[str, int]
+    # A judge and a question each. JSON has no tuples, so they are lists from the start.
+    unmatched: list[list[str]]
+    has_criteria: bool
+
+
+class LabelQueue(TypedDict):
+    entries: list[Entry]
+    left: int
+    choices: list[str]
+    # Only the queue of items has them.
+    words: NotRequired[PointWords]
 
 
 def _drawn(point: str, waiting: Rows[Event], column: str, attempts: Array | int) -> Rows[Event]:
@@ -42,21 +58,21 @@ def label_choices(history: History) -> list[str]:
     return [PASS, FAIL] if not classes or is_gate else classes
 
 
-def words_for_pages(history: History) -> Block:
+def words_for_pages(history: History) -> PointWords:
     """What a page that sees one trace needs, to read it as the whole point is read."""
     usage = history.vocabulary.usage.commonest()
     return {
         "said": usage.said,
         "labelled": usage.labelled,
-        "unmatched": list(history.unmatched),
+        "unmatched": [list(pair) for pair in history.unmatched],
         "has_criteria": bool(history.criteria),
     }
 
 
-def label_queues(history: History) -> dict[str, Block]:
+def label_queues(history: History) -> dict[str, LabelQueue]:
     # An item that was picked by hand stays in the draw, or the draw would not be uniform.
     sampled = {key: 0 for key, truth in history.truths.items() if truth.sampling != "picked"}
-    queues: dict[str, Block] = {}
+    queues: dict[str, LabelQueue] = {}
     if judged := history.of(Verdict).where(history.vocabulary.answer).last_of_each_attempt():
         waiting = judged[judged.look_up(sampled) < 0]
         first = _drawn(history.point, waiting, "item", waiting.column("attempt")) if waiting else ()

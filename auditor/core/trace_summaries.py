@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations, groupby
 from operator import itemgetter
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from auditor.core.analysis import Analysis
 from auditor.core.columns import Array, np
-from auditor.core.estimates import Block
 from auditor.core.events import End, Event, Repair, Tool, Verdict, Watchdog
 from auditor.core.history import History
 from auditor.core.identity import Identity
@@ -40,12 +39,24 @@ Chip = tuple[str, str]
 _TONES = {PASS: "good", FAIL: "bad"}
 
 
+class ListLine(TypedDict):
+    """What the trace list shows of a run."""
+
+    events: int
+    steps: list[Chip]
+    # Each with its family.
+    models: list[tuple[str, str | None]]
+    more_models: int
+    loops: list[str]
+    marks: list[str]
+
+
 @dataclass(frozen=True, eq=False)
 class Outline:
     """How a run went. Runs that went alike share one, so it is worked out and encoded once."""
 
     tags: frozenset[str]
-    summary: Block
+    summary: ListLine
 
 
 class TraceSummary(NamedTuple):
@@ -170,7 +181,7 @@ def _outline(moments: tuple[_Moment, ...], found: tuple[str, ...], repeat: str |
             tags.add(tag("view", FELL_BACK))
     tags.update(tag("model", model) for model in models)
     marks = [repeat, *(VIEWS[view] for view in (ALL_WRONG, ODD_TIME) if tag("view", view) in tags)]
-    summary = {
+    summary: ListLine = {
         "events": len(moments),
         "steps": _steps(moments),
         "models": list(models.items())[:MOST_MODELS],

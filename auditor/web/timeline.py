@@ -14,7 +14,7 @@ from auditor.core.events import EVERY_POINT, ROLES, Event, Label, Output, Repair
 from auditor.core.history import RUN_STATES, History, Truth
 from auditor.core.repair.loops import Loop, find_loops
 from auditor.core.results.findings import Finding
-from auditor.core.sampling import WHOLE_RUN
+from auditor.core.sampling import WHOLE_RUN, LabelQueue
 from auditor.core.trace_summaries import step_of
 from auditor.core.vocabulary import PASS, STRAY, Usage, Vocabulary, is_blank
 from auditor.core.watchdog.loops import find_tool_loops
@@ -119,7 +119,7 @@ class Timeline:
         labels: list[Event],
         config: Config,
         findings: list[Finding],
-        labelling: dict[str, Block],
+        labelling: dict[str, LabelQueue],
         now: int,
         reworded: Collection[str] = (),
     ):
@@ -169,10 +169,10 @@ class Timeline:
 
     def _truth(self, verdict: Verdict) -> tuple[Truth | None, bool]:
         """The label of the verdict's own question, and whether the two can be compared."""
-        history, words = self._histories[verdict.point], self._words.get(verdict.point, {})
-        question = (verdict.criterion or "") if words.get("has_criteria") else history.question(verdict)
+        history, words = self._histories[verdict.point], self._words.get(verdict.point)
+        question = (verdict.criterion or "") if words and words["has_criteria"] else history.question(verdict)
         truth = history.labels.truths[question].get((verdict.item, verdict.attempt or 0))
-        return truth, [verdict.component, question] not in words.get("unmatched", ())
+        return truth, not words or [verdict.component, question] not in words["unmatched"]
 
     def _earlier_verdicts(self, events: list[Event]) -> dict[str, Verdict]:
         """For each verdict, the same judge's last word on the attempt before."""
