@@ -25,16 +25,16 @@ from auditor.store.labels import follow_drafts
 from auditor.store.models import Project, StoredEvent
 from auditor.store.removal import delete_events
 from auditor.store.roles import corrected_answers, corrected_roles
-from auditor.store.samples import bodies_of_homes
+from auditor.store.samples import bodies_of_traces
 from auditor.store.spans import (
     DERIVED,
     ToDerive,
     derive_everything_later,
     derive_later,
     derive_slowly,
-    home_of,
+    main_trace_of,
     note_responses,
-    spans_by_home,
+    spans_by_trace,
     spans_elsewhere,
 )
 
@@ -55,7 +55,7 @@ def derive_traces(project: Project, claim: Claim) -> None:
         # The slow job goes on failing where people see it, and the other traces get their alerts.
         logger.exception("In project %s, trace %s is left to the slow job.", project.slug, error)
         with claim.finishing():
-            share.rest.homes += [home for home in share.homes if home != str(error)]
+            share.rest.trace_ids += [trace_id for trace_id in share.trace_ids if trace_id != str(error)]
             share.large.append(str(error))
             _hand_on(claim, share, {})
     if share.chars >= CHARS_A_RUN:
@@ -68,16 +68,16 @@ class _TraceError(Exception):
 
 
 @contextmanager
-def _reading(home: str) -> Iterator[None]:
+def _reading(trace_id: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        raise _TraceError(home) from error
+        raise _TraceError(trace_id) from error
 
 
 def _derive(project: Project, claim: Claim, share: Share) -> None:
     started, is_slow = time.thread_time(), claim.job.kind == Kind.DERIVE_SLOWLY
-    spans = spans_by_home(project.id, share.homes)
+    spans = spans_by_trace(project.id, share.trace_ids)
     _find_responses(project, spans)
     config, corrected, answers = (
         current_config(project.id),
@@ -86,9 +86,11 @@ def _derive(project: Project, claim: Claim, share: Share) -> None:
     )
     elsewhere = spans_elsewhere(project.id, spans)
     traces = {}
-    for home, own in spans.items():
-        with _reading(home):
-            traces[home] = Trace(own, config, corrected, answers=answers, elsewhere=elsewhere.get(home, ()))
+    for trace_id, own in spans.items():
+        with _reading(trace_id):
+            traces[trace_id] = Trace(
+                own, config, corrected, answers=answers, elsewhere=elsewhere.get(trace_id, ())
+            )
 
     lessons = _lessons(project, share, traces, fully=is_slow)
     readings = {
@@ -96,26 +98,28 @@ def _derive(project: Project, claim: Claim, share: Share) -> None:
     }
     events: dict[str, Event] = {}
     problems: set[str] = set()
-    for home, trace in traces.items():
-        with _reading(home):
-            derived, at = trace.derive(readings), min(span.start for span in spans[home])
+    for trace_id, trace in traces.items():
+        with _reading(trace_id):
+            derived, at = trace.derive(readings), min(span.start for span in spans[trace_id])
         events |= {event.id: event for event in derived.events}
         problems.update(derived.problems)
         for seen in sorted(derived.roles, key=lambda seen: (seen.source != "default", seen)):
             if seen.point not in lessons:
-                lessons[seen.point] = Lesson(project, seen.point, set(share.homes), {}, {})
-            lessons[seen.point].note(home, at, seen)
+                lessons[seen.point] = Lesson(project, seen.point, set(share.trace_ids), {}, {})
+            lessons[seen.point].note(trace_id, at, seen)
     for problem in sorted(problems)[:5]:
         logger.warning("In project %s: %r", project.slug, problem)
 
-    stored = _stored_ids(project, set(share.homes), events)
+    stored = _stored_ids(project, set(share.trace_ids), events)
     gone = stored - events.keys()
     new = EventBatch(project, [event for event in events.values() if event.id not in stored])
     with claim.finishing():
         # The quick job and the slow one take turns to save.
         Project.objects.select_for_update(no_key=True).get(id=project.id)
         follow_drafts(
-            project, {home: spans[home] for home in spans.keys() & map(home_of, gone)}, events.values()
+            project,
+            {trace_id: spans[trace_id] for trace_id in spans.keys() & map(main_trace_of, gone)},
+            events.values(),
         )
         for ids in batches(gone):
             delete_events(project, StoredEvent.objects.filter(project=project, event_id__in=ids))
@@ -140,9 +144,9 @@ def _lessons(project: Project, share: Share, traces: dict[str, Trace], *, fully:
     """Learning comes before deriving, so that no finding rests on a guess which these very traces overturn."""
     samples: dict[str, dict[str, Sample]] = defaultdict(dict)
     for point, trace in worth_sampling(traces.values()):
-        with _reading(trace.home):
-            samples[point][trace.home] = trace.sample(point)
-    before = bodies_of_homes(project.id, share.homes)
+        with _reading(trace.id):
+            samples[point][trace.id] = trace.sample(point)
+    before = bodies_of_traces(project.id, share.trace_ids)
     listed = project.roles.values_list("point", flat=True) if share.ends_pass else ()
     lessons = {}
     for point in {
@@ -151,19 +155,19 @@ def _lessons(project: Project, share: Share, traces: dict[str, Trace], *, fully:
         *share.points,
         *listed,
     }:
-        lessons[point] = Lesson(project, point, set(share.homes), samples[point], before.get(point, {}))
+        lessons[point] = Lesson(project, point, set(share.trace_ids), samples[point], before.get(point, {}))
         lessons[point].learn(fully=fully, is_asked=point in share.points)
     return lessons
 
 
-def _stored_ids(project: Project, homes: set[str], events: dict[str, Event]) -> set[str]:
+def _stored_ids(project: Project, trace_ids: set[str], events: dict[str, Event]) -> set[str]:
     """Of the events that were derived from these traces before."""
     stored = StoredEvent.objects.filter(project=project, origin=DERIVED).values_list("event_id", flat=True)
     return {
         event_id
-        for traces in batches(homes | {event.trace for event in events.values()})
+        for traces in batches(trace_ids | {event.trace for event in events.values()})
         for event_id in stored.filter(trace__in=traces)
-        if home_of(event_id) in homes
+        if main_trace_of(event_id) in trace_ids
     }
 
 
@@ -173,7 +177,7 @@ def _hand_on(claim: Claim, share: Share, lessons: dict[str, Lesson]) -> None:
         derive_everything_later(project_id)
     slowly = ToDerive(share.large, points=sorted(point for point, one in saved.items() if one.is_unfinished))
     if claim.job.kind == Kind.DERIVE_SLOWLY:
-        slowly.homes = share.rest.homes
+        slowly.trace_ids = share.rest.trace_ids
     elif share.rest != ToDerive():
         derive_later(project_id, share.rest, at_once=True)
     if slowly != ToDerive():

@@ -33,31 +33,31 @@ def _counts(rows: Iterable[Row]) -> Counter[str]:
 
 
 class Lesson:
-    """What the traces of one run, `homes`, change at one point. `before` has their stored samples."""
+    """What the traces of one run, `trace_ids`, change at one point. `before` has their stored samples."""
 
     def __init__(
         self,
         project: Project,
         point: str,
-        homes: set[str],
+        trace_ids: set[str],
         samples: Mapping[str, Sample],
         before: Mapping[str, str],
     ) -> None:
-        self.project, self.point, self.homes = project, point, homes
+        self.project, self.point, self.trace_ids = project, point, trace_ids
         self.readings = point_readings(project, point)
         self._stored = rows_of_point(project.id, point)
-        learned = {row.home for row in self._stored if row.is_learned}
+        learned = {row.trace for row in self._stored if row.is_learned}
         self._new: dict[str, Row] = {}
-        for home, sample in samples.items():
+        for trace_id, sample in samples.items():
             body = _encode(sample).decode()
-            is_learned = home in learned and before.get(home) == body
-            self._new[home] = Row(sample.at, home, dict.fromkeys(sample.components), is_learned, body)
-        self._has_lost = any(body and home not in samples for home, body in before.items())
+            is_learned = trace_id in learned and before.get(trace_id) == body
+            self._new[trace_id] = Row(sample.at, trace_id, dict.fromkeys(sample.components), is_learned, body)
+        self._has_lost = any(body and trace_id not in samples for trace_id, body in before.items())
         self._learned: dict[str, Reading] = {}
         self._covered: set[int | None] = set()
 
     def _window(self, stored: list[Row]) -> list[Row]:
-        others = (row for row in stored if row.home not in self.homes)
+        others = (row for row in stored if row.trace not in self.trace_ids)
         return latest([*others, *self._new.values()], SAMPLE_TRACES)
 
     def learn(self, *, fully: bool, is_asked: bool) -> None:
@@ -69,7 +69,7 @@ class Lesson:
         if due == every.keys() or (fully and (new or self._has_lost)):
             due, self._has_lost = set(every), False
             self._covered = {row.id for row in rows if row.id}
-            self._new = {home: row._replace(is_learned=True) for home, row in self._new.items()}
+            self._new = {trace_id: row._replace(is_learned=True) for trace_id, row in self._new.items()}
         if due:
             bodies = bodies_of([row for row in rows if not due.isdisjoint(row.steps)])
             # While no sample has been let go, an earlier reading adds only the accidents of arrival.
@@ -81,8 +81,8 @@ class Lesson:
             self._learned = {step: found.get(step, Reading()) for step in due}
             self.readings |= self._learned
 
-    def note(self, home: str, at: int, seen: SeenRole) -> None:
-        row = self._new.setdefault(home, Row(at, home, {}, is_learned=True))
+    def note(self, trace_id: str, at: int, seen: SeenRole) -> None:
+        row = self._new.setdefault(trace_id, Row(at, trace_id, {}, is_learned=True))
         row.steps[seen.component] = seen.role, seen.source
 
     def save(self) -> Saved:
@@ -103,7 +103,7 @@ class Lesson:
                     roles[step] = seen
         save_steps(self.project, self.point, roles, readings)
 
-        earlier = _counts(row for row in stored if row.home not in self.homes)
+        earlier = _counts(row for row in stored if row.trace not in self.trace_ids)
         changes_past = any(
             (earlier[step] or count >= SAMPLE_TRACES)
             and readings[step].effect != known.get(step, Reading()).effect

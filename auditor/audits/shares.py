@@ -6,7 +6,7 @@ import msgspec
 
 from auditor.store.jobs import Claim, Job, Kind
 from auditor.store.models import StoredSpan
-from auditor.store.spans import ToDerive, reports_of, sizes_of, unclaimed_homes
+from auditor.store.spans import ToDerive, reports_of, sizes_of, unclaimed_traces
 
 # A run stops at whichever it reaches first, and hands on the rest.
 TRACES_A_RUN, CHARS_A_RUN = 800, 8_000_000
@@ -18,7 +18,7 @@ _decode = msgspec.json.Decoder(ToDerive).decode
 
 @dataclass
 class Share:
-    homes: list[str] = field(default_factory=list)
+    trace_ids: list[str] = field(default_factory=list)
     large: list[str] = field(default_factory=list)
     chars: int = 0
     # Those that the job was asked to learn again.
@@ -36,41 +36,41 @@ def share_of(claim: Claim) -> Share:
     reports = reports_of(project_id, responses)
     named: dict[str, None] = {}
     for work in asked:
-        named |= dict.fromkeys(work.homes)
-        named |= {report.home: None for one in work.responses for report in reports.get(one, ())}
-    named |= dict.fromkeys(unclaimed_homes(project_id, responses))
+        named |= dict.fromkeys(work.trace_ids)
+        named |= {report.main_trace: None for one in work.responses for report in reports.get(one, ())}
+    named |= dict.fromkeys(unclaimed_traces(project_id, responses))
 
     # A pass that is under way goes on to its end, or frequent changes would keep it from the last traces.
     places = {work.everything_after for work in asked if work.everything_after is not None}
     after, once_more = max(places, default=None), len(places) > 1 or any(work.once_more for work in asked)
     past: list[str] = []
     if after is not None:
-        stored = StoredSpan.objects.filter(project_id=project_id, home__gt=after).order_by("home")
-        past = list(stored.values_list("home", flat=True).distinct()[: TRACES_A_RUN + 1])
+        stored = StoredSpan.objects.filter(project_id=project_id, main_trace__gt=after).order_by("main_trace")
+        past = list(stored.values_list("main_trace", flat=True).distinct()[: TRACES_A_RUN + 1])
 
     share = _fill(claim.job, list(named | dict.fromkeys(past)))
     share.points = {point for work in asked for point in work.points}
-    taken = {*share.homes, *share.large}
-    for home in past:
-        if home not in taken:
+    taken = {*share.trace_ids, *share.large}
+    for trace_id in past:
+        if trace_id not in taken:
             break
-        after = home
+        after = trace_id
     else:
         if after is not None and len(past) <= TRACES_A_RUN:
             after, once_more, share.ends_pass = "" if once_more else None, False, True
-            named |= dict.fromkeys(unclaimed_homes(project_id))
-    share.rest = ToDerive([home for home in named if home not in taken], [], after, once_more)
+            named |= dict.fromkeys(unclaimed_traces(project_id))
+    share.rest = ToDerive([trace_id for trace_id in named if trace_id not in taken], [], after, once_more)
     return share
 
 
-def _fill(job: Job, homes: list[str]) -> Share:
+def _fill(job: Job, trace_ids: list[str]) -> Share:
     share, is_quick = Share(), job.kind == Kind.DERIVE
     # A large trace that has shrunk stays with the job that has it, so that two never derive it at once.
     waiting = job._replace(kind=Kind.DERIVE_SLOWLY).pending.values_list("payload", flat=True)
-    handed = {home for payload in waiting for home in _decode(payload).homes}
-    for home, size in sizes_of(job.project_id, homes[:TRACES_A_RUN]):
-        is_large = size.spans > LARGE_SPANS or size.chars > LARGE_CHARS or home in handed
-        (share.large if is_large and is_quick else share.homes).append(home)
+    handed = {trace_id for payload in waiting for trace_id in _decode(payload).trace_ids}
+    for trace_id, size in sizes_of(job.project_id, trace_ids[:TRACES_A_RUN]):
+        is_large = size.spans > LARGE_SPANS or size.chars > LARGE_CHARS or trace_id in handed
+        (share.large if is_large and is_quick else share.trace_ids).append(trace_id)
         share.chars += size.chars
         if share.chars >= CHARS_A_RUN:
             break

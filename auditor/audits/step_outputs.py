@@ -18,8 +18,8 @@ from auditor.readers.otlp.outputs import Output
 from auditor.readers.otlp.parts import read_output, value_of
 from auditor.store.configs import current_config
 from auditor.store.models import ComponentRole, Project
-from auditor.store.roles import corrected_answers, corrected_roles, sampled_homes, stored_readings
-from auditor.store.spans import sizes_of, spans_by_home, spans_elsewhere
+from auditor.store.roles import corrected_answers, corrected_roles, sampled_traces, stored_readings
+from auditor.store.spans import sizes_of, spans_by_trace, spans_elsewhere
 
 UNREAD, NO_VERDICT = "unread", "no verdict"
 
@@ -115,25 +115,25 @@ class OutputReader:
     def calls(self, step: ComponentRole, traces: int, trying: Answer | None = None) -> StepCalls:
         """Raises `TooSlowError` when `trying` would hold up the workers."""
         found = StepCalls()
-        homes = sampled_homes(self.project, step.point, step.component, traces)
-        for home, size in sizes_of(self.project.id, homes):
+        trace_ids = sampled_traces(self.project, step.point, step.component, traces)
+        for trace_id, size in sizes_of(self.project.id, trace_ids):
             if len(found.calls) >= MOST_CALLS:
                 break
             if size.spans > self._spans or size.chars > self._bytes:
                 found.left_out += 1
             elif size.spans:
                 self._spans, self._bytes = self._spans - size.spans, self._bytes - size.chars
-                found.calls += self._calls_in(home, (step.point, step.component), trying)
+                found.calls += self._calls_in(trace_id, (step.point, step.component), trying)
                 found.traces += 1
         found.calls = sorted(found.calls, key=lambda call: -call.at)[:MOST_CALLS]
         return found
 
-    def _calls_in(self, home: str, step: tuple[str, str], trying: Answer | None) -> list[Call]:
-        stored = spans_by_home(self.project.id, [home])
-        if home not in stored:
+    def _calls_in(self, trace_id: str, step: tuple[str, str], trying: Answer | None) -> list[Call]:
+        stored = spans_by_trace(self.project.id, [trace_id])
+        if trace_id not in stored:
             return []
-        elsewhere = spans_elsewhere(self.project.id, stored).get(home, ())
-        trace_with = partial(Trace, stored[home], self.config, elsewhere=elsewhere)
+        elsewhere = spans_elsewhere(self.project.id, stored).get(trace_id, ())
+        trace_with = partial(Trace, stored[trace_id], self.config, elsewhere=elsewhere)
         trace = trace_with(self.corrected, answers=self.answers)
         outputs = {
             one.span_id: (one.at, one.output)
@@ -157,7 +157,7 @@ class OutputReader:
         labels = [one.verdict for one in (*now.values(), *after.values()) if one.verdict]
         words = Vocabulary.of(labels, point)
         return [
-            Call(home, at, output, _outcome(now.get(span), words), _outcome(after.get(span), words))
+            Call(trace_id, at, output, _outcome(now.get(span), words), _outcome(after.get(span), words))
             for span, (at, output) in outputs.items()
         ]
 

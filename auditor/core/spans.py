@@ -25,7 +25,7 @@ class Span(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     id: str
     # The trace with which it is derived: its own, or for later feedback the one that it links to.
     # Empty for an evaluation that names only a response.
-    home: str
+    main_trace: str = msgspec.field(name="home")
     name: str
     start: int
     end: int

@@ -19,7 +19,7 @@ from auditor.store.models import Project, StoredEvent
 from auditor.store.results import now
 from auditor.store.search.upkeep import forget_words
 from auditor.store.segments import forget_segments
-from auditor.store.spans import DERIVED, home_of
+from auditor.store.spans import DERIVED, main_trace_of
 
 _decode_label = msgspec.json.Decoder(Label).decode
 
@@ -61,11 +61,11 @@ def still_unlabelled(project: Project, point: str, entries: list[Entry]) -> list
     return [entry for entry in entries if entry not in done]
 
 
-def follow_drafts(project: Project, homes: dict[str, list[Span]], events: Iterable[Event]) -> None:
-    """Keeps labels on their drafts. Call it before `events` take the place of those derived from `homes`."""
+def follow_drafts(project: Project, traces: dict[str, list[Span]], events: Iterable[Event]) -> None:
+    """Keeps labels on their drafts. Call it before `events` take the place of those derived from `traces`."""
     # A label that names no trace is stored under its item.
-    names = {home: home for home in homes}
-    names |= {f"{span.trace}-{span.id}": home for home, spans in homes.items() for span in spans}
+    names = {trace_id: trace_id for trace_id in traces}
+    names |= {f"{span.trace}-{span.id}": trace_id for trace_id, spans in traces.items() for span in spans}
     stored = StoredEvent.objects.filter(project=project)
     sent = stored.filter(kind=Label.kind).exclude(origin=DERIVED).values_list("body", flat=True)
     labels = defaultdict(list)
@@ -74,22 +74,25 @@ def follow_drafts(project: Project, homes: dict[str, list[Span]], events: Iterab
             labels[names[label.trace]].append(label)
     after: dict[str, dict[str, list[Event]]] = defaultdict(lambda: defaultdict(list))
     for event in events if labels else ():
-        after[home_of(event.id)][event.point].append(event)
-    for home, own in labels.items():
+        after[main_trace_of(event.id)][event.point].append(event)
+    for trace_id, own in labels.items():
         # One that came before the trace was whole did not mean the items of what had arrived by then.
         whole_at = max(
-            (one.received for one in homes[home] if one.trace == home and not one.is_log), default=0
+            (one.received for one in traces[trace_id] if one.trace == trace_id and not one.is_log),
+            default=0,
         )
-        rows = stored.filter(trace=home, origin=DERIVED).values_list("body", "attrs")
+        rows = stored.filter(trace=trace_id, origin=DERIVED).values_list("body", "attrs")
         before = [from_columns(body, None, attrs) for body, attrs in rows]
-        for point, regrouped in after[home].items():
+        for point, regrouped in after[trace_id].items():
             here = {
                 one.id: one for one in own if one.point in (point, EVERY_POINT) and one.received >= whole_at
             }
             moved = moved_labels([*here.values()], [one for one in before if one.point == point], regrouped)
             for label_id, (item, attempt) in moved.items():
                 # Its digest stays, so the label as it was sent is still known when it is sent again.
-                body = msgspec.structs.replace(here[label_id], trace=home, item=item, attempt=attempt)
+                body = msgspec.structs.replace(here[label_id], trace=trace_id, item=item, attempt=attempt)
                 forget_segments(project.id, stored.filter(event_id=label_id))
                 forget_words(project.id, stored.filter(event_id=label_id))
-                stored.filter(event_id=label_id).update(trace=home, body=msgspec.json.encode(body).decode())
+                stored.filter(event_id=label_id).update(
+                    trace=trace_id, body=msgspec.json.encode(body).decode()
+                )

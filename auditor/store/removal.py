@@ -19,8 +19,8 @@ from auditor.store.spans import (
     ToDerive,
     derive_everything_later,
     derive_later,
-    home_of,
-    spans_by_home,
+    main_trace_of,
+    spans_by_trace,
     spans_elsewhere,
 )
 
@@ -52,12 +52,14 @@ def delete_events(project: Project, events: QuerySet[StoredEvent], *, withdrawn:
 
 def _delete_spans(project: Project, spans: QuerySet[StoredSpan]) -> int:
     deleted = 0
-    for rows in pages_by_id(spans, "home", "response_id"):
-        homes = sorted({home for _, home, _ in rows if home})
+    for rows in pages_by_id(spans, "main_trace", "response_id"):
+        trace_ids = sorted({trace_id for _, trace_id, _ in rows if trace_id})
         responses = sorted({response for _, _, response in rows if response})
         with transaction.atomic():
             deleted += StoredSpan.objects.filter(id__in=[row[0] for row in rows]).delete()[0]
-            derive_later(project.id, ToDerive(homes, responses, points=delete_samples(project.id, homes)))
+            derive_later(
+                project.id, ToDerive(trace_ids, responses, points=delete_samples(project.id, trace_ids))
+            )
     return deleted
 
 
@@ -74,10 +76,10 @@ def remove_origin(project: Project, origin: int) -> int:
     return removed_events + removed_spans
 
 
-def _echoes(project: Project, homes: dict[str, list[Span]]) -> set[str]:
+def _echoes(project: Project, traces: dict[str, list[Span]]) -> set[str]:
     """The traces that hold nothing but another report of calls in these, and so the same text."""
     calls = defaultdict(list)
-    for span in (span for own in homes.values() for span in own if span.response_id and not span.is_log):
+    for span in (span for own in traces.values() for span in own if span.response_id and not span.is_log):
         calls[span.response_id].append(span)
 
     def is_echo(span: Span) -> bool:
@@ -86,30 +88,30 @@ def _echoes(project: Project, homes: dict[str, list[Span]]) -> set[str]:
             for call in calls.get(span.response_id, ())
         )
 
-    others = {span.home for spans in spans_elsewhere(project.id, homes).values() for span in spans}
+    others = {span.main_trace for spans in spans_elsewhere(project.id, traces).values() for span in spans}
     return {
-        home
+        trace_id
         for batch in batches(others, 50)
-        for home, spans in spans_by_home(project.id, batch).items()
+        for trace_id, spans in spans_by_trace(project.id, batch).items()
         if all(span.is_log or is_echo(span) for span in spans)
     }
 
 
 def purge_trace(project: Project, trace: str, author: str) -> Purge:
     events = StoredEvent.objects.filter(project=project, trace=trace)
-    homes = {trace, *map(home_of, events.filter(origin=DERIVED).values_list("event_id", flat=True))}
+    trace_ids = {trace, *map(main_trace_of, events.filter(origin=DERIVED).values_list("event_id", flat=True))}
     spans = StoredSpan.objects.filter(project=project)
-    found = spans_by_home(project.id, homes)
-    homeless = [one.response_id for own in found.values() for one in own if not one.home]
+    found = spans_by_trace(project.id, trace_ids)
+    traceless = [one.response_id for own in found.values() for one in own if not one.main_trace]
     echoes = _echoes(project, found)
     with transaction.atomic():
         if connection.vendor == "sqlite":
             connection.cursor().execute("PRAGMA secure_delete = ON")
-        erased = _delete_spans(project, spans.filter(home__in=homes))
-        erased += _delete_spans(project, spans.filter(home="", response_id__in=homeless))
+        erased = _delete_spans(project, spans.filter(main_trace__in=trace_ids))
+        erased += _delete_spans(project, spans.filter(main_trace="", response_id__in=traceless))
         erased_events = delete_events(project, events)
         for batch in batches(echoes):
-            erased += _delete_spans(project, spans.filter(home__in=batch))
+            erased += _delete_spans(project, spans.filter(main_trace__in=batch))
             erased_events += delete_events(
                 project, StoredEvent.objects.filter(project=project, trace__in=batch)
             )

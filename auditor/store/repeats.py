@@ -15,15 +15,17 @@ def note_repeats(file: Import, records: Sequence[object], rejected_lines: set[in
     """As ranges of row ids, so that a log that is loaded every hour costs a few numbers each time."""
     ids = {one.event.id for one in records if isinstance(one, Accepted) and one.line not in rejected_lines}
     spans = [one.span for one in records if isinstance(one, AcceptedSpan)]
-    keys = {(span.home, f"{span.trace}-{span.id}") for span in spans}
+    keys = {(span.main_trace, f"{span.trace}-{span.id}") for span in spans}
     stored_events = StoredEvent.objects.filter(project_id=file.project_id).values_list("id", "origin")
     stored_spans = StoredSpan.objects.filter(project_id=file.project_id)
     found = {
         "events": [row for batch in batches(ids) for row in stored_events.filter(event_id__in=batch)],
         "spans": [
             row[:2]
-            for batch in batches({home for home, _ in keys})
-            for row in stored_spans.filter(home__in=batch).values_list("id", "origin", "home", "key")
+            for batch in batches({trace_id for trace_id, _ in keys})
+            for row in stored_spans.filter(main_trace__in=batch).values_list(
+                "id", "origin", "main_trace", "key"
+            )
             if row[2:] in keys
         ],
     }

@@ -63,11 +63,13 @@ def save_steps(
     )
 
 
-def sampled_homes(project: Project, point: str, component: str, most: int) -> list[str]:
+def sampled_traces(project: Project, point: str, component: str, most: int) -> list[str]:
     """The latest traces in which a step ran, the latest first."""
-    rows = StoredSample.objects.filter(project=project, point=point).order_by("-at", "-home")
+    rows = StoredSample.objects.filter(project=project, point=point).order_by("-at", "-trace")
     ran = (
-        home for home, steps in rows.values_list("home", "steps") if component in msgspec.json.decode(steps)
+        trace_id
+        for trace_id, steps in rows.values_list("trace", "steps")
+        if component in msgspec.json.decode(steps)
     )
     return list(islice(ran, most))
 

@@ -18,7 +18,7 @@ class Row(NamedTuple):
     """One trace at one point. A stored row has an id, and its body is read only when it is needed."""
 
     at: int
-    home: str
+    trace: str
     steps: Steps
     is_learned: bool = False
     body: str = ""
@@ -28,20 +28,20 @@ class Row(NamedTuple):
 def rows_of_point(project_id: int, point: str) -> list[Row]:
     stored = StoredSample.objects.filter(project_id=project_id, point=point)
     return [
-        Row(at, home, decode_steps(steps), is_learned, id=row_id)
-        for at, home, steps, is_learned, row_id in stored.values_list(
-            "at", "home", "steps", "is_learned", "id"
+        Row(at, trace_id, decode_steps(steps), is_learned, id=row_id)
+        for at, trace_id, steps, is_learned, row_id in stored.values_list(
+            "at", "trace", "steps", "is_learned", "id"
         )
     ]
 
 
-def bodies_of_homes(project_id: int, homes: Collection[str]) -> dict[str, dict[str, str]]:
+def bodies_of_traces(project_id: int, trace_ids: Collection[str]) -> dict[str, dict[str, str]]:
     """By point, then by trace."""
-    stored = StoredSample.objects.filter(project_id=project_id).values_list("point", "home", "body")
+    stored = StoredSample.objects.filter(project_id=project_id).values_list("point", "trace", "body")
     found: dict[str, dict[str, str]] = defaultdict(dict)
-    for batch in batches(homes):
-        for point, home, body in stored.filter(home__in=batch):
-            found[point][home] = body
+    for batch in batches(trace_ids):
+        for point, trace_id, body in stored.filter(trace__in=batch):
+            found[point][trace_id] = body
     return dict(found)
 
 
@@ -57,7 +57,7 @@ def latest(rows: Iterable[Row], most: int) -> list[Row]:
     """The rows that are among the latest `most` of any of their steps, the latest first."""
     seen: Counter[str] = Counter()
     kept = []
-    for row in sorted(rows, key=lambda row: (row.at, row.home), reverse=True):
+    for row in sorted(rows, key=lambda row: (row.at, row.trace), reverse=True):
         if any(seen[step] < most for step in row.steps):
             kept.append(row)
         seen.update(row.steps.keys())
@@ -82,11 +82,11 @@ def save_rows(project_id: int, point: str, stored: list[Row], kept: list[Row]) -
     )
 
 
-def delete_samples(project_id: int, homes: Iterable[str]) -> list[str]:
+def delete_samples(project_id: int, trace_ids: Iterable[str]) -> list[str]:
     """Returns the points that had any."""
     points: set[str] = set()
-    for batch in batches(homes):
-        rows = StoredSample.objects.filter(project_id=project_id, home__in=batch)
+    for batch in batches(trace_ids):
+        rows = StoredSample.objects.filter(project_id=project_id, trace__in=batch)
         points.update(rows.values_list("point", flat=True))
         rows.delete()
     return sorted(points)

@@ -10,7 +10,7 @@ from django.db.models.functions import Length
 from django.utils import timezone
 
 from auditor.core.spans import Span
-from auditor.readers.otlp.calls import MOST_REPORTS, maker, unclaimed_home
+from auditor.readers.otlp.calls import MOST_REPORTS, maker, unclaimed_trace
 from auditor.store.bulk import batches, insert_new
 from auditor.store.jobs import JOBS, Job, Kind, enqueue
 from auditor.store.models import Project, StoredEvent, StoredSpan
@@ -26,7 +26,7 @@ _decode = msgspec.json.Decoder(Span).decode
 class ToDerive(msgspec.Struct, omit_defaults=True):
     """The payload of a derivation job."""
 
-    homes: list[str] = []
+    trace_ids: list[str] = msgspec.field(default_factory=list, name="homes")
     # Every trace that holds one of these responses: an evaluation, or another report of it, has come or gone.
     responses: list[str] = []
     # Every trace from this one on, in order of name.
@@ -60,7 +60,7 @@ class SpanBatch:
         self._project = project
         firsts: dict[tuple[str, str], Span] = {}
         for span in spans:
-            firsts.setdefault((span.home, f"{span.trace}-{span.id}"), span)
+            firsts.setdefault((span.main_trace, f"{span.trace}-{span.id}"), span)
         self._rows = [
             (*key, span.is_log, span.response_id, _encode(span).decode()) for key, span in firsts.items()
         ]
@@ -68,32 +68,32 @@ class SpanBatch:
 
     def insert(self, origin: int | None) -> int:
         """Returns how many were new. Call it in a transaction."""
-        homes = insert_new(
+        trace_ids = insert_new(
             "store_span", {"project_id": self._project.id, "origin": origin}, _COLUMNS, self._rows
         )
-        if homes:
-            named = [home for home in dict.fromkeys(homes) if home]
+        if trace_ids:
+            named = [trace_id for trace_id in dict.fromkeys(trace_ids) if trace_id]
             derive_later(self._project.id, ToDerive(named, self._responses))
-        return len(homes)
+        return len(trace_ids)
 
 
 class Report(NamedTuple):
     """A stored span that reports a response."""
 
     id: int
-    home: str
+    main_trace: str
 
 
 def reports_of(project_id: int, responses: Iterable[str]) -> dict[str, list[Report]]:
     """Of a response with more than `MOST_REPORTS`, only one more than that: the first to arrive."""
     stored = StoredSpan.objects.filter(project_id=project_id, is_log=False)
-    rows = stored.order_by("response_id", "id").values_list("response_id", "id", "home")
+    rows = stored.order_by("response_id", "id").values_list("response_id", "id", "main_trace")
     found: dict[str, list[Report]] = {}
     for batch in batches(set(responses)):
         while batch:
             most, page = len(batch) * MOST_REPORTS + 1, defaultdict(list)
-            for response, row_id, home in rows.filter(response_id__in=batch)[:most]:
-                page[response or ""].append(Report(row_id, home))
+            for response, row_id, trace_id in rows.filter(response_id__in=batch)[:most]:
+                page[response or ""].append(Report(row_id, trace_id))
             # A full page has room for nothing but a repeated id, and may have cut off the others.
             is_full = sum(map(len, page.values())) == most
             done = {one for one, own in page.items() if len(own) > MOST_REPORTS} if is_full else set(batch)
@@ -107,32 +107,34 @@ def shared_reports(project_id: int, responses: Iterable[str]) -> dict[str, list[
     return {
         response: reports
         for response, reports in reports_of(project_id, responses).items()
-        if len(reports) <= MOST_REPORTS and len({one.home for one in reports}) > 1
+        if len(reports) <= MOST_REPORTS and len({one.main_trace for one in reports}) > 1
     }
 
 
-def spans_elsewhere(project_id: int, homes: dict[str, list[Span]]) -> dict[str, list[Span]]:
+def spans_elsewhere(project_id: int, traces: dict[str, list[Span]]) -> dict[str, list[Span]]:
     """For each trace, the spans of other traces that name one of its responses."""
-    responses = (span.response_id for spans in homes.values() for span in spans if span.response_id)
+    responses = (span.response_id for spans in traces.values() for span in spans if span.response_id)
     shared = shared_reports(project_id, responses)
     naming = defaultdict(list)
-    for span in (span for spans in homes.values() for span in spans if not span.is_log):
+    for span in (span for spans in traces.values() for span in spans if not span.is_log):
         naming[span.response_id].append(span)
-    unread = (one.id for reports in shared.values() for one in reports if one.home not in homes)
+    unread = (one.id for reports in shared.values() for one in reports if one.main_trace not in traces)
     for ids in batches(unread):
         for span in map(_decode, StoredSpan.objects.filter(id__in=ids).values_list("body", flat=True)):
             naming[span.response_id].append(span)
     found: dict[str, list[Span]] = defaultdict(list)
     for response in sorted(shared):
-        for home in {one.home for one in shared[response]} & homes.keys():
-            found[home] += [span for span in naming[response] if span.home != home]
+        for trace_id in {one.main_trace for one in shared[response]} & traces.keys():
+            found[trace_id] += [span for span in naming[response] if span.main_trace != trace_id]
     return dict(found)
 
 
 def note_responses(project_id: int, spans: Iterable[Span]) -> None:
     """Saves the response that was found in each of these stored spans."""
     for span in spans:
-        row = StoredSpan.objects.filter(project_id=project_id, home=span.home, key=f"{span.trace}-{span.id}")
+        row = StoredSpan.objects.filter(
+            project_id=project_id, main_trace=span.main_trace, key=f"{span.trace}-{span.id}"
+        )
         row.update(response_id=span.response_id, body=_encode(span).decode())
 
 
@@ -141,77 +143,79 @@ class Size(NamedTuple):
     chars: int = 0
 
 
-def sizes_of(project_id: int, homes: Iterable[str]) -> Iterator[tuple[str, Size]]:
+def sizes_of(project_id: int, trace_ids: Iterable[str]) -> Iterator[tuple[str, Size]]:
     """In the order given. Measuring reads the spans, so it goes only a little further than the caller."""
-    stored = StoredSpan.objects.filter(project_id=project_id).values_list("home")
-    for batch in batches(homes, 40):
-        rows = stored.filter(home__in=batch).annotate(Count("id"), chars=Sum(Length("body")))
-        found = {home: Size(spans, chars) for home, spans, chars in rows}
-        yield from ((home, found.get(home, Size())) for home in batch)
+    stored = StoredSpan.objects.filter(project_id=project_id).values_list("main_trace")
+    for batch in batches(trace_ids, 40):
+        rows = stored.filter(main_trace__in=batch).annotate(Count("id"), chars=Sum(Length("body")))
+        found = {trace_id: Size(spans, chars) for trace_id, spans, chars in rows}
+        yield from ((trace_id, found.get(trace_id, Size())) for trace_id in batch)
 
 
-def spans_by_home(project_id: int, homes: Collection[str]) -> dict[str, list[Span]]:
+def spans_by_trace(project_id: int, trace_ids: Collection[str]) -> dict[str, list[Span]]:
     """Each trace's spans, with the evaluations that name only one of its responses."""
     stored = StoredSpan.objects.filter(project_id=project_id)
     found: dict[str, list[Span]] = defaultdict(list)
-    for body in stored.filter(home__in=homes).values_list("body", flat=True):
+    for body in stored.filter(main_trace__in=trace_ids).values_list("body", flat=True):
         span = _decode(body)
-        found[span.home].append(span)
-    if stored.filter(home="").exists():
+        found[span.main_trace].append(span)
+    if stored.filter(main_trace="").exists():
         responses = {span.response_id for spans in found.values() for span in spans if span.response_id}
-        wanted = set(homes)
+        wanted = set(trace_ids)
         for batch in batches(responses | _unclaimed_responses(project_id, wanted - found.keys())):
-            bodies = stored.filter(home="", response_id__in=batch).values_list("body", flat=True)
+            bodies = stored.filter(main_trace="", response_id__in=batch).values_list("body", flat=True)
             evaluations = list(map(_decode, bodies))
-            counted_in = _evaluation_homes(project_id, {span.response_id or "" for span in evaluations})
+            counted_in = _evaluation_traces(project_id, {span.response_id or "" for span in evaluations})
             for span in evaluations:
-                if (home := counted_in[span.response_id or ""]) in wanted:
-                    found[home].append(span)
+                if (trace_id := counted_in[span.response_id or ""]) in wanted:
+                    found[trace_id].append(span)
     return dict(found)
 
 
 def _evaluated(project_id: int) -> QuerySet[StoredSpan, Any]:
     """The response of each evaluation that names no trace."""
-    return StoredSpan.objects.filter(project_id=project_id, home="").values_list("response_id", flat=True)
+    return StoredSpan.objects.filter(project_id=project_id, main_trace="").values_list(
+        "response_id", flat=True
+    )
 
 
-def _evaluation_homes(project_id: int, responses: Collection[str]) -> dict[str, str]:
+def _evaluation_traces(project_id: int, responses: Collection[str]) -> dict[str, str]:
     reports = reports_of(project_id, responses)
     return {
-        response: maker([one.home for one in reports.get(response, ())]) or unclaimed_home(response)
+        response: maker([one.main_trace for one in reports.get(response, ())]) or unclaimed_trace(response)
         for response in responses
     }
 
 
-def _unclaimed_responses(project_id: int, homes: set[str]) -> set[str]:
-    """The responses behind these homes. Newest first, since it is mostly new ones that are wanted."""
+def _unclaimed_responses(project_id: int, trace_ids: set[str]) -> set[str]:
+    """The responses behind these traces. Newest first, since it is mostly new ones that are wanted."""
     found = set()
-    for response in _evaluated(project_id).order_by("-id").iterator() if homes else ():
-        if unclaimed_home(response) in homes:
+    for response in _evaluated(project_id).order_by("-id").iterator() if trace_ids else ():
+        if unclaimed_trace(response) in trace_ids:
             found.add(response)
-            if len(found) == len(homes):
+            if len(found) == len(trace_ids):
                 break
     return found
 
 
-def unclaimed_homes(project_id: int, responses: Collection[str] | None = None) -> list[str]:
+def unclaimed_traces(project_id: int, responses: Collection[str] | None = None) -> list[str]:
     """The traces that evaluations of these responses, or of any, make up alone, or did until now."""
-    evaluated, homes = _evaluated(project_id), set[str]()
+    evaluated, trace_ids = _evaluated(project_id), set[str]()
     derived = StoredEvent.objects.filter(project_id=project_id, origin=DERIVED).values_list(
         "trace", flat=True
     )
     for batch in batches(set(evaluated) if responses is None else responses):
-        names = set(map(unclaimed_home, batch))
-        homes.update(derived.filter(trace__in=names))
-        counted_in = _evaluation_homes(project_id, set(evaluated.filter(response_id__in=batch)))
-        homes.update(names.intersection(counted_in.values()))
-    return sorted(homes)
+        names = set(map(unclaimed_trace, batch))
+        trace_ids.update(derived.filter(trace__in=names))
+        counted_in = _evaluation_traces(project_id, set(evaluated.filter(response_id__in=batch)))
+        trace_ids.update(names.intersection(counted_in.values()))
+    return sorted(trace_ids)
 
 
 def count_spans(project_id: int) -> int:
     return StoredSpan.objects.filter(project_id=project_id, is_log=False).count()
 
 
-def home_of(event_id: str) -> str:
+def main_trace_of(event_id: str) -> str:
     """The trace whose spans a derived event came from."""
     return event_id.removeprefix("otel-").rpartition("-")[0]

@@ -7,7 +7,7 @@ from django.test import Client
 
 from auditor.store.credentials import create_key
 from auditor.store.models import Project, StoredSpan
-from auditor.store.spans import spans_by_home
+from auditor.store.spans import spans_by_trace
 from tests.support.batches import as_spans
 from tests.support.stored import run_jobs
 
@@ -54,7 +54,7 @@ def test_a_score_is_stored_once_by_whichever_route_it_comes(project, sdk):
         207,
         {"successes": [{"id": "e1", "status": 201}], "errors": []},
     )
-    (stored,) = spans_by_home(project.id, [TRACE])[TRACE]
+    (stored,) = spans_by_trace(project.id, [TRACE])[TRACE]
     assert stored.attributes["gen_ai.evaluation.score.value"] == 0.25
 
 

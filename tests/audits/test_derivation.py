@@ -19,7 +19,7 @@ from auditor.store.projects import create_project
 from auditor.store.removal import purge_trace, remove_origin
 from auditor.store.results import result_document
 from auditor.store.retention.passes import set_retention
-from auditor.store.roles import correct_answer, correct_role, sampled_homes, stored_readings
+from auditor.store.roles import correct_answer, correct_role, sampled_traces, stored_readings
 from auditor.store.spans import derive_everything_later
 from auditor.tasks.jobs import HANDLERS
 from tests.support.applications import AGAIN, ONWARD, as_request, call, echo, run, runs
@@ -92,9 +92,9 @@ def test_each_step_keeps_its_latest_samples_whatever_the_order(project, monkeypa
     for spans in runs(range(30, 50)), [call(1, 1, "rare", "Hello.")], runs(range(2, 30)):
         store_spans(project, spans)
         run_jobs()
-    homes = StoredSample.objects.values_list("home", flat=True)
-    assert sorted(int(home, 16) for home in homes) == [1, *range(30, 50)]
-    assert sampled_homes(project, "bot", "writer", 2) == [f"{49:032x}", f"{48:032x}"]
+    trace_ids = StoredSample.objects.values_list("trace", flat=True)
+    assert sorted(int(trace_id, 16) for trace_id in trace_ids) == [1, *range(30, 50)]
+    assert sampled_traces(project, "bot", "writer", 2) == [f"{49:032x}", f"{48:032x}"]
     assert "rare" in roles(project)
 
 
@@ -171,9 +171,9 @@ def test_retention_takes_samples_and_keeps_an_echo_with_its_twin(project, travel
     run_jobs()
     set_retention(project, 30, "test")
     run_jobs()
-    assert set(StoredSpan.objects.values_list("home", flat=True)) == {kept[0].home, f"{3:032x}"}
-    assert sampled_homes(project, "bot", "writer", 5) == [kept[0].home]
-    assert not StoredSample.objects.filter(home=old[0].home).exists()
+    assert set(StoredSpan.objects.values_list("main_trace", flat=True)) == {kept[0].main_trace, f"{3:032x}"}
+    assert sampled_traces(project, "bot", "writer", 5) == [kept[0].main_trace]
+    assert not StoredSample.objects.filter(trace=old[0].main_trace).exists()
 
 
 def test_removing_an_import_brings_back_the_samples_that_it_displaced(project, monkeypatch):
@@ -245,13 +245,15 @@ def test_a_pattern_is_applied_before_the_text_goes(api, project, source):
 
 def test_a_trace_on_which_the_reader_fails_holds_up_no_other(project, monkeypatch):
     spans, derive = runs([1, 2, 3]), Trace.derive
-    faulty = spans[0].home
+    faulty = spans[0].main_trace
     monkeypatch.setattr(
-        Trace, "derive", lambda self, known: 1 / 0 if self.home == faulty else derive(self, known)
+        Trace, "derive", lambda self, known: 1 / 0 if self.id == faulty else derive(self, known)
     )
     store_spans(project, spans)
     run_once(project)
     run_once(project)
-    assert set(StoredEvent.objects.values_list("trace", flat=True)) == {one.home for one in spans} - {faulty}
+    assert set(StoredEvent.objects.values_list("trace", flat=True)) == {one.main_trace for one in spans} - {
+        faulty
+    }
     with pytest.raises(Exception, match=faulty):
         run_once(project, Kind.DERIVE_SLOWLY)

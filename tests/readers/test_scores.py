@@ -44,7 +44,7 @@ def test_each_data_type_gives_a_score_or_a_label(given, said):
 
 def test_a_score_names_its_span_its_reason_and_whether_a_person_gave_it():
     span = read(comment="Curt.", source="ANNOTATION", timestamp="1970-01-01T00:00:09Z").span
-    assert (span.home, span.parent, span.start, span.is_log) == ("ab" * 16, "cd" * 8, 9_000_000, True)
+    assert (span.main_trace, span.parent, span.start, span.is_log) == ("ab" * 16, "cd" * 8, 9_000_000, True)
     assert span.attributes["gen_ai.evaluation.explanation"] == "Curt."
     assert span.attributes["annotator_kind"] == "HUMAN"
     assert read(observationId=None).span.parent is None

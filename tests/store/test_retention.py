@@ -33,10 +33,16 @@ def outputs(*traces, **fields):
     return [event("output", "writer", "gpt-4o", trace=trace, **fields) for trace in traces]
 
 
-def send_span(project, home, number=1, attributes=CHAT, **fields):
+def send_span(project, trace_id, number=1, attributes=CHAT, **fields):
     times = {"start": now(), "end": now(), "received": now()}
     span = Span(
-        trace=home, home=home, id=f"{number:016x}", name="chat", attributes=attributes, **times, **fields
+        trace=trace_id,
+        main_trace=trace_id,
+        id=f"{number:016x}",
+        name="chat",
+        attributes=attributes,
+        **times,
+        **fields,
     )
     ingest(project, [AcceptedSpan(1, span)])
     run_jobs()
@@ -128,7 +134,7 @@ def test_spans_go_with_their_events_and_nothing_is_derived_again(project, travel
     expire(project)
     derive_everything_later(project.id)
     run_jobs()
-    assert (stored(project), StoredSpan.objects.get().home) == ({TWO}, TWO)
+    assert (stored(project), StoredSpan.objects.get().main_trace) == ({TWO}, TWO)
 
 
 def test_a_late_span_that_became_no_event_keeps_its_trace(project, travel):

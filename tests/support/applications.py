@@ -24,10 +24,10 @@ def call(trace, place, agent, text, response=None, model="gpt-4o"):
     output = [{"role": "assistant", "parts": [{"type": "text", "content": text}]}]
     said = {"operation.name": "chat", "agent.name": agent, "request.model": model, "response.id": response}
     attributes = {f"gen_ai.{key}": value for key, value in said.items() if value}
-    home, start = f"{trace:032x}", NOW + trace * 10**6 + place * 1000
+    trace_id, start = f"{trace:032x}", NOW + trace * 10**6 + place * 1000
     return Span(
-        trace=home,
-        home=home,
+        trace=trace_id,
+        main_trace=trace_id,
         id=f"{place:016x}",
         parent="f" * 16,
         name="chat",
@@ -47,7 +47,7 @@ def run(trace, fails, judge="second_look", words=(AGAIN, ONWARD)):
         for place, agent, text in (1, "writer", f"Draft {attempt} of reply {trace}."), (2, judge, answer):
             spans.append(call(trace, 2 * attempt + place, agent, text, f"r-{trace}-{attempt}-{place}"))
     first = spans[0]
-    place = {"trace": first.trace, "home": first.home, "resource": first.resource}
+    place = {"trace": first.trace, "main_trace": first.main_trace, "resource": first.resource}
     return [*spans, Span(**place, id="f" * 16, name="ticket", start=first.start - 10, end=spans[-1].end + 10)]
 
 
@@ -57,11 +57,11 @@ def runs(numbers, **options):
 
 def echo(span, trace):
     """The model client's own report of a call, in a trace of its own."""
-    home = f"{trace:032x}"
+    trace_id = f"{trace:032x}"
     attributes = {key: value for key, value in span.attributes.items() if key != "gen_ai.agent.name"}
     return Span(
-        trace=home,
-        home=home,
+        trace=trace_id,
+        main_trace=trace_id,
         id="e" * 16,
         name="messages.create",
         start=span.start + 10,

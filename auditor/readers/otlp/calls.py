@@ -139,11 +139,11 @@ def _silence(node: Node, call: Node | None = None) -> None:
     node.shape, node.is_echo, node.same_call = OTHER, True, call
 
 
-def maker(homes: Sequence[str]) -> str | None:
+def maker(trace_ids: Sequence[str]) -> str | None:
     """Of the traces that report a response, the one that counts its evaluations. A mock's id names none."""
-    return min(homes) if 0 < len(homes) <= MOST_REPORTS else None
+    return min(trace_ids) if 0 < len(trace_ids) <= MOST_REPORTS else None
 
 
-def unclaimed_home(response: str) -> str:
+def unclaimed_trace(response: str) -> str:
     """The trace that the evaluations of a response make up while it has no maker."""
     return hashlib.sha256(response.encode()).hexdigest()[:32]

@@ -12,8 +12,7 @@ from auditor.core.events import JUDGE
 from auditor.core.spans import Derived, Span
 from auditor.core.vocabulary import FAIL
 from auditor.readers.otlp import conventions as says
-from auditor.readers.otlp.acts import acts_of
-from auditor.readers.otlp.calls import MOST_REPORTS, maker, unclaimed_home
+from auditor.readers.otlp.calls import MOST_REPORTS, maker, unclaimed_trace
 from auditor.readers.otlp.evaluations import HUMAN, Evaluation
 from auditor.readers.otlp.items import events_of
 from auditor.readers.otlp.judging import judgements
@@ -24,6 +23,7 @@ from auditor.readers.otlp.outputs import Output
 from auditor.readers.otlp.rounds import find_rounds
 from auditor.readers.otlp.samples import MOST_TURNS, Sample, sample_of
 from auditor.readers.otlp.steps import Corrections, Tree
+from auditor.readers.otlp.timeline import timeline_of
 from auditor.readers.otlp.validators import add_validator, read_tripwires, validations, validator_name
 from auditor.readers.otlp.verdicts import Answers, Reader, Readings, answer_of
 
@@ -40,7 +40,7 @@ class Example(NamedTuple):
 
 
 class Trace:
-    """Spans that share a home. `elsewhere` holds other traces' spans that name one of their responses."""
+    """Spans with one main trace. `elsewhere` holds other traces' spans that name one of their responses."""
 
     def __init__(
         self,
@@ -52,7 +52,7 @@ class Trace:
         answers: Answers = _NONE,
         elsewhere: Iterable[Span] = (),
     ) -> None:
-        self.home = max(span.home for span in spans) or unclaimed_home(spans[0].response_id or "")
+        self.id = max(span.main_trace for span in spans) or unclaimed_trace(spans[0].response_id or "")
         self._answers, self._wording = answers, Wording()
         self._tree = Tree(spans, config, dict.fromkeys(answers, JUDGE) | dict(corrected), point, elsewhere)
         read_tripwires(self._tree)
@@ -73,7 +73,7 @@ class Trace:
             if output.looks == FAIL and agent.node.point == point
         ]
         self._wording = Wording()
-        return sample_of(self.home, self._tree, lanes, self._evaluations, validators)
+        return sample_of(self.id, self._tree, lanes, self._evaluations, validators)
 
     def samples(self) -> dict[str, Sample]:
         return {point: self.sample(point) for point in self.turns}
@@ -102,7 +102,7 @@ class Trace:
                     turn.lane = number
                     if turn.step and not turn.step.node.is_call:
                         turn.step.node.lane = number
-        return events_of(self.home, find_rounds(acts_of(reader), reader, self._wording), reader)
+        return events_of(self.id, find_rounds(timeline_of(reader), reader, self._wording), reader)
 
     def _answers_in(self, turns: list[Node], rule: str) -> list[list[Node]]:
         lanes = lanes_of(turns, self._tree, rule, self._wording)
@@ -126,7 +126,7 @@ class Trace:
 def worth_sampling(traces: Iterable[Trace]) -> Iterator[tuple[str, Trace]]:
     """Each point of the traces that are among the latest of one of their steps."""
     runs = [
-        (turns[0].span.start, trace.home, point, trace)
+        (turns[0].span.start, trace.id, point, trace)
         for trace in traces
         for point, turns in trace.turns.items()
     ]
@@ -154,15 +154,19 @@ def derive_all(
     spans: Iterable[Span], config: Config, point: str | None = None, corrected: Corrections = _NONE
 ) -> Derived:
     """Any spans. What all of them show of a step decides how each of its calls is read."""
-    homes, reports = _by_home(spans)
+    by_trace, reports = _by_trace(spans)
 
     traces = {}
-    for home, own in sorted(homes.items()):
+    for trace_id, own in sorted(by_trace.items()):
         shared = (reports.get(span.response_id or "", ()) for span in own)
         elsewhere = [
-            other for found in shared if len(found) <= MOST_REPORTS for other in found if other.home != home
+            other
+            for found in shared
+            if len(found) <= MOST_REPORTS
+            for other in found
+            if other.main_trace != trace_id
         ]
-        traces[home] = Trace(own, config, corrected, point, elsewhere=elsewhere)
+        traces[trace_id] = Trace(own, config, corrected, point, elsewhere=elsewhere)
     samples = defaultdict(list)
     for name, trace in worth_sampling(traces.values()):
         samples[name].append(trace.sample(name))
@@ -172,8 +176,8 @@ def derive_all(
         for component, reading in learn(own).items()
     }
     whole = Derived([], set(), set(), [], readings)
-    for home in list(traces):
-        part = traces.pop(home).derive(readings)
+    for trace_id in list(traces):
+        part = traces.pop(trace_id).derive(readings)
         whole.events.extend(part.events)
         whole.roles.update(part.roles)
         whole.used.update(part.used)
@@ -181,18 +185,18 @@ def derive_all(
     return whole._replace(problems=list(dict.fromkeys(whole.problems)))
 
 
-def _by_home(spans: Iterable[Span]) -> tuple[dict[str, list[Span]], dict[str, list[Span]]]:
+def _by_trace(spans: Iterable[Span]) -> tuple[dict[str, list[Span]], dict[str, list[Span]]]:
     """Each trace's spans, and each response's. Evaluations of a response that has no maker are a trace."""
     distinct: dict[tuple[str, str], Span] = {}
     for span in spans:
         distinct.setdefault((span.trace, span.id), span)
-    reports, homes = defaultdict(list), defaultdict(list)
+    reports, by_trace = defaultdict(list), defaultdict(list)
     for span in distinct.values():
         if span.response_id and not span.is_log:
             reports[span.response_id].append(span)
-    makers = {response: maker([span.home for span in own]) for response, own in reports.items()}
+    makers = {response: maker([span.main_trace for span in own]) for response, own in reports.items()}
     for span in distinct.values():
-        homes[
-            span.home or makers.get(span.response_id or "") or unclaimed_home(span.response_id or "")
+        by_trace[
+            span.main_trace or makers.get(span.response_id or "") or unclaimed_trace(span.response_id or "")
         ].append(span)
-    return homes, reports
+    return by_trace, reports

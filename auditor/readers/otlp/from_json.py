@@ -53,7 +53,7 @@ def _span(given: Any, resource: Object, received: int) -> Span:
     span = Span(
         trace=trace,
         id=_text(given, "spanId").lower(),
-        home=trace,
+        main_trace=trace,
         name=_text(given, "name"),
         start=_time(given, "startTimeUnixNano"),
         end=_time(given, "endTimeUnixNano"),

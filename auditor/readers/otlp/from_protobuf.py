@@ -68,7 +68,7 @@ def _span(data: bytes, resource: dict[str, Any], received: int) -> Span:
     span = Span(
         trace=trace,
         id=message.span_id.hex(),
-        home=trace,
+        main_trace=trace,
         name=_text(message.name),
         start=records.microseconds(message.start_time_unix_nano),
         end=records.microseconds(message.end_time_unix_nano),

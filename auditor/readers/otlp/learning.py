@@ -43,7 +43,7 @@ def learn(
 
 def _latest(samples: Iterable[Sample]) -> list[Sample]:
     counts, chosen = Counter[str](), []
-    for sample in sorted(samples, key=lambda sample: (sample.at, sample.home), reverse=True):
+    for sample in sorted(samples, key=lambda sample: (sample.at, sample.trace), reverse=True):
         counts.update(sample.components)
         if any(counts[component] <= SAMPLE_TRACES for component in sample.components):
             chosen.append(sample)

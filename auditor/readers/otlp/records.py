@@ -65,7 +65,7 @@ def finish_span(span: Span) -> Span:
             link for link in span.links if is_id(link[0], TRACE_DIGITS) and is_id(link[1], SPAN_DIGITS)
         ]
         if target := feedback_target(span):
-            span.home = target[0]
+            span.main_trace = target[0]
     span.response_id = response_id(span)
     return _within_limit(span)
 
@@ -85,7 +85,7 @@ def evaluation_record(
     span = Span(
         trace=trace,
         id=digest,
-        home=trace,
+        main_trace=trace,
         name=EVENT_NAME,
         start=time or received,
         end=time or received,

@@ -45,7 +45,7 @@ class Turn(msgspec.Struct, omit_defaults=True, gc=False):
 
 class Sample(msgspec.Struct, omit_defaults=True, gc=False):
     at: int
-    home: str
+    trace: str
     components: list[str]
     turns: list[Turn]
     # Places in `turns`, for each rule that tells the items apart differently from the first.
@@ -57,7 +57,7 @@ class Sample(msgspec.Struct, omit_defaults=True, gc=False):
 
 
 def sample_of(
-    home: str,
+    trace_id: str,
     tree: Tree,
     lanes: dict[str, list[list[Node]]],
     evaluations: Mapping[Node, Sequence[Evaluation]],
@@ -82,7 +82,7 @@ def sample_of(
     }
     return Sample(
         at=nodes[0].span.start,
-        home=home,
+        trace=trace_id,
         components=sorted({turn.component for turn in turns} | set(validators)),
         turns=turns,
         lanes={rule: own for rule, own in placed.items() if rule == BY_TIME or own != placed[BY_TIME]},

@@ -40,7 +40,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("point", models.TextField()),
-                ("home", models.TextField()),
+                ("trace", models.TextField()),
                 ("at", models.BigIntegerField()),
                 ("is_learned", models.BooleanField()),
                 ("steps", models.TextField()),
@@ -59,7 +59,7 @@ class Migration(migrations.Migration):
                 "db_table": "store_sample",
                 "indexes": [
                     models.Index(fields=["project", "point"], name="samples_of_point"),
-                    models.Index(fields=["project", "home"], name="samples_of_home"),
+                    models.Index(fields=["project", "trace"], name="samples_of_trace"),
                 ],
             },
         ),
@@ -72,6 +72,18 @@ class Migration(migrations.Migration):
                 fields=["project", "response_id", "id"],
                 name="spans_of_response",
             ),
+        ),
+        # Only the field is renamed. Its column stays, so that no large index is built again.
+        migrations.SeparateDatabaseAndState(
+            state_operations=[
+                migrations.RemoveConstraint("storedspan", "one_span_an_id"),
+                migrations.RenameField("storedspan", "home", "main_trace"),
+                migrations.AlterField("storedspan", "main_trace", models.TextField(db_column="home")),
+                migrations.AddConstraint(
+                    "storedspan",
+                    models.UniqueConstraint(fields=("project", "main_trace", "key"), name="one_span_an_id"),
+                ),
+            ]
         ),
         migrations.RunPython(derive_again, migrations.RunPython.noop),
     ]

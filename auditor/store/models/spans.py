@@ -9,7 +9,8 @@ class StoredSpan(models.Model):
     project = models.ForeignKey(
         Project, models.CASCADE, db_index=False, db_constraint=False, related_name="+"
     )
-    home = models.TextField()
+    # The trace with which it is derived. The column keeps the name that the first release gave it.
+    main_trace = models.TextField(db_column="home")
     # Its own trace and its id.
     key = models.TextField()
     is_log = models.BooleanField()
@@ -19,7 +20,9 @@ class StoredSpan(models.Model):
 
     class Meta:
         db_table = "store_span"
-        constraints = [models.UniqueConstraint(fields=["project", "home", "key"], name="one_span_an_id")]
+        constraints = [
+            models.UniqueConstraint(fields=["project", "main_trace", "key"], name="one_span_an_id")
+        ]
         indexes = [
             models.Index(
                 fields=["project", "response_id", "id"],
@@ -57,7 +60,7 @@ class StoredSample(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, db_index=False, related_name="+")
     point = models.TextField()
-    home = models.TextField()
+    trace = models.TextField()
     at = models.BigIntegerField()
     # False until the point's readings take it into account.
     is_learned = models.BooleanField()
@@ -70,8 +73,8 @@ class StoredSample(models.Model):
         db_table = "store_sample"
         indexes = [
             models.Index(fields=["project", "point"], name="samples_of_point"),
-            models.Index(fields=["project", "home"], name="samples_of_home"),
+            models.Index(fields=["project", "trace"], name="samples_of_trace"),
         ]
 
     def __str__(self) -> str:
-        return self.home
+        return self.trace

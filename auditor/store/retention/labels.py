@@ -13,7 +13,7 @@ from auditor.core.events import EVERY_POINT, Label
 from auditor.store.models import StoredEvent, StoredSpan
 from auditor.store.retention.kept import Kept
 from auditor.store.retention.rows import EventRow, event_rows, stored_points
-from auditor.store.spans import DERIVED, home_of
+from auditor.store.spans import DERIVED, main_trace_of
 
 _PAGE = 5000
 
@@ -44,10 +44,10 @@ def orphaned_labels(project_id: int, kept: Kept) -> list[int]:
 
 def _without_spans(project_id: int, labels: list[EventRow]) -> list[EventRow]:
     """A label whose spans have stayed would only be derived again."""
-    homes = {row.id: home_of(row.event_id) for row in labels if row.origin == DERIVED}
-    spans = StoredSpan.objects.filter(project_id=project_id, home__in=set(homes.values()))
-    stayed = set(spans.values_list("home", flat=True))
-    return [row for row in labels if homes.get(row.id) not in stayed]
+    trace_ids = {row.id: main_trace_of(row.event_id) for row in labels if row.origin == DERIVED}
+    spans = StoredSpan.objects.filter(project_id=project_id, main_trace__in=set(trace_ids.values()))
+    stayed = set(spans.values_list("main_trace", flat=True))
+    return [row for row in labels if trace_ids.get(row.id) not in stayed]
 
 
 def _newest_first(events: QuerySet[StoredEvent], size: int) -> Iterator[list[EventRow]]:

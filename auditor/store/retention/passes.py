@@ -126,15 +126,17 @@ class _Run:
         if not StoredSpan.objects.filter(project=self.project).exists():
             return
         spans = StoredSpan.objects.order_by("id")
-        while page := list(spans.filter(id__gt=after).values_list("id", "project_id", "home")[:PAGE]):
+        while page := list(spans.filter(id__gt=after).values_list("id", "project_id", "main_trace")[:PAGE]):
             if all(
                 row.received >= kept.cutoff
                 for row in span_rows(spans.filter(id__in=(page[0][0], page[-1][0])))
             ):
                 return
-            own = [(row_id, home) for row_id, project_id, home in page if project_id == self.project.id]
-            self._expire(kept, {home for _, home in own if home} - kept.traces)
-            self._expire_unclaimed(kept, [row_id for row_id, home in own if not home])
+            own = [
+                (row_id, trace_id) for row_id, project_id, trace_id in page if project_id == self.project.id
+            ]
+            self._expire(kept, {trace_id for _, trace_id in own if trace_id} - kept.traces)
+            self._expire_unclaimed(kept, [row_id for row_id, trace_id in own if not trace_id])
             after = page[-1][0]
             yield Place(None, after)
 
@@ -172,7 +174,7 @@ class _Run:
         makers = StoredSpan.objects.filter(
             project=self.project, response_id__in={row.response_id for row in old}
         )
-        claimed = set(makers.exclude(home="").values_list("response_id", flat=True))
+        claimed = set(makers.exclude(main_trace="").values_list("response_id", flat=True))
         if unclaimed := [row.id for row in old if row.response_id not in claimed]:
             with transaction.atomic():
                 if self.row.update(spans=F("spans") + len(unclaimed)):

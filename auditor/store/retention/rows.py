@@ -35,7 +35,7 @@ class EventRow(NamedTuple):
 
 class SpanRow(NamedTuple):
     id: int
-    home: str
+    main_trace: str
     response_id: str | None
     origin: int | None
     received: int
@@ -47,7 +47,7 @@ def event_rows(events: QuerySet[StoredEvent]) -> list[EventRow]:
 
 
 def span_rows(spans: QuerySet[StoredSpan]) -> list[SpanRow]:
-    rows = spans.values_list("id", "home", "response_id", "origin", "body")
+    rows = spans.values_list("id", "main_trace", "response_id", "origin", "body")
     return [SpanRow(*row[:-1], _decode(row[-1]).received) for row in rows]
 
 

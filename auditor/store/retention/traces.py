@@ -19,7 +19,7 @@ from auditor.store.retention.kept import Kept
 from auditor.store.retention.rows import EventRow, SpanRow, event_rows, span_rows
 from auditor.store.samples import delete_samples
 from auditor.store.segments import delete_rows
-from auditor.store.spans import DERIVED, ToDerive, derive_slowly, home_of, shared_reports
+from auditor.store.spans import DERIVED, ToDerive, derive_slowly, main_trace_of, shared_reports
 
 # The end of the pass releases the analyses that it has put off. This is in case it never ends.
 ANALYSE_WITHIN = timedelta(hours=1)
@@ -29,7 +29,7 @@ _RANGES_A_QUERY = 100
 
 @dataclass
 class Bundle:
-    """Traces and all that belongs to them, by name. A home of spans counts as the trace of its name."""
+    """Traces and all that belongs to them, by name. Spans count under their main trace."""
 
     events: dict[str, list[EventRow]] = field(default_factory=lambda: defaultdict(list))
     spans: dict[str, list[SpanRow]] = field(default_factory=lambda: defaultdict(list))
@@ -49,35 +49,38 @@ def gather(project_id: int, names: Iterable[str]) -> Bundle:
 
 def _add(bundle: Bundle, project_id: int, names: list[str]) -> None:
     spans = StoredSpan.objects.filter(project_id=project_id)
-    own = span_rows(spans.filter(home__in=names))
+    own = span_rows(spans.filter(main_trace__in=names))
     for span in own:
-        bundle.spans[span.home].append(span)
-    makers = {span.response_id: span.home for span in own if span.response_id}
-    for responses in batches(makers) if makers and spans.filter(home="").exists() else ():
-        for span in span_rows(spans.filter(home="", response_id__in=responses)):
+        bundle.spans[span.main_trace].append(span)
+    makers = {span.response_id: span.main_trace for span in own if span.response_id}
+    for responses in batches(makers) if makers and spans.filter(main_trace="").exists() else ():
+        for span in span_rows(spans.filter(main_trace="", response_id__in=responses)):
             bundle.spans[makers[span.response_id or ""]].append(span)
     for reports in shared_reports(project_id, makers).values():
-        homes = {report.home for report in reports}
-        for home in homes:
-            bundle.ties[home] |= homes - {home}
-    derived = _derived_from(project_id, {span.home for span in own})
+        trace_ids = {report.main_trace for report in reports}
+        for trace_id in trace_ids:
+            bundle.ties[trace_id] |= trace_ids - {trace_id}
+    derived = _derived_from(project_id, {span.main_trace for span in own})
     for row in event_rows(StoredEvent.objects.filter(project_id=project_id, trace__in=names)):
         bundle.events[row.trace].append(row)
         if row.origin == DERIVED:
             derived.append((row.event_id, row.trace))
     for event_id, trace in derived:
-        if (home := home_of(event_id)) != trace:
-            bundle.ties[home].add(trace)
-            bundle.ties[trace].add(home)
+        if (trace_id := main_trace_of(event_id)) != trace:
+            bundle.ties[trace_id].add(trace)
+            bundle.ties[trace].add(trace_id)
 
 
-def _derived_from(project_id: int, homes: set[str]) -> list[tuple[str, str]]:
-    """The id and trace of each event. Ids begin with their home, so each home is one range of the index."""
+def _derived_from(project_id: int, trace_ids: set[str]) -> list[tuple[str, str]]:
+    """The id and trace of each event. Ids begin with their main trace, so each is one range of the index."""
     found: list[tuple[str, str]] = []
-    for batch in batches(homes, _RANGES_A_QUERY):
+    for batch in batches(trace_ids, _RANGES_A_QUERY):
         ranges = (
-            Q(project_id=project_id, event_id__range=(f"otel-{home}-{'0' * 24}", f"otel-{home}-{'f' * 24}"))
-            for home in batch
+            Q(
+                project_id=project_id,
+                event_id__range=(f"otel-{trace_id}-{'0' * 24}", f"otel-{trace_id}-{'f' * 24}"),
+            )
+            for trace_id in batch
         )
         rows = StoredEvent.objects.filter(reduce(or_, ranges)).values_list("event_id", "trace", "origin")
         found += [(event_id, trace) for event_id, trace, origin in rows if origin == DERIVED]

@@ -17,7 +17,7 @@ from auditor.store.events import find_event, labels_of, load_texts, trace_outlin
 from auditor.store.models import Finding, Lane, Project, Trace
 from auditor.store.removal import purge_trace
 from auditor.store.results import now
-from auditor.store.spans import home_of, spans_by_home
+from auditor.store.spans import main_trace_of, spans_by_trace
 from auditor.store.traces import NEWER, OLDER
 from auditor.web.access import ADMIN, ProjectRequest, project_page
 from auditor.web.item_texts import ItemText, item_texts
@@ -84,8 +84,10 @@ def _texts_by_item(events: list[Event]) -> list[tuple[str, list[ItemText]]]:
 def trace(request: ProjectRequest) -> HttpResponse:
     project, name = request.project, request.GET.get("id", "")
     events = trace_outline(project.id, name)
-    homes = {name, *(home_of(event.id) for event in events if event.id.startswith("otel-"))} - {""}
-    spans = [span for own in spans_by_home(project.id, homes).values() for span in own if not span.is_log]
+    trace_ids = {name, *(main_trace_of(event.id) for event in events if event.id.startswith("otel-"))} - {""}
+    spans = [
+        span for own in spans_by_trace(project.id, trace_ids).values() for span in own if not span.is_log
+    ]
     if not events and not spans:
         raise Http404
     points = {event.point for event in events}
@@ -128,8 +130,8 @@ def raw_event(request: ProjectRequest) -> HttpResponse:
 
 @project_page()
 def raw_span(request: ProjectRequest) -> HttpResponse:
-    home = request.GET.get("trace", "")
-    spans = spans_by_home(request.project.id, [home]).get(home, [])
+    trace_id = request.GET.get("trace", "")
+    spans = spans_by_trace(request.project.id, [trace_id]).get(trace_id, [])
     span = next((one for one in spans if one.id == request.GET.get("id")), None)
     if span is None:
         raise Http404

@@ -32,7 +32,7 @@ class App:
         span = Span(
             trace=self.trace,
             id=f"{self.dice.getrandbits(64):016x}",
-            home=self.trace,
+            main_trace=self.trace,
             name=name,
             start=self.clock,
             end=self.clock,

@@ -10,7 +10,14 @@ TRACE = "a" * 32
 
 def span(name, second, parent=None, attributes=None, **more):
     start = 1_800_000_000_000_000 + second * 1_000_000
-    given = {"trace": TRACE, "id": name, "home": TRACE, "name": name, "start": start, "end": start + 500_000}
+    given = {
+        "trace": TRACE,
+        "id": name,
+        "main_trace": TRACE,
+        "name": name,
+        "start": start,
+        "end": start + 500_000,
+    }
     return Span(**given | more, parent=parent, attributes=attributes or {}, resource={"service.name": "bot"})
 
 
@@ -55,8 +62,8 @@ def test_an_evaluation_without_a_judge_precedes_its_repair_however_late(target):
 
 
 def test_an_evaluation_finds_its_trace_by_the_response():
-    homeless = evaluation(None, 5, "pass", trace="", home="", response_id="response0")
-    assert verdicts([homeless, *step("writer", 0)]) == [("quality", None, "pass", "call0")]
+    traceless = evaluation(None, 5, "pass", trace="", main_trace="", response_id="response0")
+    assert verdicts([traceless, *step("writer", 0)]) == [("quality", None, "pass", "call0")]
 
 
 def test_a_grading_span_is_a_judge_with_its_childs_model():

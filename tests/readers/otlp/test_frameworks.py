@@ -96,7 +96,7 @@ def test_a_call_with_two_reports_counts_once_but_a_cached_reply_counts_again(is_
     call.response_id = "msg_0123456789"
     twin = replace(call, id="f" * 16, name="sdk", start=call.start + delay + 1, end=call.end + delay)
     twin.attributes = {"gen_ai.request.model": CLAUDE}
-    twin = twin if is_same_trace else replace(twin, trace="f" * 32, home="f" * 32, parent=None)
+    twin = twin if is_same_trace else replace(twin, trace="f" * 32, main_trace="f" * 32, parent=None)
     events = derive_all([*app.spans, twin], Config()).events
     assert (len(events), "draft" in {event.component for event in events}) == (calls, True)
 

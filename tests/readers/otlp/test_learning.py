@@ -241,8 +241,10 @@ def test_a_declared_answer_beats_an_inferred_one_even_where_text_is_dropped():
 
 
 def learned(app, known=None):
-    homes = {span.home for span in app.spans}
-    traces = (Trace([span for span in app.spans if span.home == home], Config()) for home in homes)
+    trace_ids = {span.main_trace for span in app.spans}
+    traces = (
+        Trace([span for span in app.spans if span.main_trace == trace_id], Config()) for trace_id in trace_ids
+    )
     return learn([trace.sample("app") for trace in traces], known or {})
 
 

@@ -76,7 +76,9 @@ def test_any_attribute_may_hold_anything(seed):
             name = dice.choice(["gen_ai.choice", "gen_ai.evaluation.result"])
             span.events = [SpanEvent(name, span.end, given | {"message": odd(dice)})]
     for spans in (app.spans, [redact_span(span, "hash", str) for span in app.spans]):
-        samples = Trace([span for span in spans if span.home == spans[0].home], Config()).samples()
+        samples = Trace(
+            [span for span in spans if span.main_trace == spans[0].main_trace], Config()
+        ).samples()
         events = derive_all(spans, Config()).events
         assert events
         assert b"\\u0000" not in msgspec.json.encode([spans, samples, events]).replace(b"\\\\", b"")

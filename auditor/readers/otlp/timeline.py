@@ -1,4 +1,4 @@
-"""Lists what happened in a trace, in order, with each act's fields but not yet its item."""
+"""Lists what happened in a trace, in order, with each entry's fields but not yet its item."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ _SURELY_CODE = 150_000
 
 
 @dataclass(eq=False, slots=True)
-class Act:
+class Entry:
     node: Node
     step: Step | None
     fields: dict[str, Any]
@@ -58,33 +58,33 @@ class Act:
         return place.point, place.lane
 
 
-def acts_of(reader: Reader) -> list[Act]:
+def timeline_of(reader: Reader) -> list[Entry]:
     tree = reader.tree
     groups: dict[tuple[object, ...], list[Judgement]] = defaultdict(list)
     repeats: dict[tuple[object, ...], int] = defaultdict(int)
-    acts = []
+    entries = []
     for one in judgements(tree):
         if one.evaluation.annotator == HUMAN:
-            acts.append(_label(one))
+            entries.append(_label(one))
             continue
         # One judge's criteria make one verdict. The same criterion again is another verdict.
         judged = (one.judge or one.evaluation.name, one.target, one.absent, one.evaluation.annotator == CODE)
         repeats[*judged, one.evaluation.name] += 1
         groups[*judged, repeats[*judged, one.evaluation.name]].append(one)
     verdicts = [_verdict(group, reader) for group in groups.values()]
-    acts += verdicts
-    spoken = {act.step for act in verdicts}
+    entries += verdicts
+    spoken = {entry.step for entry in verdicts}
     for step in tree.steps:
         if step not in spoken:
-            acts += _step_acts(step, reader)
-    covered = {node for act in acts for node in act.sources}
+            entries += _step_entries(step, reader)
+    covered = {node for entry in entries for node in entry.sources}
     for node in tree.nodes.values():
         if node.shape == TOOL or ("kind" in node.fields and node not in covered):
-            acts.append(_lone_act(node))
-    return sorted(acts, key=lambda act: (act.order, act.node.span.id))
+            entries.append(_lone_entry(node))
+    return sorted(entries, key=lambda entry: (entry.order, entry.node.span.id))
 
 
-def _act(kind: str, node: Node, step: Step | None) -> Act:
+def _entry(kind: str, node: Node, step: Step | None) -> Entry:
     """`node` is the model call, or the step's own span when it made none."""
     span = node.span
     fields: dict[str, Any] = {"kind": kind, "component": step.component if step else None}
@@ -97,7 +97,7 @@ def _act(kind: str, node: Node, step: Step | None) -> Act:
         fields["error"] = error
     sources = [step.node, node] if step else [node]
     stated = (step.node.fields if step else {}) | node.inherited | node.fields
-    return Act(node, step, fields, stated, (*node.order, 0), sources, known_at=span.end)
+    return Entry(node, step, fields, stated, (*node.order, 0), sources, known_at=span.end)
 
 
 def _text(node: Node) -> str | None:
@@ -109,7 +109,7 @@ def _text(node: Node) -> str | None:
     return text or (as_text(reply.tools) if reply.tools else None)
 
 
-def _step_acts(step: Step, reader: Reader) -> Iterator[Act]:
+def _step_entries(step: Step, reader: Reader) -> Iterator[Entry]:
     kind, own = _KINDS.get(step.role, "output"), step.node.fields
     if step.role == EXTRACTOR and "evidence" in own:
         kind = "promotion"
@@ -125,40 +125,40 @@ def _step_acts(step: Step, reader: Reader) -> Iterator[Act]:
     if not calls and not step.node.is_echo and step.node.shape != TOOL and (is_stated or is_agent):
         calls = [step.node]
     for call in calls:
-        yield _act(kind, call, step)
+        yield _entry(kind, call, step)
 
 
-def _read_verdicts(step: Step, reader: Reader) -> Iterator[Act]:
+def _read_verdicts(step: Step, reader: Reader) -> Iterator[Entry]:
     """Each answer is a verdict. A call that only led up to one is not."""
     turns = [call for call in step.calls if not call.is_request] if step.calls else [step.node]
     if not step.calls and step.source == "name" and not reader.reading(step).gives_verdicts:
         return
     for turn, following in zip_longest(turns, turns[1:]):
-        act = _act("verdict", turn, step)
+        entry = _entry("verdict", turn, step)
         if not step.calls:
-            act.fields.pop("error", None)
-            _name_no_model(act, reader)
-        if "error" not in act.fields and VERDICT_FIELDS.isdisjoint(act.stated):
-            _add_reading(act, reader)
-        if not step.calls and turn.span.error and not act.fields.get("verdict"):
-            act.fields |= {"error": turn.span.error, "auditor_unread": None}
-        is_answer = turn.output is not None and act.fields.get("auditor_unread") != NOT_UNDERSTOOD
+            entry.fields.pop("error", None)
+            _name_no_model(entry, reader)
+        if "error" not in entry.fields and VERDICT_FIELDS.isdisjoint(entry.stated):
+            _add_reading(entry, reader)
+        if not step.calls and turn.span.error and not entry.fields.get("verdict"):
+            entry.fields |= {"error": turn.span.error, "auditor_unread": None}
+        is_answer = turn.output is not None and entry.fields.get("auditor_unread") != NOT_UNDERSTOOD
         is_asked_again = following and turn.output and turn.prompt and turn.prompt == following.prompt
         if following is None or is_answer or is_asked_again or not VERDICT_FIELDS.isdisjoint(turn.fields):
-            yield act
+            yield entry
 
 
-def _name_no_model(act: Act, reader: Reader) -> None:
-    declared = reader.tree.config.point(act.node.point).components.get(act.component)
-    is_bound = act.fields.get("model") or (declared and (declared.model or declared.keys))
-    if not is_bound and act.node.span.end - act.node.span.start < _SURELY_CODE:
-        act.fields["model"] = NO_MODEL
+def _name_no_model(entry: Entry, reader: Reader) -> None:
+    declared = reader.tree.config.point(entry.node.point).components.get(entry.component)
+    is_bound = entry.fields.get("model") or (declared and (declared.model or declared.keys))
+    if not is_bound and entry.node.span.end - entry.node.span.start < _SURELY_CODE:
+        entry.fields["model"] = NO_MODEL
 
 
-def _add_reading(act: Act, reader: Reader) -> None:
-    if found := reader.read(act.node):
+def _add_reading(entry: Entry, reader: Reader) -> None:
+    if found := reader.read(entry.node):
         read, how = found
-        act.fields |= {
+        entry.fields |= {
             "verdict": read.verdict,
             "score": read.score,
             "defects": read.defects or None,
@@ -167,25 +167,25 @@ def _add_reading(act: Act, reader: Reader) -> None:
         }
 
 
-def _lone_act(node: Node) -> Act:
-    act = _act("tool", node, None)
-    act.step = node.step
-    act.fields["component"] = node.step.component if node.step else None
-    if act.kind == "tool":
+def _lone_entry(node: Node) -> Entry:
+    entry = _entry("tool", node, None)
+    entry.step = node.step
+    entry.fields["component"] = node.step.component if node.step else None
+    if entry.kind == "tool":
         name = first_name(node.span.attributes, *says.TOOL_NAME)
-        act.fields["tool"] = name or name_of(node.span.name.removeprefix("execute_tool "))
+        entry.fields["tool"] = name or name_of(node.span.name.removeprefix("execute_tool "))
         given = says.tool_values(node.span)
-        act.fields |= given
-        act.stated = {name: value for name, value in act.stated.items() if name not in given}
-    return act
+        entry.fields |= given
+        entry.stated = {name: value for name, value in entry.stated.items() if name not in given}
+    return entry
 
 
-def _label(one: Judgement) -> Act:
+def _label(one: Judgement) -> Entry:
     evaluation, carrier = one.evaluation, one.carrier
     truth = evaluation.label or name_of(evaluation.score)
     fields = {"kind": "label", "truth": truth, "by": evaluation.identifier, "text": evaluation.explanation}
     order = max((evaluation.time, evaluation.time, 2), (*one.target.order, 2) if one.target else ())
-    return Act(carrier, None, fields, _stated(one), order, [carrier], one.target, one.absent)
+    return Entry(carrier, None, fields, _stated(one), order, [carrier], one.target, one.absent)
 
 
 def _stated(one: Judgement) -> dict[str, Any]:
@@ -195,41 +195,43 @@ def _stated(one: Judgement) -> dict[str, Any]:
     return one.carrier.inherited | own | one.evaluation.fields
 
 
-def _verdict(group: list[Judgement], reader: Reader) -> Act:
+def _verdict(group: list[Judgement], reader: Reader) -> Entry:
     first = group[0]
     evaluations = [one.evaluation for one in group]
     if first.judge:
-        act = _act("verdict", first.judge.calls[-1] if first.judge.calls else first.judge.node, first.judge)
-        act.fields.pop("error", None)
+        entry = _entry(
+            "verdict", first.judge.calls[-1] if first.judge.calls else first.judge.node, first.judge
+        )
+        entry.fields.pop("error", None)
     else:
         # When it was recorded says little: it may be long after the repair that it caused.
         order = (*(first.target or first.carrier).order, 1)
         fields = {"kind": "verdict", "component": first.evaluation.name}
-        act = Act(first.carrier, None, fields, {}, order, known_at=first.evaluation.time)
+        entry = Entry(first.carrier, None, fields, {}, order, known_at=first.evaluation.time)
     if first.target:
-        act.order = max(act.order, (*first.target.order, 1))
+        entry.order = max(entry.order, (*first.target.order, 1))
     if first.evaluation.annotator == CODE:
-        act.fields |= {"model": NO_MODEL, "requested_model": None}
-    elif first.judge and first.judge.is_code and first.judge.node.span.trace == first.carrier.span.home:
-        _name_no_model(act, reader)
-    act.target, act.absent = first.target, first.absent
+        entry.fields |= {"model": NO_MODEL, "requested_model": None}
+    elif first.judge and first.judge.is_code and first.judge.node.span.trace == first.carrier.span.main_trace:
+        _name_no_model(entry, reader)
+    entry.target, entry.absent = first.target, first.absent
     for one in group:
-        act.stated |= _stated(one)
-        act.sources.append(one.carrier)
+        entry.stated |= _stated(one)
+        entry.sources.append(one.carrier)
     explanations = [str(one.explanation) for one in evaluations if one.explanation]
-    act.fields |= {
-        "verdict": _deciding_label(evaluations, reader, act.node.point),
+    entry.fields |= {
+        "verdict": _deciding_label(evaluations, reader, entry.node.point),
         "error": next((one.error for one in evaluations if one.error), None),
-        "text": "\n".join(explanations) or act.fields.get("text"),
+        "text": "\n".join(explanations) or entry.fields.get("text"),
         "evaluation": ", ".join(sorted(one.name for one in evaluations)),
     }
     if len(evaluations) == 1:
-        act.fields["score"] = evaluations[0].score
+        entry.fields["score"] = evaluations[0].score
     else:
-        act.fields["scores"] = {one.name: one.score for one in evaluations}
-    if first.judge and not act.fields["error"] and VERDICT_FIELDS.isdisjoint(act.stated):
-        _complete(act, evaluations, reader)
-    return act
+        entry.fields["scores"] = {one.name: one.score for one in evaluations}
+    if first.judge and not entry.fields["error"] and VERDICT_FIELDS.isdisjoint(entry.stated):
+        _complete(entry, evaluations, reader)
+    return entry
 
 
 def _deciding_label(evaluations: list[Evaluation], reader: Reader, point: str) -> str | None:
@@ -245,16 +247,16 @@ def _deciding_label(evaluations: list[Evaluation], reader: Reader, point: str) -
     return min(ranked, key=lambda pair: pair[0])[1] if ranked else None
 
 
-def _complete(act: Act, evaluations: list[Evaluation], reader: Reader) -> None:
+def _complete(entry: Entry, evaluations: list[Evaluation], reader: Reader) -> None:
     """The evaluation comes first. The judge's output adds its defects, and the meaning of a score or a flag."""
-    if (found := reader.read(act.node, evaluations)) is None:
+    if (found := reader.read(entry.node, evaluations)) is None:
         return
     read, how = found
-    label = act.fields["verdict"]
-    meaning = reader.meaning(label, act.fields.get("score"), act.node.point)
+    label = entry.fields["verdict"]
+    meaning = reader.meaning(label, entry.fields.get("score"), entry.node.point)
     is_open = meaning is None or (label is not None and fold(label) in (*wording.YES, *wording.NO))
     if read.verdict and is_open and read.verdict != meaning and (how != "plain" or label is None):
-        act.fields |= {"verdict": read.verdict, "auditor_reading": how}
+        entry.fields |= {"verdict": read.verdict, "auditor_reading": how}
         meaning = read.verdict
     if meaning == FAIL and read.defects:
-        act.fields["defects"] = read.defects
+        entry.fields["defects"] = read.defects
