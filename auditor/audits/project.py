@@ -10,7 +10,7 @@ from auditor.store.configs import current_config
 from auditor.store.ingest import Mentions, decode_mentions
 from auditor.store.jobs import LARGE_EVENTS, REST, Claim, Job, Kind, enqueue, outstanding
 from auditor.store.models import Pending, Project
-from auditor.store.removal import WITHDRAWN
+from auditor.store.removal import REMOVED, WITHDRAWN
 from auditor.store.segments import own_columns
 
 _POINT_KINDS = (Kind.LINEUP, Kind.ANALYSIS)
@@ -29,7 +29,8 @@ def audit_every_point(project: Project, claim: Claim) -> None:
     points = _points(project)
     with claim.finishing():
         jobs = [Job(project.id, kind, point) for kind in _POINT_KINDS for point in points]
-        enqueue(jobs, dict.fromkeys(jobs, WITHDRAWN) if WITHDRAWN in claim.payloads else None)
+        for reason in [one for one in (REMOVED, WITHDRAWN) if one in claim.payloads] or [""]:
+            enqueue(jobs, dict.fromkeys(jobs, reason))
 
 
 def audit_mentioned_points(project: Project, claim: Claim) -> None:

@@ -4,9 +4,9 @@ from auditor.alerts.lifecycle import reconcile
 from auditor.core.assessment import Assessment
 from auditor.core.clock import LATEST, to_datetime
 from auditor.core.config import Config
-from auditor.store.jobs import Claim, set_timer
-from auditor.store.models import Project
-from auditor.store.removal import WITHDRAWN
+from auditor.store.jobs import Claim, Job, set_timer
+from auditor.store.models import Lane, Project, StoredEvent
+from auditor.store.removal import REMOVED, WITHDRAWN, drop_removed_evidence
 
 
 def save_assessment(
@@ -19,10 +19,10 @@ def save_assessment(
 ) -> bool:
     """Says whether a finding opened. `kept` is what else the lane stores with its result.
 
-    A point that has neither events nor a declaration is forgotten.
+    A point that has neither events nor a declaration is forgotten. One with labels alone stays, unassessed.
     """
     job = claim.job
-    if assessment.blocks or job.subject in config.points:
+    if assessment.blocks or job.subject in config.points or _has_events(job):
         fields = {
             "blocks": assessment.blocks,
             "assessed": assessment.assessed,
@@ -36,6 +36,13 @@ def save_assessment(
     reconciled = reconcile(
         project, job.subject, job.kind, assessment, config, withdrawn=WITHDRAWN in claim.payloads
     )
+    if REMOVED in claim.payloads:
+        drop_removed_evidence(project.findings.filter(point=job.subject, lane=job.kind))
     timers = (reconciled.due, to_datetime(min(next_change, LATEST)) if next_change else None)
     set_timer(job, min(filter(None, timers), default=None))
     return reconciled.any_opened
+
+
+def _has_events(job: Job) -> bool:
+    own = StoredEvent.objects.filter(project_id=job.project_id, point=job.subject)
+    return job.kind == Lane.ANALYSIS and own.exists()

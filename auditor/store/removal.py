@@ -4,12 +4,14 @@ from collections import defaultdict
 
 from django.db import connection, transaction
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from auditor.core.events import EVERY_POINT, Canary
 from auditor.core.spans import Span
 from auditor.store.bulk import batches, by_id, pages_by_id
+from auditor.store.events import existing_ids, has_trace
 from auditor.store.jobs import Job, Kind, enqueue
-from auditor.store.models import Project, Purge, StoredEvent, StoredSpan, Trace
+from auditor.store.models import Finding, Project, Purge, StoredEvent, StoredSpan, Trace
 from auditor.store.repeats import hand_over
 from auditor.store.samples import delete_samples
 from auditor.store.search.upkeep import compact_later
@@ -24,27 +26,47 @@ from auditor.store.spans import (
     spans_elsewhere,
 )
 
-# Tells a point's jobs that some of its latest calls may be gone.
+# Tells a point's jobs that some of its latest calls, and of its findings' evidence, may be gone.
 REMOVED = "removed"
 # Tells them that someone took the events back, so a finding that they alone supported was never true.
 WITHDRAWN = "withdrawn"
+
+
+def jobs_after_removal(project_id: int, removed: set[tuple[str, str]]) -> list[Job]:
+    """`removed` has the point and the kind of each event."""
+    points = sorted({point for point, _ in removed} - {EVERY_POINT})
+    jobs = [Job(project_id, kind, point) for point in points for kind in (Kind.LINEUP, Kind.ANALYSIS)]
+    if any(point == EVERY_POINT or kind == Canary.kind for point, kind in removed):
+        jobs.append(Job(project_id, Kind.PROJECT))
+    return jobs
+
+
+def drop_removed_evidence(findings: QuerySet[Finding]) -> None:
+    """A finding whose rule no longer fires keeps its last evidence: the figures stay, the dead links go.
+
+    It is for the jobs that a removal causes. During the removal itself, an analysis that had already read
+    the events could still write them back.
+    """
+    for finding in findings:
+        project_id, evidence = finding.project_id, finding.data["evidence"].copy()
+        if "traces" in evidence:
+            evidence["traces"] = [trace for trace in evidence["traces"] if has_trace(project_id, trace)]
+        if "events" in evidence:
+            left = existing_ids(project_id, evidence["events"])
+            evidence["events"] = [event for event in evidence["events"] if event in left]
+        if evidence != finding.data["evidence"]:
+            finding.data["evidence"], finding.changed_at = evidence, timezone.now()
+            finding.save(update_fields=["data", "changed_at"])
 
 
 def delete_events(project: Project, events: QuerySet[StoredEvent], *, withdrawn: bool = False) -> int:
     """In short transactions, so that ingest can go on between them."""
     deleted = 0
     for rows in pages_by_id(events, "point", "kind"):
-        points = {point for _, point, _ in rows}
-        jobs = {
-            Job(project.id, kind, point): REMOVED
-            for point in points - {EVERY_POINT}
-            for kind in (Kind.LINEUP, Kind.ANALYSIS)
-        }
-        if EVERY_POINT in points or any(kind == Canary.kind for _, _, kind in rows):
-            jobs[Job(project.id, Kind.PROJECT)] = ""
+        jobs = jobs_after_removal(project.id, {(point, kind) for _, point, kind in rows})
         with transaction.atomic():
             deleted += delete_rows(project.id, [row[0] for row in rows])
-            enqueue(jobs, jobs)
+            enqueue(jobs, dict.fromkeys(jobs, REMOVED))
             if withdrawn:
                 enqueue(jobs, dict.fromkeys(jobs, WITHDRAWN))
     return deleted

@@ -16,7 +16,7 @@ from auditor.readers.inferences import with_inferences
 from auditor.readers.records import Caveat
 from auditor.store.configs import current_config
 from auditor.store.jobs import outstanding
-from auditor.store.models import Finding, Import, Project, StoredEvent
+from auditor.store.models import Finding, Import, Project, StoredEvent, Trace
 from auditor.store.roles import stored_readings
 from auditor.store.spans import DERIVED, count_spans
 
@@ -58,7 +58,8 @@ def unused_input(project: Project) -> list[str]:
     spans = 0 if project.roles.exists() else count_spans(project.id)
     if spans and not events.filter(origin=DERIVED).exists():
         warnings.append(no_event_warning(spans))
-    if not project.results.exists() and (labels := events.filter(kind=Label.kind).count()):
+    is_listed = Trace.objects.filter(project=project).exists()
+    if not is_listed and (labels := events.filter(kind=Label.kind).count()):
         warnings.append(only_labels_warning(labels))
     return warnings
 

@@ -8,7 +8,8 @@ from django.utils import timezone
 
 from auditor.core.clock import HOUR, SECOND
 from auditor.core.document import audit
-from auditor.core.events import EVERY_POINT
+from auditor.core.results.citations import cited
+from auditor.core.results.findings import Evidence
 from auditor.readers.otlp.calls import MOST_REPORTS
 from auditor.readers.otlp.derive import derive_all
 from auditor.readers.otlp.records import evaluation_record
@@ -138,13 +139,14 @@ def leaves(value, path=""):
 def assert_agreement(project):
     run_jobs()
     events = list(all_events(project.id))
-    config = current_config(project.id)
-    # The command calls a point that has only labels "not assessed". The server waits for its first decision.
-    known = {EVERY_POINT, *config.points, *(one.point for one in events if one.kind != "label")}
-    command = audit([one for one in events if one.point in known], config, now())
+    command = audit(events, current_config(project.id), now())
     assert comparable(result_document(project)) == comparable(command)
     listed = set(Trace.objects.values_list("point", "name"))
     assert listed == {(one.point, one.trace) for one in events if one.kind != "label"}
+    for finding in project.findings.all():
+        traces, ids = cited(finding.data["evidence"], Evidence)
+        assert traces <= {one.trace for one in events}
+        assert ids <= {one.id for one in events}
 
 
 @pytest.mark.parametrize("seed", [0, 1, 7])
@@ -166,6 +168,25 @@ def test_a_resolved_finding_keeps_its_exposure_but_cites_no_purged_trace(project
     run_jobs()
     exposure = project.findings.get().exposure
     assert (exposure["decisions"], exposure["traces"], exposure["events"]) == (1, [], [])
+
+
+def test_a_finding_that_a_purge_resolves_keeps_its_figures_but_cites_nothing_that_went(project):
+    send(project, [event("tool", "agent", None, trace="r1", tool="search", args="same", result="none")] * 8)
+    before = project.findings.get().data["evidence"]
+    assert before["traces"] == ["r1"]
+    assert before["events"]
+    purge_trace(project, "r1", "test")
+    run_jobs()
+    finding = project.findings.get()
+    assert (finding.state, finding.data["evidence"]) == ("resolved", before | {"traces": [], "events": []})
+
+
+def test_a_point_with_only_labels_is_listed_until_they_go(project):
+    label = {"kind": "label", "point": "dsek", "item": "a", "truth": "pass"}
+    assert send(project, [label])["points"] == {"dsek": {"assessed": []}}
+    purge_trace(project, "a", "test")
+    run_jobs()
+    assert result_document(project)["points"] == {}
 
 
 def evaluation(response):

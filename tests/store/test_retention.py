@@ -3,6 +3,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from auditor.core.results.citations import cited
+from auditor.core.results.findings import Evidence
 from auditor.core.spans import Span
 from auditor.demo.fill import fill_demo
 from auditor.readers.records import AcceptedSpan
@@ -263,3 +265,20 @@ def test_a_report_keeps_the_traces_that_it_cites_and_they_reopen_nothing(project
 def test_the_page_refuses_a_limit_that_is_no_number_of_days(project, member, days):
     assert "errorlist" in member(project).post("/p/acme/settings/retention/", {"days": days}).text
     assert not Retention.objects.exists()
+
+
+def test_a_resolved_finding_cites_nothing_that_expired(project, travel):
+    send(project, shared_pair())
+    send(project, [event("verdict", "examiner", "claude-opus-4-5", trace="r2", verdict="pass")] * 20)
+    finding = project.findings.get()
+    assert (finding.state, bool(finding.data["evidence"]["events"])) == ("resolved", True)
+    travel(days=31)
+    assert expire(project) == set()
+    assert cited(project.findings.get().data["evidence"], Evidence) == (set(), set())
+
+
+def test_a_point_that_had_only_labels_goes_with_them(project, travel):
+    assert send(project, [{"kind": "label", "point": "dsek", "item": "a", "truth": "pass"}])["points"]
+    travel(days=31)
+    assert expire(project) == set()
+    assert result_document(project)["points"] == {}

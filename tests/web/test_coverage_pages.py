@@ -51,6 +51,16 @@ def test_labels_alone_are_said(project, member):
     assert "nothing to compare 1 label with" in member(project).get("/p/acme/").text
 
 
+def test_a_point_that_only_labels_name_is_not_assessed(project, member):
+    send(project, [{"kind": "label", "point": "dsek", "item": "a", "truth": "pass"}])
+    client = member(project)
+    page = client.get("/p/acme/").text
+    assert "Not assessed: no check could be made at dsek." in page
+    assert "Only labels name this point" in page
+    assert "nothing to compare 1 label with" in page
+    assert client.get("/p/acme/point/", {"name": "dsek"}).status_code == 200
+
+
 @pytest.mark.parametrize(
     ("name", "text", "said"),
     [

@@ -23,7 +23,6 @@ from auditor.store.retention import traces
 from auditor.store.retention.kept import Kept, find_kept
 from auditor.store.retention.labels import orphaned_labels
 from auditor.store.retention.rows import event_rows, span_rows, stored_points
-from auditor.store.segments import delete_rows
 
 PASS_EVERY = timedelta(days=1)
 # A run gives the worker back after this long, and the next one looks afresh at what must be kept.
@@ -98,7 +97,7 @@ class _Run:
         for ids in batches(orphaned_labels(self.project.id, kept)):
             with transaction.atomic():
                 if self.row.update(events=F("events") + len(ids)):
-                    delete_rows(self.project.id, ids)
+                    traces.remove_labels(self.project.id, ids)
         self.row.update(place=None, passed_at=timezone.now())
         if self.row.filter(traces__gt=0).exists():
             self.project.explorations.all().delete()

@@ -1,7 +1,7 @@
 """Removes whole traces, together with their spans, or else leaves them whole."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import reduce
@@ -12,9 +12,8 @@ from django.utils import timezone
 
 from auditor.core.events import Label
 from auditor.store.bulk import batches
-from auditor.store.jobs import Job, Kind
 from auditor.store.models import Pending, StoredEvent, StoredSpan, Trace
-from auditor.store.removal import REMOVED
+from auditor.store.removal import REMOVED, jobs_after_removal
 from auditor.store.retention.kept import Kept
 from auditor.store.retention.rows import EventRow, SpanRow, event_rows, span_rows
 from auditor.store.samples import delete_samples
@@ -111,8 +110,13 @@ def remove(project_id: int, bundle: Bundle, names: set[str]) -> tuple[int, int]:
     if points := delete_samples(project_id, names & bundle.spans.keys()):
         derive_slowly(project_id, ToDerive(points=points))
     _unlist(project_id, events)
-    _analyse_later(project_id, {row.point for row in events})
+    _analyse_later(project_id, {(row.point, row.kind) for row in events})
     return len(events), len(spans)
+
+
+def remove_labels(project_id: int, ids: Collection[int]) -> None:
+    _analyse_later(project_id, set(StoredEvent.objects.filter(id__in=ids).values_list("point", "kind")))
+    delete_rows(project_id, ids)
 
 
 def _unlist(project_id: int, events: list[EventRow]) -> None:
@@ -124,10 +128,10 @@ def _unlist(project_id: int, events: list[EventRow]) -> None:
             Trace.objects.filter(id__in=ids).delete()
 
 
-def _analyse_later(project_id: int, points: set[str]) -> None:
+def _analyse_later(project_id: int, removed: set[tuple[str, str]]) -> None:
     """Committed with the removal, so that no crash forgets it, but put off, so that a pass causes only one."""
     now = timezone.now()
-    for job in (Job(project_id, kind, point) for point in points for kind in (Kind.LINEUP, Kind.ANALYSIS)):
+    for job in jobs_after_removal(project_id, removed):
         # The margin keeps it from counting on a reason that a worker is about to take.
         if not job.pending.filter(payload=REMOVED, due_at__gt=now + ANALYSE_WITHIN / 10).exists():
             Pending.objects.create(**job._asdict(), payload=REMOVED, due_at=now + ANALYSE_WITHIN)

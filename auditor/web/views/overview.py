@@ -1,4 +1,5 @@
 from collections import Counter
+from collections.abc import Container
 
 from django.http import HttpResponse
 from django.shortcuts import render
@@ -14,6 +15,7 @@ from auditor.reports.sections.coverage import read_text
 from auditor.reports.sections.models import ShownSeat, current_models, shown_seats
 from auditor.reports.sections.topics import headline_figures
 from auditor.reports.summary import checks_made, live_findings, verdict_sentence
+from auditor.store.configs import current_config
 from auditor.store.results import result_document, unused_input
 from auditor.web.access import ProjectRequest, project_page
 from auditor.web.links import facet_values
@@ -34,11 +36,12 @@ def _seats_shown(seats: list[ShownSeat]) -> list[Block]:
     return [{**seats[number], "models": current_models(seats[number])} for _, number in kept]
 
 
-def _card(name: str, point: Point, document: ResultDocument) -> Block:
+def _card(name: str, point: Point, document: ResultDocument, declared: Container[str]) -> Block:
     seats = shown_seats(point["models"]["seats"] if "models" in point else [])
     findings = [finding for finding in live_findings(document) if finding["point"] == name]
     return {
         "name": name,
+        "is_declared": name in declared,
         "activity": point.get("activity"),
         "findings": findings,
         "assessed": checks_made(point),
@@ -55,7 +58,8 @@ def _card(name: str, point: Point, document: ResultDocument) -> Block:
 @project_page()
 def overview(request: ProjectRequest) -> HttpResponse:
     document = result_document(request.project)
-    cards = [_card(name, point, document) for name, point in document["points"].items()]
+    declared = current_config(request.project.id).points
+    cards = [_card(name, point, document, declared) for name, point in document["points"].items()]
     cards.sort(key=lambda card: -rank(card["findings"][0]["severity"]) if card["findings"] else 1)
     live = live_findings(document)
     context = {
