@@ -1,12 +1,8 @@
 """An estimate is a value with its 95% interval and sample size, or the reason why there is none."""
 
 import math
-from typing import Any
 
 from auditor.core.results.estimate import Estimate as Estimate
-
-# For what has no type of its own, such as a row of a template. Results have theirs in `auditor.core.results`.
-Block = dict[str, Any]
 
 Z = 1.96
 

@@ -1,16 +1,37 @@
 """What a labeller may see of an item: the work itself, and nothing that a checker said of it."""
 
+from typing import TypedDict
+
 import msgspec
 
 from auditor.core.columns.order import number_attempts
-from auditor.core.estimates import Block
 from auditor.core.events import Event, Output, Repair, Tool, Verdict
 from auditor.core.sampling import Entry
 from auditor.core.watchdog.rates import first_judgements
-from auditor.web.item_texts import cut, item_texts
+from auditor.web.item_texts import ItemText, cut, item_texts
 
 SHOWN_STEPS = 60
 STEP_CHARS = 400
+
+
+class RunStep(TypedDict):
+    number: int
+    name: str
+    args: str
+    result: str
+
+
+class BlindRun(TypedDict):
+    steps: list[RunStep]
+    earlier: int
+    at_checkpoint: bool
+
+
+class BlindItem(TypedDict):
+    parts: list[ItemText]
+    texts: list[str]
+    # Text that may give a verdict away.
+    doubtful: list[str]
 
 
 def _shown(value: object, digest: str | None = None) -> str:
@@ -19,17 +40,18 @@ def _shown(value: object, digest: str | None = None) -> str:
     return cut(value if isinstance(value, str) else msgspec.json.encode(value).decode(), STEP_CHARS)
 
 
-def _step(event: Event) -> Block:
+def _step(number: int, event: Event) -> RunStep:
     if not isinstance(event, Tool):
-        return {"name": event.kind, "result": _shown(event.text)}
+        return {"number": number, "name": event.kind, "args": "", "result": _shown(event.text)}
     return {
+        "number": number,
         "name": event.tool or event.kind,
         "args": _shown(event.args, event.args_hash),
         "result": _shown(event.result, event.result_hash) or _shown(event.text),
     }
 
 
-def blind_run(events: list[Event], point: str, entry: Entry) -> Block:
+def blind_run(events: list[Event], point: str, entry: Entry) -> BlindRun:
     """The steps before the first judgement. Later ones would give away that the run was renewed."""
     own = [event for event in events if event.point == point]
     judgement = first_judgements(own).get(entry[0])
@@ -37,13 +59,13 @@ def blind_run(events: list[Event], point: str, entry: Entry) -> Block:
     seen, whole = ([one for one in some if isinstance(one, Tool | Output | Repair)] for some in (before, own))
     steps = list(enumerate(seen or whole, 1))
     return {
-        "steps": [{"number": number, **_step(event)} for number, event in steps[-SHOWN_STEPS:]],
+        "steps": [_step(number, event) for number, event in steps[-SHOWN_STEPS:]],
         "earlier": max(0, len(steps) - SHOWN_STEPS),
         "at_checkpoint": bool(seen),
     }
 
 
-def blind_view(events: list[Event], point: str, entry: Entry) -> Block:
+def blind_view(events: list[Event], point: str, entry: Entry) -> BlindItem:
     _, item, attempt = entry
     number_attempts(events)
     own = [event for event in events if (event.point, event.item, event.attempt) == (point, item, attempt)]

@@ -1,7 +1,8 @@
 """One trace as rows for the page: who acted, on which model, and what they decided."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from typing import TypedDict
 
 import msgspec
 
@@ -9,7 +10,6 @@ from auditor.core.answers import NOT_UNDERSTOOD, REFUSED, TRUNCATED
 from auditor.core.columns.order import number_attempts
 from auditor.core.config import Config
 from auditor.core.defects import describe, fingerprint
-from auditor.core.estimates import Block
 from auditor.core.events import EVERY_POINT, ROLES, Event, Label, Output, Repair, Verdict, Watchdog
 from auditor.core.history import RUN_STATES, History, Truth
 from auditor.core.repair.loops import Loop, find_loops
@@ -17,9 +17,10 @@ from auditor.core.results.findings import Finding
 from auditor.core.sampling import WHOLE_RUN, LabelQueue
 from auditor.core.trace_summaries import step_of
 from auditor.core.vocabulary import PASS, STRAY, Usage, Vocabulary, is_blank
-from auditor.core.watchdog.loops import find_tool_loops
+from auditor.core.watchdog.loops import ToolLoop, find_tool_loops
 from auditor.core.window import has_odd_time
 from auditor.readers.export import to_fields
+from auditor.reports.layout import Cell
 from auditor.reports.sections.cells import model_cell
 from auditor.web.diffs import diff_words
 
@@ -56,6 +57,39 @@ _READINGS = {
     "inferred": "Read from the output, as inferred from what the application does next.",
     "plain": "Read from the output, by its plain meaning.",
 }
+
+
+class _Details(TypedDict, total=False):
+    # Of a repair.
+    diff: list[tuple[str, str]] | None
+    unchanged: bool
+    # Of a verdict, or of a run's last watchdog call, where it can be labelled.
+    truth: str | None
+    whole_truth: str | None
+    choices: Sequence[str] | None
+    entry: str
+    sampling: str
+    # Of a verdict.
+    wrong: bool
+    defects: list[tuple[str, str]]
+    more_defects: int
+
+
+class EventRow(_Details):
+    event: Event
+    lane: int | None
+    label: str
+    tone: str
+    repeats: int | None
+    tool_loop: ToolLoop | None
+    model: Cell
+    item: str
+    odd_time: bool
+    error: str
+    note: str
+    text: str
+    fields: list[tuple[str, str]]
+    findings: list[Finding]
 
 
 def _shortened(text: str, most: int) -> str:
@@ -195,7 +229,7 @@ class Timeline:
         fixed = [("fixed", text) for key, text in before.items() if key not in now and (now or passed)]
         return [("kept" if key in before else "new", text) for key, text in now.items()] + fixed
 
-    def row(self, event: Event) -> Block:
+    def row(self, event: Event) -> EventRow:
         history = self._histories[event.point]
         sent, event = event, history.settle(event) if isinstance(event, Verdict) else event
         model = history.model(event) if event.role else None
@@ -207,7 +241,7 @@ class Timeline:
         fields = {name: value for name, value in to_fields(sent).items() if name not in _PLACED}
         if (event.calls or 0) > 1:
             fields["model calls"] = event.calls
-        row: Block = {
+        row: EventRow = {
             "event": event,
             "lane": self.lanes.index(event.role) if event.role else None,
             "label": label,

@@ -2,10 +2,10 @@
 
 import re
 from collections import defaultdict
+from typing import TypedDict
 
 from django.http import QueryDict
 
-from auditor.core.estimates import Block
 from auditor.core.rules.registry import RULES
 from auditor.core.trace_summaries import VIEWS, tag
 from auditor.store.models import Lane, Project
@@ -22,6 +22,35 @@ MENUS = {
     "finding": "Finding",
 }
 _FACETS = (*MENUS, "view", "wrong")
+
+
+class Menu(TypedDict):
+    facet: str
+    label: str
+    # A text and a value each.
+    options: list[tuple[str, str]]
+    value: str | None
+
+
+class ViewLink(TypedDict):
+    label: str
+    query: str
+    is_current: bool
+
+
+class FilterChip(TypedDict):
+    facet: str
+    label: str
+    value: str
+    without: str
+
+
+class Controls(TypedDict):
+    points: list[str]
+    menus: list[Menu]
+    view: str
+    views: list[ViewLink]
+    chips: list[FilterChip]
 
 
 def write_cursor(cursor: Cursor) -> str:
@@ -63,7 +92,7 @@ class TraceFilters:
         found = found.within(*self.days.bounds())
         return found.mentioning(self.words) if self.words else found
 
-    def controls(self) -> Block:
+    def controls(self) -> Controls:
         """Menus offer only what occurs, at the chosen point or else at any."""
         results = dict(
             self._project.results.filter(lane=Lane.ANALYSIS).order_by("point").values_list("point", "facets")
@@ -77,7 +106,7 @@ class TraceFilters:
             for one in self._project.findings.all()
         }
         current = dict(reversed(self.chosen))
-        menus = []
+        menus: list[Menu] = []
         for facet, label in MENUS.items():
             values = offered[facet] | ({current[facet]} if facet in current else set())
             options = sorted((findings.get(one, one) if facet == "finding" else one, one) for one in values)

@@ -3,13 +3,14 @@
 from collections import Counter
 from itertools import groupby
 
-from auditor.core.estimates import Block
 from auditor.core.events import Verdict
 from auditor.core.plain import shorten
+from auditor.core.results.findings import Finding
 from auditor.core.trace_summaries import Chip, times
+from auditor.web.timeline import EventRow
 
 
-class Group(list[Block]):
+class Group(list[EventRow]):
     @property
     def tally(self) -> list[Chip]:
         counts = Counter((row["label"], row["tone"]) for row in self)
@@ -17,7 +18,7 @@ class Group(list[Block]):
 
     @property
     def has_criteria(self) -> bool:
-        return len({row["event"].criterion for row in self}) > 1
+        return len({event.criterion for row in self if isinstance(event := row["event"], Verdict)}) > 1
 
     @property
     def noun(self) -> str:
@@ -31,14 +32,14 @@ class Group(list[Block]):
         return self.tally[0][1] if len(self.tally) == 1 else "warn"
 
     @property
-    def findings(self) -> list[Block]:
+    def findings(self) -> list[Finding]:
         return list({finding["id"]: finding for row in self for finding in row["findings"]}.values())
 
 
-def _ballot(row: Block) -> object:
+def _ballot(row: EventRow) -> object:
     event = row["event"]
     return (event.point, event.item, event.attempt) if isinstance(event, Verdict) else event.id
 
 
-def group_votes(rows: list[Block]) -> list[Group]:
+def group_votes(rows: list[EventRow]) -> list[Group]:
     return [Group(run) for _, run in groupby(rows, key=_ballot)]

@@ -8,7 +8,7 @@ from auditor.core.estimates import Estimate, Z, estimate, proportion, unknown, w
 from auditor.core.events import Canary
 from auditor.core.experiments.runs import Run, find_runs
 from auditor.core.history import History
-from auditor.core.results.experiments import ArmComparison, Experiment, PointExperiment, Verification
+from auditor.core.results.experiments import ArmComparison, Experiment, Marks, PointExperiment, Verification
 from auditor.core.rules.base import EXAMPLES
 from auditor.core.stats.paired import MIN_PAIRS, paired_test
 
@@ -132,7 +132,7 @@ def project_experiments(by_point: dict[str, dict[str, PointExperiment]]) -> dict
             experiments[f"{name} ({point})" if name in experiments else name] = {
                 "name": name,
                 "point": point,
-                # mypy asks for the optional `invalid`, which only the server adds.
-                **block,  # type: ignore[typeddict-item]
+                **block,
+                **Marks(),
             }
     return experiments

@@ -1,6 +1,6 @@
 """The `experiments` of a result document."""
 
-from typing import NotRequired, TypedDict
+from typing import TypedDict
 
 from auditor.core.results.citations import TraceName
 from auditor.core.results.estimate import Estimate
@@ -51,9 +51,14 @@ class Invalidation(TypedDict):
     author: str
 
 
-class Experiment(PointExperiment):
+class Marks(TypedDict, total=False):
+    """What people have said of an experiment, which only a server knows."""
+
+    invalid: Invalidation
+
+
+class Experiment(PointExperiment, Marks):
     """Its `identical_share`, `effect` and `noise_floor` are those of the first comparison."""
 
     name: str
     point: str
-    invalid: NotRequired[Invalidation]

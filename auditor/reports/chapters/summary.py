@@ -79,8 +79,8 @@ def _measured(report: AuditReport) -> Iterator[Section]:
         Fact(shorten(name, NAME_WIDTH), shorten(section.lead, 200))
         for name, point in points.items()
         for topic in topics_of(point)
-        if list(topic.headline(point[topic.id]))
-        for section in islice(topic.sections(point[topic.id]), 1)
+        if list(topic.headline(point))
+        for section in islice(topic.sections(point), 1)
     ]
     parts: list[Part] = [Facts(facts[:MOST_MEASURES])]
     if len(facts) > MOST_MEASURES:

@@ -1,9 +1,8 @@
 """One flat table, with a row for each finding, gap, waiver and figure. No cell runs as a formula."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Mapping
+from typing import TypedDict
 
-from auditor.core.estimates import Block
 from auditor.core.results.findings import Finding
 from auditor.core.results.report import AuditReport
 from auditor.reports import spreadsheet
@@ -12,10 +11,29 @@ from auditor.reports.seal import sealed
 from auditor.reports.sections.coverage import coverage_lines
 from auditor.reports.summary import SIMULATED
 
-COLUMNS = (
-    *("record", "point", "name", "severity", "state", "value", "low", "high", "n"),
-    *("text", "remedy", "components", "models", "exposure", "events", "id"),
-)
+
+class Row(TypedDict, total=False):
+    """The keys are the columns, in order."""
+
+    record: str
+    point: str | None
+    name: str
+    severity: str
+    state: str
+    value: float | None
+    low: float | None
+    high: float | None
+    n: int | None
+    text: str | None
+    remedy: str
+    components: str
+    models: str
+    exposure: str
+    events: str
+    id: str | None
+
+
+COLUMNS = tuple(Row.__annotations__)
 
 
 def to_csv(report: AuditReport) -> bytes:
@@ -25,7 +43,7 @@ def to_csv(report: AuditReport) -> bytes:
     return sealed(report, f"{table}seal{',' * before}".encode(), b"," * (len(COLUMNS) - before - 1) + b"\r\n")
 
 
-def _rows(report: AuditReport) -> Iterator[Block]:
+def _rows(report: AuditReport) -> Iterator[Row]:
     about = {"as_of": report["as_of"], "sha256": report["sha256"], **report["report"]}
     about.pop("places", None)
     for name, value in _leaves(about):
@@ -41,7 +59,7 @@ def _rows(report: AuditReport) -> Iterator[Block]:
         text = (
             f"{one['reason']} (by {one['author'] or 'an unnamed author'}, until {one['until'] or 'revoked'})"
         )
-        about_it = {"point": one["point"], "name": one["rule"], "id": one["finding"]}
+        about_it: Row = {"point": one["point"], "name": one["rule"], "id": one["finding"]}
         yield {"record": "waiver", **about_it, "state": one["status"], "text": text}
     for news in report["changes"]["findings"] if report["changes"] else ():
         about_it = {"point": news["point"], "name": news["rule"], "id": news["id"]}
@@ -49,16 +67,21 @@ def _rows(report: AuditReport) -> Iterator[Block]:
     for event, text in report["excerpts"].items():
         yield {"record": "excerpt", "id": event, "text": text}
     for name, blocks in report["points"].items():
-        yield from ({"point": name, **row} for row in _figures(blocks, ()))
+        for row in _figures(blocks, ()):
+            yield {**row, "point": name}
     yield from _figures(report["experiments"], ("experiments",))
 
 
-def _finding(finding: Finding) -> Block:
+def _finding(finding: Finding) -> Row:
     evidence = finding["evidence"]
     return {
         "record": "finding",
-        **{key: finding[key] for key in ("point", "severity", "remedy", "id")},
-        **{key: ", ".join(finding[key]) for key in ("components", "models")},
+        "id": finding["id"],
+        "point": finding["point"],
+        "severity": finding["severity"],
+        "remedy": finding["remedy"],
+        "components": ", ".join(finding["components"]),
+        "models": ", ".join(finding["models"]),
         "name": finding["rule"],
         "state": finding.get("state", "waived" if finding["waived"] else "open"),
         "text": finding["summary"],
@@ -67,7 +90,7 @@ def _finding(finding: Finding) -> Block:
     }
 
 
-def _leaves(block: Block, prefix: str = "") -> Iterator[tuple[str, object]]:
+def _leaves(block: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str, object]]:
     for key, value in block.items():
         if isinstance(value, dict):
             yield from _leaves(value, f"{prefix}{key}.")
@@ -75,12 +98,18 @@ def _leaves(block: Block, prefix: str = "") -> Iterator[tuple[str, object]]:
             yield prefix + key, ", ".join(value) if isinstance(value, list) else value
 
 
-def _figures(value: Any, path: tuple[str, ...], in_list: bool = False) -> Iterator[Block]:
+def _figures(value: object, path: tuple[str, ...], in_list: bool = False) -> Iterator[Row]:
     """Every estimate wherever it lies, and the plain numbers that have a name of their own."""
     name = ".".join(path)
     if isinstance(value, dict) and "value" in value and not isinstance(value["value"], dict):
-        numbers = {key: value.get(key) for key in ("value", "low", "high", "n")}
-        yield {"record": "estimate", "name": name, **numbers, "text": value.get("reason")}
+        interval: Row = {"low": value.get("low"), "high": value.get("high"), "n": value.get("n")}
+        yield {
+            "record": "estimate",
+            "name": name,
+            "value": value["value"],
+            **interval,
+            "text": value.get("reason"),
+        }
     elif isinstance(value, dict):
         for key, item in value.items():
             yield from _figures(item, (*path, key), in_list)

@@ -3,7 +3,6 @@
 from pathlib import PurePath
 from urllib.parse import quote
 
-from auditor.core.estimates import Block
 from auditor.core.results.findings import Finding
 from auditor.core.results.models import Place
 from auditor.core.results.report import AuditReport
@@ -16,20 +15,24 @@ from auditor.reports.summary import SIMULATED, verdict_sentence
 _LEVELS = {"critical": "error", "high": "error", "medium": "warning", "low": "note"}
 
 
-def _message(text: str) -> Block:
+# SARIF's own schema says what these hold, and the tests check them against it.
+Node = dict[str, object]
+
+
+def _message(text: str) -> Node:
     """In a message, brackets make links and braces make placeholders."""
     for mark, plain in (("\\", "\\\\"), ("[", "\\["), ("]", "\\]"), ("{", "{{"), ("}", "}}")):
         text = text.replace(mark, plain)
     return {"text": text}
 
 
-def _location(place: Place) -> Block:
+def _location(place: Place) -> Node:
     path = PurePath(place["file"])
     uri = path.as_uri() if path.is_absolute() else quote(path.as_posix())
     return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": place["line"]}}}
 
 
-def _result(finding: Finding, places: dict[str, Place]) -> Block:
+def _result(finding: Finding, places: dict[str, Place]) -> Node:
     evidence = finding["evidence"]
     place = evidence.get("location") or places.get(finding["id"])
     steps = {
@@ -38,8 +41,8 @@ def _result(finding: Finding, places: dict[str, Place]) -> Block:
         for step in reversed(path["steps"])
         if "file" in step
     }
-    logical = {"logicalLocations": [{"name": finding["point"]}]}
-    result = {
+    logical: Node = {"logicalLocations": [{"name": finding["point"]}]}
+    result: Node = {
         "ruleId": finding["rule"],
         "ruleIndex": list(RULES).index(finding["rule"]),
         "level": _LEVELS[finding["severity"]],

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
-from auditor.core.results.document import Point
+from auditor.core.results.document import Blocks, Point
 from auditor.reports.layout import Figure, Section
 from auditor.reports.sections import corroboration, coverage, models, panel, repair, watchdog
 
@@ -14,17 +14,48 @@ class Topic:
     # The name of its block in the result document.
     id: Literal["models", "panel", "repair", "watchdog", "corroboration", "coverage"]
     title: str
-    sections: Callable[[Any], Iterable[Section]]
-    headline: Callable[[Any], Iterable[Figure]]
+    # Each is for a point that has the block.
+    sections: Callable[[Blocks], Iterable[Section]]
+    headline: Callable[[Blocks], Iterable[Figure]]
 
 
 TOPICS = [
-    Topic("models", "Models", models.sections, models.headline),
-    Topic("panel", "Panel", panel.sections, panel.headline),
-    Topic("repair", "Repair", repair.sections, repair.headline),
-    Topic("watchdog", "Watchdog", watchdog.sections, watchdog.headline),
-    Topic("corroboration", "Corroboration", corroboration.sections, corroboration.headline),
-    Topic("coverage", "Coverage", coverage.sections, coverage.headline),
+    Topic(
+        "models",
+        "Models",
+        lambda point: models.sections(point["models"]),
+        lambda point: models.headline(point["models"]),
+    ),
+    Topic(
+        "panel",
+        "Panel",
+        lambda point: panel.sections(point["panel"]),
+        lambda point: panel.headline(point["panel"]),
+    ),
+    Topic(
+        "repair",
+        "Repair",
+        lambda point: repair.sections(point["repair"]),
+        lambda point: repair.headline(point["repair"]),
+    ),
+    Topic(
+        "watchdog",
+        "Watchdog",
+        lambda point: watchdog.sections(point["watchdog"]),
+        lambda point: watchdog.headline(point["watchdog"]),
+    ),
+    Topic(
+        "corroboration",
+        "Corroboration",
+        lambda point: corroboration.sections(point["corroboration"]),
+        lambda point: corroboration.headline(point["corroboration"]),
+    ),
+    Topic(
+        "coverage",
+        "Coverage",
+        lambda point: coverage.sections(point["coverage"]),
+        lambda point: coverage.headline(point["coverage"]),
+    ),
 ]
 
 
@@ -33,4 +64,4 @@ def topics_of(point: Point) -> list[Topic]:
 
 
 def headline_figures(point: Point) -> list[tuple[Topic, Figure]]:
-    return [(topic, figure) for topic in topics_of(point) for figure in topic.headline(point[topic.id])]
+    return [(topic, figure) for topic in topics_of(point) for figure in topic.headline(point)]

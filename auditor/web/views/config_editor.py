@@ -1,6 +1,8 @@
 """Edits one file of the configuration, and shows what saving it would open and close."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TypedDict
 
 from django.contrib import messages
 from django.http import HttpResponse
@@ -8,8 +10,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from auditor import limits
-from auditor.audits.preview import preview
-from auditor.core.estimates import Block
+from auditor.audits.preview import Preview, preview
 from auditor.readers.config.combine import NATIVE, Part, combine, read_part
 from auditor.readers.config.writing import starting_config, with_alias
 from auditor.readers.records import ConfigFile, UnreadableError
@@ -36,6 +37,16 @@ class Draft:
         return [part, *others] if len(others) < len(stored) else replacing(stored, [part])
 
 
+class Outcome(TypedDict, total=False):
+    """What saving a draft would do, or the error that stops it."""
+
+    error: UnreadableError
+    preview: Preview
+    notes: Sequence[str]
+    replaced: list[str]
+    diff: list[tuple[str, str]]
+
+
 def _posted(request: ProjectRequest) -> Draft:
     name = request.POST.get("name", "").replace("\0", "")[: limits.MAX_NAME_CHARS] or DEFAULT_NAME
     return Draft(name, request.POST.get("text", ""))
@@ -51,7 +62,7 @@ def _opened(request: ProjectRequest, stored: list[Part]) -> Draft:
     return draft if stored else replace(draft, text=starting_config(lineups(request.project)))
 
 
-def _outcome(request: ProjectRequest, draft: Draft, stored: list[Part]) -> Block:
+def _outcome(request: ProjectRequest, draft: Draft, stored: list[Part]) -> Outcome:
     try:
         parts = draft.parts(stored)
         config = combine(parts)
@@ -73,8 +84,12 @@ def _page(
     base = latest_version(request.project.id)
     stored = parts_of(base)
     draft = draft or _opened(request, stored)
-    context = {"draft": draft, "base": base.number if base else 0, "problem": problem}
-    context |= _outcome(request, draft, stored)
+    context = {
+        "draft": draft,
+        "base": base.number if base else 0,
+        "problem": problem,
+        **_outcome(request, draft, stored),
+    }
     return render(request, "configuration/editor.html", context, status=400 if problem else 200)
 
 

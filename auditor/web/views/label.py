@@ -1,6 +1,7 @@
 """The labelling queue: one thing at a time, drawn at random, with the verdicts hidden."""
 
 from collections.abc import Iterable
+from typing import Literal, TypedDict
 
 import msgspec
 from django.contrib import messages
@@ -9,7 +10,6 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from auditor.core.estimates import Block
 from auditor.core.sampling import ITEMS, RUNS, Entry
 from auditor.readers.records import UnreadableError
 from auditor.reports.layout import Figures
@@ -23,8 +23,17 @@ from auditor.web.links import page_url
 
 REMEMBERED = 200
 # The block whose figures each queue's labels improve.
-_TOPICS = {ITEMS: "panel", RUNS: "watchdog"}
+_TOPICS: dict[str, Literal["panel", "watchdog"]] = {ITEMS: "panel", RUNS: "watchdog"}
 _VIEWS = {ITEMS: blind_view, RUNS: blind_run}
+
+
+class Trail(TypedDict):
+    """What one person has done in one queue, so that they can walk back through it."""
+
+    # Each with its label, or None where it was skipped.
+    done: list[tuple[Entry, str | None]]
+    # What was undone, and so comes next.
+    again: Entry | None
 
 
 def _entries(stored: Iterable[object]) -> list[Entry]:
@@ -47,8 +56,7 @@ def _store(request: ProjectRequest, point: str, entry: Entry, truth: str, sampli
     return True
 
 
-def _act(request: ProjectRequest, point: str, trail: Block) -> None:
-    """`trail` is what this person has done in this queue, so that they can walk back through it."""
+def _act(request: ProjectRequest, point: str, trail: Trail) -> None:
     trail["again"] = None
     if request.POST.get("action") == "undo":
         if trail["done"]:
@@ -70,7 +78,7 @@ def _choose(request: ProjectRequest) -> HttpResponse:
             "point": result.point,
             "name": name,
             "left": queue["left"],
-            "measured": result.blocks.get(_TOPICS[name], {}),
+            "measured": result.blocks.get(_TOPICS[name]),
         }
         for result in results
         for name, queue in result.queues.items()
@@ -87,13 +95,13 @@ def label(request: ProjectRequest) -> HttpResponse:
     if result is None or name not in result.queues:
         raise Http404
     key = f"labelling {request.project.id} {name} {point}"
-    trail = request.session.get(key, {"done": [], "again": None})
+    trail: Trail = request.session.get(key, {"done": [], "again": None})
     if request.method == "POST":
         _act(request, point, trail)
         request.session[key] = trail
         return redirect(request.get_full_path())
 
-    queue, block = result.queues[name], result.blocks.get(_TOPICS[name], {})
+    queue, block = result.queues[name], result.blocks.get(_TOPICS[name])
     skipped = _entries([entry for entry, truth in trail["done"] if truth is None])
     drawn = _entries([*filter(None, [trail["again"]]), *queue["entries"]])
     entry = next((one for one in still_unlabelled(request.project, point, drawn) if one not in skipped), None)
@@ -102,7 +110,7 @@ def label(request: ProjectRequest) -> HttpResponse:
         "point": point,
         "topic": topic,
         "measured": block,
-        "figures": Figures(list(topic.headline(block)) if block else []),
+        "figures": Figures(list(topic.headline(result.blocks)) if block else []),
         "choices": queue["choices"],
         "entry": entry,
         "entry_json": msgspec.json.encode(entry).decode(),

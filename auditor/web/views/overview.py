@@ -1,5 +1,6 @@
 from collections import Counter
 from collections.abc import Container
+from typing import TypedDict
 
 from django.http import HttpResponse
 from django.shortcuts import render
@@ -7,13 +8,15 @@ from django_htmx.http import trigger_client_event
 
 from auditor.alerts.outbox import undelivered
 from auditor.core.coverage import missing_judge
-from auditor.core.estimates import Block
 from auditor.core.events import GENERATOR
+from auditor.core.results.coverage import Activity
 from auditor.core.results.document import Point, ResultDocument
+from auditor.core.results.findings import Finding
 from auditor.core.rules.base import rank
+from auditor.reports.layout import Cell, Figure
 from auditor.reports.sections.coverage import read_text
 from auditor.reports.sections.models import ShownSeat, current_models, shown_seats
-from auditor.reports.sections.topics import headline_figures
+from auditor.reports.sections.topics import Topic, headline_figures
 from auditor.reports.summary import checks_made, live_findings, verdict_sentence
 from auditor.store.configs import current_config
 from auditor.store.results import result_document, unused_input
@@ -25,7 +28,26 @@ SEATS_SHOWN = 6
 QUESTIONS_SHOWN = 3
 
 
-def _seats_shown(seats: list[ShownSeat]) -> list[Block]:
+class CardSeat(ShownSeat):
+    models: list[Cell]
+
+
+class Card(TypedDict):
+    name: str
+    is_declared: bool
+    activity: Activity | None
+    findings: list[Finding]
+    assessed: set[str]
+    read: str
+    missing_judge: str | None
+    gaps: int
+    seats: list[CardSeat]
+    more_seats: int
+    figures: list[tuple[Topic, Figure]]
+    experiments: int
+
+
+def _seats_shown(seats: list[ShownSeat]) -> list[CardSeat]:
     """Every role gets a place before any gets a second. Those who decide come before generators."""
     places = Counter[str]()
     ranked = []
@@ -36,7 +58,7 @@ def _seats_shown(seats: list[ShownSeat]) -> list[Block]:
     return [{**seats[number], "models": current_models(seats[number])} for _, number in kept]
 
 
-def _card(name: str, point: Point, document: ResultDocument, declared: Container[str]) -> Block:
+def _card(name: str, point: Point, document: ResultDocument, declared: Container[str]) -> Card:
     seats = shown_seats(point["models"]["seats"] if "models" in point else [])
     findings = [finding for finding in live_findings(document) if finding["point"] == name]
     return {

@@ -45,7 +45,7 @@ def point(request: ProjectRequest) -> HttpResponse:
         "question": question,
         "is_asked": is_asked,
         "is_computing": shown is None,
-        "sections": list(topic.sections(shown[topic.id])) if topic and shown and topic.id in shown else [],
+        "sections": list(topic.sections(shown)) if topic and shown and topic.id in shown else [],
         "unknown": unknown_names(blocks["models"]) if tab == "models" else [],
         "needs_labels": tab == "panel" and blocks["panel"]["labels_needed"]["more"],
         "has_roles": tab == "coverage" and request.project.roles.filter(point=name).exists(),

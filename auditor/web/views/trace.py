@@ -7,7 +7,6 @@ from django.http import Http404, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from auditor.core.estimates import Block
 from auditor.core.events import Event, Label, Repair
 from auditor.core.prose import counted
 from auditor.core.sampling import ITEMS
@@ -54,11 +53,11 @@ def _row_url(request: ProjectRequest, filters: TraceFilters, row: Trace) -> str:
     return page_url(request.project, "trace", id=row.name, **{key: one for key, one in query.items() if one})
 
 
-def _place_in_list(request: ProjectRequest, name: str, events: list[Event]) -> Block:
+def _place_in_list(request: ProjectRequest, name: str, events: list[Event]) -> dict[str, str | None]:
     """Links to its neighbours among the traces that the list was showing."""
     filters = _list_filters(request)
     own = _row(request, filters, name, events)
-    place: Block = {"selection": filters.query(), NEWER: None, OLDER: None}
+    place: dict[str, str | None] = {"selection": filters.query(), NEWER: None, OLDER: None}
     listed = filters.traces()
     for side in NEWER, OLDER:
         if own and (found := listed.neighbour(own, side)):
