@@ -6,10 +6,9 @@ from datetime import datetime
 from django.utils import timezone
 
 from auditor.alerts.announcements import announce, announce_move
-from auditor.alerts.waivers import waivers_of
 from auditor.core.assessment import Assessment
 from auditor.core.clock import parse_time, to_datetime
-from auditor.core.config import Config
+from auditor.core.config import Config, Waiver
 from auditor.core.events import JUDGE, REPAIRER
 from auditor.core.results.findings import Finding as FindingData
 from auditor.core.rules.base import rank
@@ -103,6 +102,18 @@ def stays_closed(finding: Finding, data: FindingData) -> bool:
 def _terms(finding: FindingData | None) -> tuple[str, str | None] | None:
     waiver = finding.get("waiver") if finding else None
     return (waiver["reason"], waiver["until"]) if waiver else None
+
+
+def waivers_of(finding: Finding, config: Config) -> list[Waiver]:
+    """The configuration's waivers, and the one that a person gave this finding in the browser."""
+    own = finding.waiver
+    if own is None:
+        return list(config.waivers)
+    reviewed = tuple(own["components"]), tuple(own["models"])
+    return [
+        *config.waivers,
+        Waiver(own["rule"], finding.point, own["reason"], own["until"], *reviewed, own["author"]),
+    ]
 
 
 def apply_waivers(finding: Finding, config: Config, saved: FindingData | None, author: str = "") -> None:

@@ -3,7 +3,7 @@ from ninja import Router
 from auditor.api import schemas
 from auditor.api.auth import MAY_INGEST, KeyedRequest
 from auditor.api.bodies import read_body
-from auditor.api.parameters import NameParameter
+from auditor.api.schemas import NameParameter
 from auditor.readers.config.combine import read_part
 from auditor.readers.records import ConfigFile, UnreadableError
 from auditor.readers.text import decode

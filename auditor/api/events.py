@@ -12,7 +12,7 @@ from ninja import Router
 from auditor.api import schemas
 from auditor.api.auth import MAY_INGEST, MAY_READ, KeyedRequest
 from auditor.api.bodies import read_body
-from auditor.api.parameters import NameParameter
+from auditor.api.schemas import NameParameter
 from auditor.readers.export import to_fields
 from auditor.readers.ids import fresh_ids, idempotent_ids
 from auditor.readers.jsonl import read_json_events

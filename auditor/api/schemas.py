@@ -1,9 +1,17 @@
-"""The shapes of bodies, for the OpenAPI document."""
+"""The shapes of parameters and bodies, for validation and the OpenAPI document."""
 
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any
 
 from ninja import Schema
+from pydantic import StringConstraints
+
+from auditor import limits
+
+# PostgreSQL refuses NUL in text, even in a query.
+NameParameter = Annotated[
+    str, StringConstraints(min_length=1, max_length=limits.MAX_NAME_CHARS, pattern=r"^[^\x00]*$")
+]
 
 
 class Problem(Schema):

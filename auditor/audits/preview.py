@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from auditor.alerts.lifecycle import doubt_about
-from auditor.alerts.waivers import waivers_of
+from auditor.alerts.lifecycle import doubt_about, waivers_of
 from auditor.audits.lineup import stored_calls
 from auditor.core.config import Config
 from auditor.core.document import worst_first

@@ -38,8 +38,8 @@ def model_calls(event: Event) -> int:
 
 
 def coverage_block(history: History) -> Coverage | None:
-    acts = history.work.where(lambda event: event.role and (event.calls or not isinstance(event, Tool)))
-    steps = acts.by(lambda event: event.component)
+    events = history.work.where(lambda event: event.role and (event.calls or not isinstance(event, Tool)))
+    steps = events.by(lambda event: event.component)
     if not steps:
         return None
     components = {name: _step(steps[name], history) for name in sorted(steps)}
@@ -53,7 +53,7 @@ def coverage_block(history: History) -> Coverage | None:
     if found := cautions(history):
         block["cautions"] = found
     if block["calls"] and not _anything_decides(history):
-        block["question"] = _question(acts, len(steps))
+        block["question"] = _question(events, len(steps))
     return block
 
 
@@ -105,9 +105,9 @@ def _anything_decides(history: History) -> bool:
     )
 
 
-def _question(acts: Rows[Event], steps: int) -> str:
+def _question(events: Rows[Event], steps: int) -> str:
     """What would let a judge be found."""
-    calls = acts.where(model_calls)
+    calls = events.where(model_calls)
     if not any(call.id.startswith("otel-") for call in calls[-_MOST_SEEN:]):
         return f"{_WHICH_STEP} Send its answers as `verdict` events."
     apart = len(calls) > 1 and len(calls.names("trace")) == _calls(calls)

@@ -2,7 +2,7 @@
 
 import math
 
-from auditor.core.results.estimate import Estimate as Estimate
+from auditor.core.results.values import Estimate as Estimate
 
 Z = 1.96
 

@@ -30,7 +30,7 @@ from auditor.readers.results import (
     ragas,
 )
 from auditor.readers.source import Record, Source, Start
-from auditor.readers.table.columns import FLAG
+from auditor.readers.table.headers import FLAG
 
 
 class Format(Protocol):

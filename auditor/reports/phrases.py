@@ -5,7 +5,7 @@ from auditor.core.results.coverage import Window
 from auditor.core.results.findings import Exposure, ModelPath
 from auditor.core.results.models import Place
 from auditor.core.results.report import EventSpan
-from auditor.core.results.times import TimeRange
+from auditor.core.results.values import TimeRange
 from auditor.core.rules.registry import RULES
 
 

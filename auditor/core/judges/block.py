@@ -3,7 +3,7 @@
 from auditor.core.history import History
 from auditor.core.judges.authors import self_preferences
 from auditor.core.judges.confidence import calibrations, replay
-from auditor.core.judges.inputs import hashed_votes, on_different_input
+from auditor.core.judges.flags import hashed_votes, on_different_input
 from auditor.core.judges.repeats import repeat_figures
 from auditor.core.judges.scores import compared_scores
 from auditor.core.judges.votes import Votes

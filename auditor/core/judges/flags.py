@@ -1,6 +1,9 @@
-"""When a figure is bad enough to name. Rules and pages share these, so they load no numpy."""
+"""When a judge's figure or input is bad enough to name. Rules and pages share these, so they load no numpy."""
 
+from auditor.core.events import Verdict
+from auditor.core.history import History
 from auditor.core.results.judges import Calibration, Evaluator
+from auditor.core.vocabulary import is_missing
 
 OUTLIER = {"p": 0.05, "ratio": 2.0}
 CALIBRATION = {"error": 0.1}
@@ -17,3 +20,17 @@ def is_outlier(evaluator: Evaluator, evaluators: int, p: float, ratio: float) ->
 
 def is_miscalibrated(judge: Calibration, error: float) -> bool:
     return judge["ece"] is not None and judge["ece"] > max(judge["noise_floor"], error) + 1e-9
+
+
+def hashed_votes(history: History) -> list[list[Verdict]]:
+    """For each item on which two judges or more gave an `input_hash`, their first such verdicts."""
+    items: dict[tuple[str, int, str | None], dict[str, Verdict]] = {}
+    for verdict in history.of(Verdict).where(lambda one: one.input_hash):
+        if not is_missing(verdict):
+            key = verdict.item, verdict.attempt or 0, verdict.order
+            items.setdefault(key, {}).setdefault(verdict.component, verdict)
+    return [list(votes.values()) for votes in items.values() if len(votes) > 1]
+
+
+def on_different_input(items: list[list[Verdict]]) -> list[list[Verdict]]:
+    return [votes for votes in items if len({vote.input_hash for vote in votes}) > 1]

@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from auditor.core.estimates import proportion
 from auditor.core.events import Repair, Verdict
 from auditor.core.history import History
-from auditor.core.repair.curve import MIN_AT_RISK, convergence_curve
+from auditor.core.repair.curve import MIN_AT_RISK, convergence_curve, payoff
 from auditor.core.repair.groups import by_repairer, by_sharing, really_right
 from auditor.core.repair.loops import MIN_LOOPS, Loop, how_many, tally
 from auditor.core.repair.outcomes import CONVERGED, OPEN, OUTCOMES
-from auditor.core.repair.payoff import payoff
 from auditor.core.repair.survivors import survivors
 from auditor.core.results.repair import Curve, Labelled, RepairLoops, StuckLoops
 from auditor.core.vocabulary import FAIL, PASS, is_missing

@@ -11,8 +11,7 @@ from auditor.core.columns.traces import Alike
 from auditor.core.config import PointConfig
 from auditor.core.events import REPAIRER, End, Event, Repair, Verdict
 from auditor.core.history import SILENCE, History
-from auditor.core.repair.checks import Check, checks_of
-from auditor.core.repair.outcomes import CONVERGED, OPEN, UNKNOWN, classify
+from auditor.core.repair.outcomes import CONVERGED, OPEN, UNKNOWN, Check, checks_of, classify
 from auditor.core.vocabulary import STRAY
 
 K = TypeVar("K", bound=Hashable)

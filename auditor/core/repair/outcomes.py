@@ -1,8 +1,12 @@
-"""Classes a loop by how its set of defects moved."""
+"""What the judges made of each attempt at one item, and the class of the loop by how its defects moved."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
-from auditor.core.repair.checks import Check
+from auditor.core.defects import fingerprint
+from auditor.core.events import Verdict
+from auditor.core.vocabulary import FAIL, PASS, Vocabulary
 
 CONVERGED, OPEN, STALLED, OSCILLATING, REGRESSING, EXHAUSTED, UNKNOWN = OUTCOMES = (
     "converged",
@@ -13,6 +17,35 @@ CONVERGED, OPEN, STALLED, OSCILLATING, REGRESSING, EXHAUSTED, UNKNOWN = OUTCOMES
     "exhausted",
     "unknown",
 )
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    """Each judge's latest usable verdict on each criterion, on one attempt.
+
+    `defects` holds fingerprints: none for a pass, and None for a failure that lists no defects.
+    """
+
+    attempt: int
+    passed: bool
+    defects: frozenset[str] | None
+    verdicts: tuple[Verdict, ...]
+
+
+def checks_of(verdicts: Iterable[Verdict], vocabulary: Vocabulary) -> list[Check]:
+    """By attempt. An attempt on which no judge said pass or fail is skipped."""
+    latest: dict[int, dict[tuple[str, str | None], Verdict]] = defaultdict(dict)
+    for verdict in verdicts:
+        if vocabulary.answer(verdict) in (PASS, FAIL) and not verdict.outvoted:
+            latest[verdict.attempt or 0][verdict.component, verdict.criterion] = verdict
+    return [_check(attempt, tuple(latest[attempt].values()), vocabulary) for attempt in sorted(latest)]
+
+
+def _check(attempt: int, verdicts: tuple[Verdict, ...], vocabulary: Vocabulary) -> Check:
+    if all(vocabulary.answer(verdict) == PASS for verdict in verdicts):
+        return Check(attempt, True, frozenset(), verdicts)
+    defects = frozenset(fingerprint(defect) for verdict in verdicts for defect in verdict.defects or ())
+    return Check(attempt, False, defects or None, verdicts)
 
 
 def classify(checks: Sequence[Check], *, ended: bool) -> str:

@@ -3,7 +3,7 @@
 from typing import TypedDict
 
 from auditor.core.results.citations import TraceName
-from auditor.core.results.times import Time
+from auditor.core.results.values import Time
 
 
 class FactSupport(TypedDict):

@@ -2,7 +2,7 @@
 
 from typing import Literal, NotRequired, TypedDict
 
-from auditor.core.results.times import Time
+from auditor.core.results.values import Time
 
 VerdictCount = Literal["passed", "failed", "other", "unread", "errors", "unrecorded"]
 

@@ -9,7 +9,7 @@ from auditor.core.results.findings import Finding, NotAssessed
 from auditor.core.results.models import Models
 from auditor.core.results.panel import Panel
 from auditor.core.results.repair import RepairLoops
-from auditor.core.results.times import Time
+from auditor.core.results.values import Time
 from auditor.core.results.watchdog import Supervision
 
 

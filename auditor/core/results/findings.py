@@ -3,11 +3,10 @@
 from typing import NotRequired, TypedDict
 
 from auditor.core.results.citations import EventId, TraceName
-from auditor.core.results.estimate import Estimate
 from auditor.core.results.judges import AcceptRates
 from auditor.core.results.models import ModelRoute, Place
 from auditor.core.results.panel import Cofailure, Tolerance
-from auditor.core.results.times import Time
+from auditor.core.results.values import Estimate, Time
 
 # The decisions that were made while a finding on shared models was live.
 Exposure = TypedDict(

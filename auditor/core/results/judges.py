@@ -3,7 +3,7 @@
 from typing import NotRequired, TypedDict
 
 from auditor.core.results.citations import TraceName
-from auditor.core.results.estimate import Estimate
+from auditor.core.results.values import Estimate
 
 
 class CascadeStep(TypedDict):

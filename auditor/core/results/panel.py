@@ -6,8 +6,8 @@ A type that is not total is a group of keys that the block has only when there i
 from typing import Literal, NotRequired, TypedDict
 
 from auditor.core.results.citations import TraceName
-from auditor.core.results.estimate import Estimate
 from auditor.core.results.judges import JudgeBehaviour
+from auditor.core.results.values import Estimate
 
 
 class JudgeModels(TypedDict):

@@ -5,7 +5,7 @@ from typing import TypedDict
 from auditor.core.results.document import ResultDocument
 from auditor.core.results.findings import Finding, WaiverTerms
 from auditor.core.results.models import Place
-from auditor.core.results.times import Time, TimeRange
+from auditor.core.results.values import Time, TimeRange
 
 EventSpan = TypedDict("EventSpan", {"count": int, "from": Time | None, "to": Time | None})
 

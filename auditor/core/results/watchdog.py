@@ -3,7 +3,7 @@
 from typing import Literal, TypedDict
 
 from auditor.core.results.citations import TraceName
-from auditor.core.results.estimate import Estimate
+from auditor.core.results.values import Estimate
 
 Rate = Literal["false_renew", "false_kill"]
 

@@ -1,10 +1,37 @@
+import posixpath
+import re
+from fnmatch import fnmatchcase
+
 from auditor.core.analysis import Analysis
 from auditor.core.columns.rows import Rows
 from auditor.core.events import Repair
 from auditor.core.prose import counted, listed
-from auditor.core.repair.protected import covers
 from auditor.core.rules.base import CRITICAL, CannotTell, Outcomes, Rule, Thresholds
 from auditor.core.rules.incidents import incident_hit
+
+_ABSOLUTE = re.compile(r"[/\\]|[A-Za-z]:[/\\]|\.\.[/\\]")
+
+
+def covers(glob: str, path: str) -> bool:
+    """`*` stays within a name, `**` spans folders, and a folder covers all that it holds.
+
+    A glob of one name matches at any depth. So does every glob when the path is absolute or
+    leads upwards, since the root to which the glob refers is then unknown.
+    """
+    pattern, names = _names(glob), _names(path)
+    floats = len(pattern) == 1 or _ABSOLUTE.match(path.strip())
+    places = set(range(len(names))) if floats else {0}
+    for part in pattern:
+        if part == "**":
+            places = set(range(min(places), len(names) + 1)) if places else places
+        else:
+            places = {place + 1 for place in places if place < len(names) and fnmatchcase(names[place], part)}
+    return bool(pattern and places)
+
+
+def _names(path: str) -> list[str]:
+    plain = posixpath.normpath(path.strip().replace("\\", "/"))
+    return [name for name in plain.split("/") if name not in ("", ".")]
 
 
 def _stated(analysis: Analysis) -> Rows[Repair]:

@@ -1,6 +1,6 @@
 from auditor.core.analysis import Analysis
 from auditor.core.events import Verdict
-from auditor.core.judges.inputs import hashed_votes, on_different_input
+from auditor.core.judges.flags import hashed_votes, on_different_input
 from auditor.core.prose import counted, listed
 from auditor.core.rules.base import MEDIUM, CannotTell, Outcomes, Rule, Thresholds
 from auditor.core.rules.incidents import incident_hit

@@ -20,8 +20,9 @@ from auditor.readers.records import (
     UnknownFormatError,
 )
 from auditor.readers.source import Parsed, Record, Source, Start
-from auditor.readers.table.columns import FLAG, count_recognised
+from auditor.readers.table.columns import count_recognised
 from auditor.readers.table.delimited import HEADER_WITHIN_LINES, Cells, Header
+from auditor.readers.table.headers import FLAG
 from auditor.readers.table.rows import read_table
 from auditor.readers.text import shorten
 

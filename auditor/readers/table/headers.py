@@ -4,6 +4,8 @@ import re
 
 from auditor.readers.fields import FIELDS
 
+FLAG = "--column HEADER=FIELD"
+
 IGNORE, KEEP = "ignore", "keep"
 # Kept too, and tells apart the items that share an id.
 VARIANT = "item_variant"

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from auditor.core.clock import DAY, EARLIEST, LATEST, parse_time, to_rfc3339
 from auditor.core.events import EVERY_POINT
 from auditor.core.prose import listed
-from auditor.core.results.times import TimeRange
+from auditor.core.results.values import TimeRange
 from auditor.store.configs import current_config
 from auditor.store.models import Project, StoredEvent
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from auditor.alerts.lifecycle import doubt_about, stays_closed
-from auditor.alerts.waivers import waivers_of
+from auditor.alerts.lifecycle import doubt_about, stays_closed, waivers_of
 from auditor.core.assessment import Assessment
 from auditor.core.clock import from_datetime, parse_time, to_rfc3339
 from auditor.core.document import with_exposure

@@ -56,3 +56,7 @@ def account(request: ProjectRequest) -> HttpResponse:
         messages.success(request, "Your password is set.")
         return redirect("home")
     return render(request, "account/account.html", {"form": form})
+
+
+def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    return render(request, "errors/stale_form.html", {"reason": reason}, status=403)

@@ -5,11 +5,13 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from auditor.alerts import actions
 from auditor.core.document import worst_first
+from auditor.core.rules.registry import GROUPS
 from auditor.reports.summary import live_findings, verdict_sentence
 from auditor.store.models import Finding
 from auditor.store.results import describe_finding, result_document
 from auditor.web.access import ProjectRequest, project_page
 from auditor.web.forms import WaiverForm
+from auditor.web.glossary import MEANINGS
 from auditor.web.links import facet_values
 
 NOT_ASSESSED = "not-assessed"
@@ -67,3 +69,8 @@ def finding(request: ProjectRequest, key: str) -> HttpResponse:
         "has_channels": request.project.channels.exists(),
     }
     return render(request, "findings/finding.html", context)
+
+
+@project_page()
+def rules(request: ProjectRequest) -> HttpResponse:
+    return render(request, "rules/rules.html", {"groups": GROUPS, "terms": MEANINGS})

@@ -45,7 +45,7 @@ TOO_SLOW = "That takes too long on the stored outputs. Try a simpler pattern."
 
 
 @dataclass
-class Step:
+class StepRow:
     """A row of the page. A correction shows at once, although the past takes a moment to follow."""
 
     row: ComponentRole
@@ -83,19 +83,19 @@ class Step:
         return self.calls.varied(LIST_OUTPUTS if self.role == JUDGE else 1)
 
 
-def _step(reader: OutputReader, row: ComponentRole, calls: StepCalls) -> Step:
+def _step(reader: OutputReader, row: ComponentRole, calls: StepCalls) -> StepRow:
     key = row.point, row.component
     role, source = row.role, row.source
     if source != "attribute" and (row.corrected or row.corrected_answer):
         role, source = row.corrected or JUDGE, "corrected"
     declared, reading = reader.config.point(row.point).components.get(row.component), reader.readings.get(key)
     if role == JUDGE and key in reader.answers:
-        return Step(row, role, source, "picked", (reader.answers[key],), None, calls)
+        return StepRow(row, role, source, "picked", (reader.answers[key],), None, calls)
     if role == JUDGE and declared and declared.answer:
-        return Step(row, role, source, "declared", (declared.answer,), None, calls)
+        return StepRow(row, role, source, "declared", (declared.answer,), None, calls)
     if role == JUDGE and reading and reading.answers and reading.support:
-        return Step(row, role, source, "inferred", reading.answers, reading.support, calls)
-    return Step(row, role, source, None, (), None, calls)
+        return StepRow(row, role, source, "inferred", reading.answers, reading.support, calls)
+    return StepRow(row, role, source, None, (), None, calls)
 
 
 def _address(request: ProjectRequest, row: ComponentRole) -> str:

@@ -1,19 +1,24 @@
 from datetime import timedelta
 
 from django.contrib import messages
+from django.core.paginator import Paginator
 from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from auditor.store.changes import Topic, note_change
 from auditor.store.credentials import create_key, create_link, link_path, revoke_key
 from auditor.store.jobs import Job, Kind, enqueue
+from auditor.store.models import Retention
 from auditor.store.projects import add_member, end_membership
+from auditor.store.retention.passes import set_retention
 from auditor.web.access import ADMIN, ProjectRequest, project_page
-from auditor.web.forms import KeyForm, MemberForm, ProjectForm
+from auditor.web.forms import KeyForm, MemberForm, ProjectForm, RetentionForm
 
 INVITATION_LIFETIME = timedelta(days=7)
+CHANGES_A_PAGE = 50
 
 
 @project_page(ADMIN)
@@ -80,3 +85,33 @@ def members(request: ProjectRequest) -> HttpResponse:
 def remove_member(request: ProjectRequest, membership_id: int) -> HttpResponse:
     end_membership(get_object_or_404(request.project.memberships, id=membership_id), str(request.user))
     return redirect("members", request.project.slug)
+
+
+@project_page(ADMIN)
+def retention(request: ProjectRequest) -> HttpResponse:
+    current = Retention.objects.filter(project=request.project).first()
+    form = RetentionForm(request.POST or None, initial={"days": current.days if current else None})
+    if form.is_valid():
+        set_retention(request.project, form.cleaned_data["days"], str(request.user))
+        messages.success(request, "Saved.")
+        return redirect("retention", request.project.slug)
+    timers = Job(request.project.id, Kind.RETENTION).pending.order_by("due_at")
+    next_at = timers.values_list("due_at", flat=True).first()
+    context = {
+        "form": form,
+        "retention": current,
+        "next_at": next_at,
+        "is_due": next_at is not None and next_at <= timezone.now(),
+    }
+    return render(request, "settings/retention.html", context)
+
+
+@project_page(ADMIN)
+def changes(request: ProjectRequest) -> HttpResponse:
+    found, topic = request.project.changes.order_by("-id"), request.GET.get("topic")
+    if topic in Topic.values:
+        found = found.filter(topic=topic)
+    listed = Paginator(found, CHANGES_A_PAGE).get_page(request.GET.get("page"))
+    return render(
+        request, "settings/changes.html", {"listed": listed, "topic": topic, "topics": Topic.choices}
+    )

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from auditor.core.repair.protected import covers
+from auditor.core.rules.eval_weakened import covers
 from tests.shared_data import public_data
 from tests.support.inputs import audited, doubts, event, found, is_quiet, rules_in
 

@@ -1,6 +1,8 @@
-"""The form of every figure that is uncertain."""
+"""The estimates and times that every block is made of."""
 
-from typing import NotRequired, TypedDict
+from typing import Annotated, NotRequired, TypedDict
+
+from msgspec import Meta
 
 
 class Estimate(TypedDict):
@@ -13,3 +15,9 @@ class Estimate(TypedDict):
     reason: NotRequired[str]
     # What the figure takes for granted.
     note: NotRequired[str]
+
+
+Time = Annotated[str, Meta(extra_json_schema={"format": "date-time"})]
+
+# Either end may be open.
+TimeRange = TypedDict("TimeRange", {"from": Time | None, "to": Time | None})

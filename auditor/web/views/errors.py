@@ -1,6 +1,0 @@
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
-
-
-def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
-    return render(request, "errors/stale_form.html", {"reason": reason}, status=403)
