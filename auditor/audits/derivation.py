@@ -17,7 +17,7 @@ from auditor.core.spans import Span
 from auditor.readers.otlp.calls import response_id
 from auditor.readers.otlp.derive import Trace, worth_sampling
 from auditor.readers.otlp.samples import Sample
-from auditor.store.bulk import batches
+from auditor.store.bulk import Among, batches
 from auditor.store.configs import current_config
 from auditor.store.ingest import EventBatch
 from auditor.store.jobs import Claim, Kind
@@ -166,7 +166,7 @@ def _stored_ids(project: Project, trace_ids: set[str], events: dict[str, Event])
     return {
         event_id
         for traces in batches(trace_ids | {event.trace for event in events.values()})
-        for event_id in stored.filter(trace__in=traces)
+        for event_id in stored.filter(Among("trace", traces))
         if main_trace_of(event_id) in trace_ids
     }
 

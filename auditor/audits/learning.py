@@ -82,8 +82,9 @@ class Lesson:
             self.readings |= self._learned
 
     def note(self, trace_id: str, at: int, seen: SeenRole) -> None:
-        row = self._new.setdefault(trace_id, Row(at, trace_id, {}, is_learned=True))
-        row.steps[seen.component] = seen.role, seen.source
+        if trace_id not in self._new:
+            self._new[trace_id] = Row(at, trace_id, {}, is_learned=True)
+        self._new[trace_id].steps[seen.component] = seen.role, seen.source
 
     def save(self) -> Saved:
         # Read again, since the project's other derivation job may have saved meanwhile.

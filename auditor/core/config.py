@@ -76,6 +76,9 @@ class PointConfig:
     imported: bool = False
 
 
+_UNDECLARED = PointConfig()
+
+
 @dataclass(frozen=True)
 class Waiver:
     """Covers a finding whose components and models all lie within its own; empty means any."""
@@ -107,7 +110,7 @@ class Config:
     notes: tuple[str, ...] = ()
 
     def point(self, name: str) -> PointConfig:
-        return self.points.get(name) or PointConfig()
+        return self.points.get(name, _UNDECLARED)
 
     def binding(self, key: str) -> Binding | None:
         """An exact key, else the most specific wildcard such as `team/*`, with its suffix filled in."""

@@ -60,7 +60,7 @@ class Decoder:
         self.ended = len(data) < size
         text = self._decoder.decode(data, self.ended) if self._decoder else data.decode()
         # A replacement character that the file itself holds is no loss.
-        self._has_replaced |= text.count("\ufffd") > data.count("\ufffd".encode())
+        self._has_replaced |= "\ufffd" in text and text.count("\ufffd") > data.count("\ufffd".encode())
         return self._newlines.decode(text, self.ended)
 
     @property

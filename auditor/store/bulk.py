@@ -5,21 +5,40 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any, TypeVar
 
+import msgspec
 from django.db import connection
-from django.db.models import F, Model, QuerySet
+from django.db.models import F, Lookup, Model, QuerySet
 
 T = TypeVar("T")
 Rows = Sequence[Sequence[Any]]
 # Older SQLite builds take 999 parameters in a statement.
 PARAMETERS = 900
-# Few sizes, so that SQLite's prepared statements are used again.
-_STATEMENT_ROWS = (250, 50, 1)
+# Few sizes, so that SQLite's prepared statements are used again. Few statements, since its search index writes
+# a new part after each.
+_STATEMENT_ROWS = (256, 128, 64, 32, 16, 8, 4, 2, 1)
 
 
 def batches(items: Iterable[T], size: int = PARAMETERS) -> Iterator[list[T]]:
     remaining = iter(items)
     while batch := list(islice(remaining, size)):
         yield batch
+
+
+class Among(Lookup):  # type: ignore[type-arg]
+    """As `column__in`, with the values as one parameter. Django takes longer over each than the database does."""
+
+    prepare_rhs = False
+
+    def __init__(self, column: str, values: Iterable[str] | Iterable[int]) -> None:
+        super().__init__(F(column), list(values))
+
+    def as_sqlite(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any, ...]]:
+        column, _ = self.process_lhs(compiler, connection)
+        return f"{column} IN (SELECT value FROM json_each(%s))", (msgspec.json.encode(self.rhs).decode(),)
+
+    def as_postgresql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any, ...]]:
+        column, _ = self.process_lhs(compiler, connection)
+        return f"{column} = ANY(%s)", (self.rhs,)
 
 
 def by_id(table: type[Model], project_id: int) -> QuerySet[Any]:
@@ -77,8 +96,8 @@ def _insert_sqlite(insert: str, row: str, rows: Rows) -> int:
     most = database.getlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER) // row.count("?")
     done = count = 0
     for size in (min(size, most) for size in _STATEMENT_ROWS):
-        statement = f"{insert} VALUES {', '.join([row] * size)} ON CONFLICT DO NOTHING"
         while len(rows) - done >= size:
+            statement = f"{insert} VALUES {', '.join([row] * size)} ON CONFLICT DO NOTHING"
             count += database.execute(statement, [*chain.from_iterable(rows[done : done + size])]).rowcount
             done += size
     return count

@@ -6,12 +6,20 @@ from typing import NamedTuple
 
 import msgspec
 
-from auditor.store.bulk import batches
+from auditor.store.bulk import Among, batches, insert_new
 from auditor.store.models import StoredSample
 
 # Each step's role and its source, or None for a step that is not listed.
 Steps = dict[str, tuple[str, str] | None]
 decode_steps = msgspec.json.Decoder(Steps).decode
+_COLUMNS = {
+    "point": "text",
+    "trace": "text",
+    "at": "bigint",
+    "is_learned": "boolean",
+    "steps": "text",
+    "body": "text",
+}
 
 
 class Row(NamedTuple):
@@ -40,7 +48,7 @@ def bodies_of_traces(project_id: int, trace_ids: Collection[str]) -> dict[str, d
     stored = StoredSample.objects.filter(project_id=project_id).values_list("point", "trace", "body")
     found: dict[str, dict[str, str]] = defaultdict(dict)
     for batch in batches(trace_ids):
-        for point, trace_id, body in stored.filter(trace__in=batch):
+        for point, trace_id, body in stored.filter(Among("trace", batch)):
             found[point][trace_id] = body
     return dict(found)
 
@@ -65,21 +73,18 @@ def latest(rows: Iterable[Row], most: int) -> list[Row]:
 
 
 def save_rows(project_id: int, point: str, stored: list[Row], kept: list[Row]) -> None:
-    """Makes the point's rows, which are `stored`, into `kept`."""
+    """Makes the point's rows, which are `stored`, into `kept`. Call it in a transaction."""
     for ids in batches({row.id for row in stored if row.id} - {row.id for row in kept}):
         StoredSample.objects.filter(id__in=ids).delete()
     learned = {row.id for row in kept if row.id and row.is_learned}
     for ids in batches(learned - {row.id for row in stored if row.is_learned}):
         StoredSample.objects.filter(id__in=ids).update(is_learned=True)
-    StoredSample.objects.bulk_create(
-        StoredSample(
-            **row._asdict() | {"steps": msgspec.json.encode(row.steps).decode()},
-            project_id=project_id,
-            point=point,
-        )
+    new = [
+        (point, row.trace, row.at, row.is_learned, msgspec.json.encode(row.steps).decode(), row.body)
         for row in kept
         if row.id is None
-    )
+    ]
+    insert_new("store_sample", {"project_id": project_id}, _COLUMNS, new)
 
 
 def delete_samples(project_id: int, trace_ids: Iterable[str]) -> list[str]:

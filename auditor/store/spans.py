@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from auditor.core.spans import Span
 from auditor.readers.otlp.calls import MOST_REPORTS, maker, unclaimed_trace
-from auditor.store.bulk import batches, insert_new
+from auditor.store.bulk import Among, batches, insert_new
 from auditor.store.jobs import JOBS, Job, Kind, enqueue
 from auditor.store.models import Project, StoredEvent, StoredSpan
 
@@ -92,13 +92,13 @@ def reports_of(project_id: int, responses: Iterable[str]) -> dict[str, list[Repo
     for batch in batches(set(responses)):
         while batch:
             most, page = len(batch) * MOST_REPORTS + 1, defaultdict(list)
-            for response, row_id, trace_id in rows.filter(response_id__in=batch)[:most]:
+            for response, row_id, trace_id in rows.filter(Among("response_id", batch))[:most]:
                 page[response or ""].append(Report(row_id, trace_id))
             # A full page has room for nothing but a repeated id, and may have cut off the others.
             is_full = sum(map(len, page.values())) == most
-            done = {one for one, own in page.items() if len(own) > MOST_REPORTS} if is_full else set(batch)
-            found |= {one: page[one][: MOST_REPORTS + 1] for one in done if one in page}
-            batch = [one for one in batch if one not in done]
+            cut = {one: own[: MOST_REPORTS + 1] for one, own in page.items() if len(own) > MOST_REPORTS}
+            found |= cut if is_full else page | cut
+            batch = [one for one in batch if one not in cut] if is_full else []
     return found
 
 
@@ -107,7 +107,7 @@ def shared_reports(project_id: int, responses: Iterable[str]) -> dict[str, list[
     return {
         response: reports
         for response, reports in reports_of(project_id, responses).items()
-        if len(reports) <= MOST_REPORTS and len({one.main_trace for one in reports}) > 1
+        if 1 < len(reports) <= MOST_REPORTS and len({one.main_trace for one in reports}) > 1
     }
 
 
@@ -115,6 +115,8 @@ def spans_elsewhere(project_id: int, traces: dict[str, list[Span]]) -> dict[str,
     """For each trace, the spans of other traces that name one of its responses."""
     responses = (span.response_id for spans in traces.values() for span in spans if span.response_id)
     shared = shared_reports(project_id, responses)
+    if not shared:
+        return {}
     naming = defaultdict(list)
     for span in (span for spans in traces.values() for span in spans if not span.is_log):
         naming[span.response_id].append(span)
@@ -146,8 +148,9 @@ class Size(NamedTuple):
 def sizes_of(project_id: int, trace_ids: Iterable[str]) -> Iterator[tuple[str, Size]]:
     """In the order given. Measuring reads the spans, so it goes only a little further than the caller."""
     stored = StoredSpan.objects.filter(project_id=project_id).values_list("main_trace")
+    measured = stored.annotate(Count("id"), chars=Sum(Length("body")))
     for batch in batches(trace_ids, 40):
-        rows = stored.filter(main_trace__in=batch).annotate(Count("id"), chars=Sum(Length("body")))
+        rows = measured.filter(Among("main_trace", batch))
         found = {trace_id: Size(spans, chars) for trace_id, spans, chars in rows}
         yield from ((trace_id, found.get(trace_id, Size())) for trace_id in batch)
 
@@ -156,14 +159,14 @@ def spans_by_trace(project_id: int, trace_ids: Collection[str]) -> dict[str, lis
     """Each trace's spans, with the evaluations that name only one of its responses."""
     stored = StoredSpan.objects.filter(project_id=project_id)
     found: dict[str, list[Span]] = defaultdict(list)
-    for body in stored.filter(main_trace__in=trace_ids).values_list("body", flat=True):
+    for body in stored.filter(Among("main_trace", trace_ids)).values_list("body", flat=True):
         span = _decode(body)
         found[span.main_trace].append(span)
     if stored.filter(main_trace="").exists():
         responses = {span.response_id for spans in found.values() for span in spans if span.response_id}
         wanted = set(trace_ids)
         for batch in batches(responses | _unclaimed_responses(project_id, wanted - found.keys())):
-            bodies = stored.filter(main_trace="", response_id__in=batch).values_list("body", flat=True)
+            bodies = stored.filter(Among("response_id", batch), main_trace="").values_list("body", flat=True)
             evaluations = list(map(_decode, bodies))
             counted_in = _evaluation_traces(project_id, {span.response_id or "" for span in evaluations})
             for span in evaluations:
@@ -204,11 +207,13 @@ def unclaimed_traces(project_id: int, responses: Collection[str] | None = None) 
     derived = StoredEvent.objects.filter(project_id=project_id, origin=DERIVED).values_list(
         "trace", flat=True
     )
+    is_any_evaluated = evaluated.exists()
     for batch in batches(set(evaluated) if responses is None else responses):
         names = set(map(unclaimed_trace, batch))
-        trace_ids.update(derived.filter(trace__in=names))
-        counted_in = _evaluation_traces(project_id, set(evaluated.filter(response_id__in=batch)))
-        trace_ids.update(names.intersection(counted_in.values()))
+        trace_ids.update(derived.filter(Among("trace", names)))
+        if is_any_evaluated:
+            counted_in = _evaluation_traces(project_id, set(evaluated.filter(Among("response_id", batch))))
+            trace_ids.update(names.intersection(counted_in.values()))
     return sorted(trace_ids)
 
 

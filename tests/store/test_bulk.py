@@ -1,7 +1,7 @@
 import pytest
 from django.db import connection, transaction
 
-from auditor.store.bulk import by_id, insert_new, pages_by_id
+from auditor.store.bulk import Among, by_id, insert_new, pages_by_id
 from auditor.store.models import StoredSpan
 
 COLUMNS = {"key": "text", "home": "text", "is_log": "boolean", "body": "text"}
@@ -13,11 +13,23 @@ def insert(project_id, numbers):
         return insert_new("store_span", {"project_id": project_id, "origin": None}, COLUMNS, rows)
 
 
-@pytest.mark.parametrize("count", [0, 1, 49, 50, 251, 613])
+@pytest.mark.parametrize("count", [0, 1, 63, 64, 255, 613])
 def test_only_the_new_rows_are_named_whatever_the_size_of_the_batch(project, count):
     assert insert(project.id, range(0, count, 2)) == [f"k{number}" for number in range(0, count, 2)]
     assert set(insert(project.id, range(count))) == {f"k{number}" for number in range(1, count, 2)}
     assert (insert(project.id, range(count)), StoredSpan.objects.count()) == ([], count)
+
+
+@pytest.mark.parametrize("odd", ['"], 1', "%s", "\\", "{a,b}", "NULL", "é😀", "1"])
+def test_rows_are_found_among_any_values_by_their_index(project, odd):
+    insert(project.id, range(3))
+    own = StoredSpan.objects.filter(project=project)
+    own.filter(key="k1").update(response_id=odd)
+    rows = own.filter(Among("response_id", [odd, *map(str, range(2, 2000))]))
+    assert [row.key for row in own.filter(Among("id", [rows.get().id]))] == ["k1"]
+    assert not own.filter(Among("response_id", [])).exists()
+    if connection.vendor == "sqlite":
+        assert "spans_of_response (project_id=? AND response_id=?)" in rows.explain()
 
 
 def test_a_projects_rows_are_walked_in_order_and_without_sorting_them_all(project):

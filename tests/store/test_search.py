@@ -7,7 +7,7 @@ from django.apps import apps
 from django.db import connection
 
 from auditor.store.ingest import ingest
-from auditor.store.jobs import Kind, outstanding
+from auditor.store.jobs import Job, Kind, claim, outstanding
 from auditor.store.models import Pending, SearchText, StoredEvent
 from auditor.store.projects import create_project
 from auditor.store.removal import delete_events, purge_trace, remove_origin
@@ -98,6 +98,16 @@ def test_the_page_calls_no_count_final_until_every_step_is_done(project, member,
     run_jobs()
     page = client.get("/p/acme/traces/?q=needle").text
     assert ("5 traces match." in page, "data-indexing" in page) == (True, False)
+
+
+@pytest.mark.parametrize(("arrivals", "rests"), [(2, False), (3, True)])
+def test_indexing_gives_way_while_events_arrive_in_a_burst(project, monkeypatch, arrivals, rests):
+    monkeypatch.setattr(indexing, "STEP_EVENTS", 3)
+    store(project, [event("output", trace=f"t{number}", text="needle") for number in range(5)])
+    taken = claim(job := Job(project.id, Kind.SEARCH_INDEX))
+    store(project, [event("output", trace=f"late{number}") for number in range(arrivals)])
+    indexing.index_events(project, taken)
+    assert (job.is_resting, is_behind(project.id), "needle" in indexed()) == (rests, True, True)
 
 
 def test_a_long_count_goes_on_when_asked_and_the_export_has_every_match(project, member, monkeypatch):

@@ -77,14 +77,15 @@ def _span(data: bytes, resource: dict[str, Any], received: int) -> Span:
         error=(_text(status.message) or "error") if status.code == records.STATUS_ERROR else None,
         attributes=_attributes(message.attributes),
         resource=resource,
-        events=[
-            SpanEvent(
-                _text(event.name), records.microseconds(event.time_unix_nano), _attributes(event.attributes)
-            )
-            for event in message.events
-        ],
-        links=[(link.trace_id.hex(), link.span_id.hex()) for link in message.links],
     )
+    # Few spans have either, and even an empty list of protobuf's is slow to walk.
+    if events := message.events:
+        span.events = [
+            SpanEvent(_text(one.name), records.microseconds(one.time_unix_nano), _attributes(one.attributes))
+            for one in events
+        ]
+    if links := message.links:
+        span.links = [(link.trace_id.hex(), link.span_id.hex()) for link in links]
     return records.finish_span(span)
 
 
@@ -114,6 +115,8 @@ def _attributes(pairs: Iterable[Any], level: int = 1) -> dict[str, Any]:
 
 
 def _value(value: Any, level: int) -> Any:
+    if number := value.int_value:
+        return number
     kind = value.WhichOneof("value")
     if kind == "string_value":
         return _text(value.string_value)

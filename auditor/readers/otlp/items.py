@@ -1,7 +1,7 @@
 """Turns a trace's timeline into events, each about one attempt at one item."""
 
 import hashlib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -48,7 +48,8 @@ class _Derivation:
         # For a step that belongs to no one item, or to another service.
         self.whole = _Progress()
         self.derived = Derived([], set(), set(), self.tree.problems)
-        self.ties, self.places = Counter[int](), Counter[str]()
+        self.ties: dict[int, int] = defaultdict(int)
+        self.places: dict[str, int] = defaultdict(int)
 
     def run(self, entries: list[Entry]) -> Derived:
         calls = _calls_behind(entries, self.tree.steps)
@@ -208,9 +209,10 @@ def _seen(step: Step) -> SeenRole:
     return SeenRole(step.node.point, step.component, step.role, step.source)
 
 
-def _calls_behind(entries: list[Entry], steps: list[Step]) -> Counter[Entry]:
+def _calls_behind(entries: list[Entry], steps: list[Step]) -> dict[Entry, int]:
     """Each model call counts once: for its own entry, or else for the last entry of its step."""
-    calls, counted = Counter[Entry](), set[Node]()
+    calls = dict.fromkeys(entries, 0)
+    counted: set[Node] = set()
     last: dict[object, Entry] = {}
     for entry in entries:
         if entry.step and entry.kind != "tool":

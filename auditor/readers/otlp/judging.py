@@ -30,7 +30,7 @@ def item_of(trace: str, span: str) -> str:
 
 
 def judgements(tree: Tree) -> list[Judgement]:
-    if not any(node.evaluations for node in tree.nodes.values()):
+    if not tree.has_evaluations:
         return []
     responses = {
         node.span.response_id: node

@@ -32,6 +32,9 @@ _CONTENTS = (
     "parts",
     "content",
     "text",
+    "data",
+    "refusal",
+    "tool_calls",
 )
 _ENVELOPES = frozenset(("role", "choices", "candidates", "generations", "finish_reason"))
 _THOUGHTS = ("reasoning", "thinking", "redacted_thinking")
@@ -147,7 +150,7 @@ def _gather(value: Any, reply: Reply) -> None:
         if reason := details.get("reason") if isinstance(details, dict) else reason:
             reply.finish(reason)
         reply.refused |= value.get("type") == "refusal" or bool(value.get("refusal"))
-        for key in (*_CONTENTS, "data", "refusal", "tool_calls"):
+        for key in _CONTENTS:
             if key in value and (key != "data" or isinstance(value[key], dict)):
                 _gather(value[key], reply)
 

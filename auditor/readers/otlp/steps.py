@@ -47,6 +47,7 @@ class Tree:
         ):
             if (span.trace, span.id) not in self.nodes:
                 self.nodes[span.trace, span.id] = _node(span)
+        self.has_evaluations = any(node.evaluations for node in self.nodes.values())
         self.parents_first = self._link()
         keep_one_report(self.parents_first, elsewhere)
         self._held = self._names_held()
@@ -62,7 +63,9 @@ class Tree:
         self.find_products()
 
     def find_products(self) -> None:
-        """Again whenever roles have changed."""
+        """Again whenever roles have changed. Only evaluations ask for them."""
+        if not self.has_evaluations:
+            return
         for node in self.parents_first:
             makes = node.is_call and node.step and node.step.role not in (JUDGE, WATCHDOG)
             node.product = node if makes else None

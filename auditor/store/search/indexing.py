@@ -9,8 +9,8 @@ from django.db import connection, transaction
 from django.db.models.functions import Coalesce, Left, Length
 from django.utils import timezone
 
-from auditor.store.bulk import PARAMETERS, by_id, insert_new
-from auditor.store.jobs import Claim, enqueue
+from auditor.store.bulk import PARAMETERS, Among, by_id, insert_new
+from auditor.store.jobs import REST, Claim, enqueue
 from auditor.store.models import Project, StoredEvent
 from auditor.store.search.upkeep import (
     COMPACT,
@@ -54,10 +54,19 @@ def index_events(project: Project, taken: Claim) -> None:
         if time.monotonic() >= deadline:
             break
     with taken.finishing():
+        if _is_in_a_burst(taken):
+            taken.rest(timedelta(seconds=REST * TURN_S))
         since = timezone.now() - _WAITED
         index_later(project.id, ranges, since)
         if compacting:
             enqueue([taken.job], {taken.job: compacting}, since)
+
+
+def _is_in_a_burst(taken: Claim) -> bool:
+    """A step's worth of events came during this turn. Their senders need the core, and SQLite's one lock."""
+    payloads = taken.job.pending.exclude(payload__in=("", *COMPACTING)).values_list("payload", flat=True)
+    ranges = merged(one for payload in payloads for one in _decode(payload))
+    return sum(last - after for after, last in ranges) >= STEP_EVENTS
 
 
 def _next_step(project_id: int, ranges: list[Range]) -> tuple[list[int], list[Range]]:
@@ -78,7 +87,7 @@ def _next_step(project_id: int, ranges: list[Range]) -> tuple[list[int], list[Ra
 
 def _index(project_id: int, ids: list[int]) -> bool:
     """False when a removal came in between, so that its words must not be saved."""
-    stored = StoredEvent.objects.filter(id__in=ids).order_by("id")
+    stored = StoredEvent.objects.filter(Among("id", ids)).order_by("id")
     read = list(stored.values_list("id", "trace", "body", Left("text", MOST_CHARS), "attrs"))
     by_trace = defaultdict(list)
     for row in read:

@@ -26,6 +26,8 @@ _GENERATED = re.compile(
     )""",
     re.VERBOSE,
 )
+# A Unix time in seconds. Most words are shorter, and need not be searched.
+_SHORTEST_GENERATED = 10
 
 
 class Words(NamedTuple):
@@ -43,8 +45,9 @@ def split(text: str) -> list[str]:
 
 def words_of(events: Iterable[Stored]) -> Words:
     said = split(" ".join(dict.fromkeys(chain.from_iterable(starmap(_said, events)))))
-    plain, found = _GENERATED.subn(" ", " ".join(said))
-    return Words(plain, " ".join(filter(_GENERATED.search, said)) if found else "")
+    stripped = {word: _GENERATED.sub(" ", word) for word in said if len(word) >= _SHORTEST_GENERATED}
+    ids = [word for word, rest in stripped.items() if rest != word]
+    return Words(" ".join([stripped.get(word, word) for word in said] if ids else said), " ".join(ids))
 
 
 def _said(body: str, text: str | None, attrs: str | None) -> list[str]:
