@@ -32,6 +32,7 @@ from auditor.store.spans import (
     derive_everything_later,
     derive_later,
     derive_slowly,
+    derived_events,
     main_trace_of,
     note_responses,
     spans_by_trace,
@@ -162,7 +163,7 @@ def _lessons(project: Project, share: Share, traces: dict[str, Trace], *, fully:
 
 def _stored_ids(project: Project, trace_ids: set[str], events: dict[str, Event]) -> set[str]:
     """Of the events that were derived from these traces before."""
-    stored = StoredEvent.objects.filter(project=project, origin=DERIVED).values_list("event_id", flat=True)
+    stored = derived_events(project.id).values_list("event_id", flat=True)
     return {
         event_id
         for traces in batches(trace_ids | {event.trace for event in events.values()})

@@ -19,7 +19,7 @@ from auditor.store.models import Project, StoredEvent
 from auditor.store.results import now
 from auditor.store.search.upkeep import forget_words
 from auditor.store.segments import forget_segments
-from auditor.store.spans import DERIVED, main_trace_of
+from auditor.store.spans import DERIVED, derived_events, main_trace_of
 
 _decode_label = msgspec.json.Decoder(Label).decode
 
@@ -81,7 +81,7 @@ def follow_drafts(project: Project, traces: dict[str, list[Span]], events: Itera
             (one.received for one in traces[trace_id] if one.trace == trace_id and not one.is_log),
             default=0,
         )
-        rows = stored.filter(trace=trace_id, origin=DERIVED).values_list("body", "attrs")
+        rows = derived_events(project.id).filter(trace=trace_id).values_list("body", "attrs")
         before = [from_columns(body, None, attrs) for body, attrs in rows]
         for point, regrouped in after[trace_id].items():
             here = {

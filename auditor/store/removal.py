@@ -17,10 +17,10 @@ from auditor.store.samples import delete_samples
 from auditor.store.search.upkeep import compact_later
 from auditor.store.segments import delete_rows
 from auditor.store.spans import (
-    DERIVED,
     ToDerive,
     derive_everything_later,
     derive_later,
+    derived_events,
     main_trace_of,
     spans_by_trace,
     spans_elsewhere,
@@ -121,7 +121,8 @@ def _echoes(project: Project, traces: dict[str, list[Span]]) -> set[str]:
 
 def purge_trace(project: Project, trace: str, author: str) -> Purge:
     events = StoredEvent.objects.filter(project=project, trace=trace)
-    trace_ids = {trace, *map(main_trace_of, events.filter(origin=DERIVED).values_list("event_id", flat=True))}
+    derived = derived_events(project.id).filter(trace=trace).values_list("event_id", flat=True)
+    trace_ids = {trace, *map(main_trace_of, derived)}
     spans = StoredSpan.objects.filter(project=project)
     found = spans_by_trace(project.id, trace_ids)
     traceless = [one.response_id for own in found.values() for one in own if not one.main_trace]

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
 import msgspec
-from django.db.models import Count, QuerySet, Sum
+from django.db.models import Count, F, QuerySet, Sum
 from django.db.models.functions import Length
 from django.utils import timezone
 
@@ -204,9 +204,7 @@ def _unclaimed_responses(project_id: int, trace_ids: set[str]) -> set[str]:
 def unclaimed_traces(project_id: int, responses: Collection[str] | None = None) -> list[str]:
     """The traces that evaluations of these responses, or of any, make up alone, or did until now."""
     evaluated, trace_ids = _evaluated(project_id), set[str]()
-    derived = StoredEvent.objects.filter(project_id=project_id, origin=DERIVED).values_list(
-        "trace", flat=True
-    )
+    derived = derived_events(project_id).values_list("trace", flat=True)
     is_any_evaluated = evaluated.exists()
     for batch in batches(set(evaluated) if responses is None else responses):
         names = set(map(unclaimed_trace, batch))
@@ -215,6 +213,12 @@ def unclaimed_traces(project_id: int, responses: Collection[str] | None = None) 
             counted_in = _evaluation_traces(project_id, set(evaluated.filter(Among("response_id", batch))))
             trace_ids.update(names.intersection(counted_in.values()))
     return sorted(trace_ids)
+
+
+def derived_events(project_id: int) -> QuerySet[StoredEvent]:
+    """To be narrowed by trace. SQLite would use the index on the origin instead, and read all of them."""
+    rows = StoredEvent.objects.alias(unindexed=F("origin") + 0)
+    return rows.filter(project_id=project_id, unindexed=DERIVED)
 
 
 def count_spans(project_id: int) -> int:
