@@ -66,7 +66,7 @@ def _for_print(section: Section) -> Section:
 
 def _point(name: str, point: Point) -> Chapter:
     sections = [section for topic in topics_of(point) for section in topic.sections(point)]
-    nothing = Section("", "Nothing is declared or recorded here in the time that this report covers.")
+    nothing = Section("", "Nothing is declared here, and no decision lies in the time of this report.")
     return Chapter(f"Decision point: {shorten(name, 160)}", sections or [nothing])
 
 

@@ -3,7 +3,10 @@ import json
 import pytest
 from django.core.management import call_command
 
-from tests.support.inputs import event, shared_pair
+from auditor.store.ingest import ingest
+from auditor.store.jobs import Kind
+from auditor.store.results import now
+from tests.support.inputs import event, records, shared_pair
 from tests.support.reports import stored_report
 from tests.support.stored import run_jobs, send
 
@@ -59,6 +62,14 @@ def test_a_point_that_only_labels_name_is_not_assessed(project, member):
     assert "Only labels name this point" in page
     assert "nothing to compare 1 label with" in page
     assert client.get("/p/acme/point/", {"name": "dsek"}).status_code == 200
+
+
+def test_a_point_that_awaits_its_first_analysis_is_not_said_to_have_only_labels(project, member):
+    ingest(project, records(shared_pair(), now()))
+    run_jobs(kinds=[Kind.LINEUP])
+    page = member(project).get("/p/acme/").text
+    assert "Its figures are being worked out" in page
+    assert "Only labels" not in page
 
 
 @pytest.mark.parametrize(
