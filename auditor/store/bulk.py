@@ -24,7 +24,7 @@ def batches(items: Iterable[T], size: int = PARAMETERS) -> Iterator[list[T]]:
         yield batch
 
 
-class Among(Lookup):  # type: ignore[type-arg]
+class Among(Lookup):
     """As `column__in`, with the values as one parameter. Django takes longer over each than the database does."""
 
     prepare_rhs = False
