@@ -9,6 +9,8 @@ from benchmarks.results import HEADER, Result
 from benchmarks.running import DATABASES
 
 PARTS = ("peer", "ingest", "derivation", "keeping-up", "scale")
+# It runs only when it is asked for.
+GROWTH = "growth"
 
 
 def _table(title: str, results: Iterable[Result]) -> None:
@@ -19,7 +21,7 @@ def _table(title: str, results: Iterable[Result]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
-    parser.add_argument("--only", choices=PARTS, action="append", help="default: every part")
+    parser.add_argument("--only", choices=(*PARTS, GROWTH), action="append", help="default: every part")
     parser.add_argument("--database", choices=DATABASES, action="append", help="default: both")
     parser.add_argument("--events", type=int, default=1_000_000, help="the size of the large project")
     parser.add_argument("--mlflow", type=Path, default=Path(".venv/mlflow/bin/mlflow"), help="its program")
@@ -38,6 +40,10 @@ def main() -> None:
             _table(f"{keeping_up.EVENTS:,} events at one point on {database}", keeping_up.measure(database))
         if "scale" in parts:
             _table(f"{options.events:,} events on {database}", scale.measure(database, options.events))
+        if GROWTH in parts:
+            _table(
+                f"Growth to {options.events:,} events on {database}", scale.growth(database, options.events)
+            )
 
 
 main()

@@ -43,13 +43,13 @@ def insert(count: str) -> float:
 
 
 def read(name: str) -> float:
-    """Every column of a project's events, as tuples that are not decoded or kept."""
-    project, start = existing_project(name), time.perf_counter()
+    """Every column of a project's events, as tuples that are not decoded or kept. In CPU time."""
+    project, start = existing_project(name), time.process_time()
     with connection.chunked_cursor() as cursor:
         cursor.execute("SELECT * FROM store_event WHERE project_id = %s", [project.id])
         while cursor.fetchmany(10_000):
             pass
-    return time.perf_counter() - start
+    return time.process_time() - start
 
 
 if __name__ == "__main__":

@@ -44,6 +44,9 @@ class Browser:
         self._get(self._base + page)
         return 1000 * (time.perf_counter() - start)
 
+    def lists(self, trace: str) -> bool:
+        return f"{trace}<" in self._get(f"{self._base}traces/")
+
     def wait_for_index(self) -> None:
         seconds_until(lambda: "data-indexing" not in self._get(f"{self._base}traces/?{ABSENT}"), every=1)
 

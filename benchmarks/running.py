@@ -11,6 +11,7 @@ from pathlib import Path
 import psutil
 import requests
 
+from tests.support import services
 from tests.support.server import Api, Server
 
 SENDERS = 3
@@ -25,7 +26,7 @@ def auditor(database: str = "SQLite", **variables: str) -> Iterator[Server]:
         yield server.start()
 
 
-def seconds_until(condition: Callable[[], object], every: float = 0.1, patience: float = 1800) -> float:
+def seconds_until(condition: Callable[[], object], every: float = 0.1, patience: float = 3600) -> float:
     start = time.perf_counter()
     while time.perf_counter() - start < patience:
         with suppress(requests.ConnectionError):
@@ -73,6 +74,18 @@ def workers(server: Server, queue: str) -> list[psutil.Process]:
 
 def workers_cpu(server: Server, queue: str) -> float:
     return sum(sum(one.cpu_times()[:2]) for one in workers(server, queue))
+
+
+def database_cpu(server: Server) -> float:
+    """PostgreSQL works in processes of its own, and SQLite in those of its callers."""
+    if "DATABASE_URL" not in server.env:
+        return 0
+    seconds = 0.0
+    for one in family(services.postgres().process.pid):
+        with suppress(psutil.NoSuchProcess):
+            # The second pair are those of its children that have ended.
+            seconds += sum(one.cpu_times()[:4])
+    return seconds
 
 
 def wait_until_idle(server: Server) -> None:

@@ -4,15 +4,19 @@ import itertools
 import json
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import partial
+from functools import cached_property, partial
 from statistics import median
+from typing import NamedTuple
 
 from benchmarks import pages, workload
 from benchmarks.ingest import directly, warm_up
 from benchmarks.results import Result
 from benchmarks.running import (
     auditor,
+    cpu_seconds,
+    database_cpu,
     family,
     peak_mib,
     seconds_until,
@@ -23,14 +27,23 @@ from benchmarks.running import (
 )
 from tests.support.inputs import shared_pair
 from tests.support.receivers import Receiver
-from tests.support.server import Server
+from tests.support.server import Api, Server
 
 SMALL = 10_000
 MOST_MIB = 400
-STEADY_SECONDS = 45
+# The first analysis after a lull does not rest, so traffic runs for a while before it is measured.
+SETTLING_SECONDS, STEADY_SECONDS = 20, 120
 _NAME = "growing"
 _PROJECT = f"from auditor.store.models import *; project = Project.objects.get(name={_NAME!r}); "
 _serial = itertools.count()
+
+
+class Added(NamedTuple):
+    # Events acknowledged a second.
+    rate: float
+    # Until all of them are analysed.
+    seconds: float
+    cpu_seconds: float
 
 
 class Growing:
@@ -40,10 +53,12 @@ class Growing:
         warm_up(server)
         self.server, self.api, self._source = server, server.api(_NAME), source
 
-    def add(self, count: int) -> tuple[float, float]:
-        """The events acknowledged a second, and the seconds until all of them are analysed."""
+    def add(self, count: int) -> Added:
+        before = cpu_seconds(self.server.process.pid) + database_cpu(self.server)
         sending = send_events(self.api, workload.bodies(self._source, count))
-        return count / sending, sending + settle(self.api)
+        seconds = sending + settle(self.api)
+        cpu = cpu_seconds(self.server.process.pid) + database_cpu(self.server) - before
+        return Added(count / sending, seconds, cpu)
 
     def in_shell(self, code: str) -> str:
         return self.server.run("shell", "--no-imports", "--command", _PROJECT + code, check=True).stdout
@@ -54,28 +69,56 @@ class Growing:
         self.api.put("/api/v1/config", json=config).raise_for_status()
 
     def analysis(self, *, first: bool) -> float:
-        """The slow worker's CPU-seconds. A first analysis finds no cache and no list of traces."""
+        """The slow worker's and the database's CPU-seconds. A first analysis finds no cache and no list of traces."""
         wait_until_idle(self.server)
         if first:
             self.in_shell(
                 "[one.objects.filter(project=project).delete() for one in (StoredSegment, Trace, TagSet)]"
             )
-        before = workers_cpu(self.server, "slow")
+        before = workers_cpu(self.server, "slow") + database_cpu(self.server)
         self.ask_for_analysis()
         settle(self.api)
-        return workers_cpu(self.server, "slow") - before
+        return workers_cpu(self.server, "slow") + database_cpu(self.server) - before
+
+    def reading(self) -> float:
+        before = database_cpu(self.server)
+        return directly(self.server, "read", _NAME) + database_cpu(self.server) - before
 
     def peak_mib(self) -> float:
         """The highest resident memory that any process has reached so far."""
         return max(map(peak_mib, (one.pid for one in family(self.server.process.pid))))
 
-    def steady_cpu(self) -> float:
-        """The workers' CPU-seconds while three events arrive each second."""
+    def steady(self, seconds: int) -> tuple[float, float]:
+        """While three events arrive each second: the workers' CPU-seconds, and the median delay of a listing."""
         before = sum(workers_cpu(self.server, queue) for queue in ("quick", "slow"))
-        for _ in range(STEADY_SECONDS):
-            self.api.post("/api/v1/events", json=list(itertools.islice(self._source, 3))).raise_for_status()
-            time.sleep(1)
-        return sum(workers_cpu(self.server, queue) for queue in ("quick", "slow")) - before
+        start = time.monotonic()
+        with ThreadPoolExecutor(1) as watcher:
+            delays = []
+            for second in range(seconds):
+                self.api.post(
+                    "/api/v1/events", json=list(itertools.islice(self._source, 3))
+                ).raise_for_status()
+                if second % 10 == 5:
+                    delays.append(watcher.submit(self.listing_delay))
+                time.sleep(max(0, start + second + 1 - time.monotonic()))
+            used = sum(workers_cpu(self.server, queue) for queue in ("quick", "slow")) - before
+        return used, median(delay.result() for delay in delays)
+
+    @cached_property
+    def browser(self) -> pages.Browser:
+        return pages.Browser(self.server, _NAME)
+
+    def listing_delay(self) -> float:
+        """The seconds from sending a new trace until the list has it."""
+        trace, api = f"awaited-{next(_serial)}", Api(self.api.url, self.api.key)
+        vote = {
+            "kind": "verdict",
+            "component": "strict",
+            "model": workload.JUDGES["strict"],
+            "verdict": "pass",
+        }
+        api.post("/api/v1/events", json=[vote | {"point": "review", "trace": trace}]).raise_for_status()
+        return seconds_until(partial(self.browser.lists, trace), every=0.2)
 
     def points_analysed_after_one_event(self) -> int:
         times = "print(*project.results.filter(lane='analysis').values_list('analysed_at'), sep='\\n')"
@@ -117,33 +160,50 @@ def _growing(database: str, source: Iterator[workload.Fields]) -> Iterator[Growi
 
 def _analysis(what: str, project: Growing) -> Iterator[Result]:
     first, again = project.analysis(first=True), project.analysis(first=False)
-    reading = median(directly(project.server, "read", _NAME) for _ in range(3))
-    yield Result(f"First analysis {what}", first, reading, "s", at_most=2)
-    yield Result(f"Analysis {what} after a change of configuration", again, reading, "s", at_most=0.5)
+    reading = median(project.reading() for _ in range(3))
+    yield Result(f"First analysis {what}", first, reading, "CPU-s", at_most=2)
+    yield Result(f"Analysis {what} after a change of configuration", again, reading, "CPU-s", at_most=0.5)
     yield Result(f"Peak memory {what}", project.peak_mib(), MOST_MIB, "MiB", at_most=1)
 
 
-def _from_empty(database: str, source: Iterator[workload.Fields], count: int) -> tuple[float, float]:
+def _from_empty(database: str, source: Iterator[workload.Fields], count: int) -> Added:
     with _growing(database, source) as project:
         return project.add(count)
+
+
+def _ten_times(whole: Added, tenth: Added) -> Iterator[Result]:
+    what = "Ten times the events, sent and analysed"
+    yield Result(what, whole.seconds, tenth.seconds, "s", at_most=11)
+    yield Result(what, whole.cpu_seconds, tenth.cpu_seconds, "CPU-s", at_most=11)
+
+
+def growth(database: str, events: int) -> Iterator[Result]:
+    """For a size at which the other measures would take too long. The events still fit into nine days."""
+    source = partial(workload.events, apart=9 * 86_400 / events)
+    with _growing(database, source()) as small, _growing(database, source()) as large:
+        tenth = small.add(events // 10)
+        wait_until_idle(small.server)
+        yield from _ten_times(large.add(events), tenth)
+        wait_until_idle(large.server)
+        yield from pages.measure(large.browser, small.browser, large.api.audit()["findings"][0]["id"])
 
 
 def _three_points(database: str, events: int) -> Iterator[Result]:
     tenth = events // 10
     with _growing(database, workload.events()) as project:
-        _, whole_s = project.add(events)
-        _, tenth_s = _from_empty(database, workload.events(), tenth)
-        yield Result("Ten times the events, sent and analysed", whole_s, tenth_s, "s", at_most=11)
+        whole, from_empty = project.add(events), _from_empty(database, workload.events(), tenth)
+        yield from _ten_times(whole, from_empty)
         yield from _analysis("of three points", project)
         with _growing(database, workload.events()) as small:
             small.add(SMALL)
-            browsers = (pages.Browser(one.server, _NAME) for one in (project, small))
-            yield from pages.measure(*browsers, project.api.audit()["findings"][0]["id"])
+            yield from pages.measure(project.browser, small.browser, project.api.audit()["findings"][0]["id"])
         again = project.points_analysed_after_one_event()
         yield Result("Analysed again after one event", again, 1, "points", at_most=1)
         yield Result("Event to webhook during a full analysis", *project.alert_delays(), "s", at_most=2)
-        empty_rate, _ = _from_empty(database, workload.events(), tenth)
-        yield Result("Ingest when full, time-ordered ids", project.add(tenth)[0], empty_rate, "events/s", 0.7)
+        empty = _from_empty(database, workload.events(), tenth)
+        yield Result(
+            "Ingest when full, time-ordered ids", project.add(tenth).rate, empty.rate, "events/s", 0.7
+        )
 
 
 def _one_point(database: str, events: int) -> Iterator[Result]:
@@ -151,11 +211,17 @@ def _one_point(database: str, events: int) -> Iterator[Result]:
     with _growing(database, hashed()) as project:
         project.add(events)
         yield from _analysis("of one point", project)
-        yield Result(
-            "Three events a second into it", project.steady_cpu(), STEADY_SECONDS, "CPU-s", at_most=0.25
-        )
-        empty_rate, _ = _from_empty(database, hashed(), events // 10)
-        yield Result("Ingest when full, hashed ids", project.add(events // 10)[0], empty_rate, "events/s")
+        with _growing(database, hashed()) as small:
+            small.add(1000)
+            # The first one also signs in.
+            small.listing_delay()
+            idle = median(small.listing_delay() for _ in range(5))
+        project.steady(SETTLING_SECONDS)
+        cpu, delay = project.steady(STEADY_SECONDS)
+        yield Result("Three events a second into it", cpu, STEADY_SECONDS, "CPU-s", at_most=0.25)
+        yield Result("A new trace is listed meanwhile", delay, idle, "s", at_most=2)
+        empty = _from_empty(database, hashed(), events // 10)
+        yield Result("Ingest when full, hashed ids", project.add(events // 10).rate, empty.rate, "events/s")
 
 
 def measure(database: str, events: int) -> Iterator[Result]:

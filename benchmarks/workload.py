@@ -64,8 +64,8 @@ PLATFORM: tuple[Run, ...] = (review, review, review, review, forge, forge, agent
 ONE_PANEL: tuple[Run, ...] = (review,)
 
 
-def events(runs: tuple[Run, ...] = PLATFORM, *, hashed: bool = False) -> Iterator[Fields]:
-    """Endless, half a second apart from ten days ago. Ids grow with time, unless `hashed`."""
+def events(runs: tuple[Run, ...] = PLATFORM, *, hashed: bool = False, apart: float = 0.5) -> Iterator[Fields]:
+    """Endless, so many seconds apart from ten days ago. Ids grow with time, unless `hashed`."""
     rng, counter, start = random.Random(9), itertools.count(), time.time() - 10 * 86_400
 
     def name(kind: str, number: int) -> str:
@@ -77,7 +77,7 @@ def events(runs: tuple[Run, ...] = PLATFORM, *, hashed: bool = False) -> Iterato
             number = next(counter)
             yield fields | {
                 "id": name("event", number),
-                "time": datetime.fromtimestamp(start + number / 2, UTC).isoformat(),
+                "time": datetime.fromtimestamp(start + number * apart, UTC).isoformat(),
                 "point": run.__name__,
                 "trace": name("trace", trace),
                 "text": " ".join(rng.choices(_WORDS, k=24)),

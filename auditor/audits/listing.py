@@ -10,7 +10,7 @@ from auditor.core.analysis import Analysis
 from auditor.core.events import Event
 from auditor.core.history import History
 from auditor.core.sampling import ITEMS
-from auditor.core.trace_summaries import TraceSummary, summarise_traces
+from auditor.core.trace_summaries import TraceList, summarise_traces
 from auditor.core.vocabulary import Usage, Vocabulary
 from auditor.store.bulk import batches
 from auditor.store.codec import decode_body
@@ -49,19 +49,22 @@ def list_new_traces(project: Project, claim: Claim) -> None:
         if at_point == point and first > after
     }
     events: list[Event] = [decode_body(body) for _, trace, body in rows if trace in begun]
-    summaries = list(_summaries(project, point, events)) if events else []
+    listed = _summaries(project, point, events) if events else None
     analysis = claim.job._replace(kind=Kind.ANALYSIS)
     with claim.finishing():
         if rows and hold_off(analysis):
-            add_to_trace_list(project.id, point, summaries)
+            if listed:
+                add_to_trace_list(project.id, point, listed)
             after = rows[-1][0]
         if analysis.is_resting or outstanding(project.id).filter(kind=Kind.ANALYSIS, subject=point).exists():
             list_later(project.id, point, after)
 
 
-def _summaries(project: Project, point: str, events: Iterable[Event]) -> Iterable[TraceSummary]:
+def _summaries(project: Project, point: str, events: Iterable[Event]) -> TraceList:
     config = current_config(project.id)
     queues = project.results.filter(point=point, lane=Lane.ANALYSIS).values_list("queues", flat=True).first()
     words = (queues or {}).get(ITEMS, {}).get("words")
     vocabulary = Vocabulary(Usage(words["said"], words["labelled"]), config.point(point)) if words else None
-    return summarise_traces(Analysis(History(point, events, config, now(), vocabulary=vocabulary)), {})
+    listed = summarise_traces(Analysis(History(point, events, config, now(), vocabulary=vocabulary)), {})
+    # Now, and not within the transaction that saves them.
+    return listed._replace(outlines=list(listed.outlines))

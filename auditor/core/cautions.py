@@ -105,7 +105,7 @@ def _odd_words(history: History) -> Iterator[str]:
     for key, answers in history.answers.items():
         if key not in history.unmatched:
             said.update(answers)
-    labelled = Counter(one.value for own in history.truths_by_question.values() for one in own.values())
+    labelled = sum((own.counts() for own in history.truths_by_question.values()), Counter[str]())
     if odd := _foreign(said, labelled):
         fault = "match no label, and count as wrong" if labelled else "are neither a pass nor a fail"
         yield (
@@ -158,7 +158,10 @@ def _odd_passing(history: History) -> Iterator[str]:
 
 def _two_truths(history: History) -> Iterator[str]:
     conflicts = {
-        key: pair for key, pair in history.labels.conflicts.items() if key[0] in history.truths_by_question
+        (question, key): pair
+        for question, labels in history.labels_by_question.items()
+        if question in history.truths_by_question
+        for key, pair in history.labelling.conflicts(labels, history.read_label).items()
     }
     if conflicts:
         (_, (item, _)), (one, other) = min(conflicts.items())

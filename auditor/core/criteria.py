@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from auditor.core.events import Event, Output, Repair, Verdict
 from auditor.core.history import History, ItemKey, Truth
+from auditor.core.labels import PICKED, Truths
 from auditor.core.prose import listed
 from auditor.core.vocabulary import FAIL, PASS
 
@@ -55,7 +56,7 @@ def by_question(history: History) -> History:
     asked = {criterion for own in history.criteria.values() for criterion in own}
     if one_panel(history) and "" in labelled and not labelled & asked:
         view = history.with_events([*history.of(Output), *history.of(Repair), *_on_the_whole(history)])
-        truths = history.truths
+        truths = dict(history.truths)
     else:
         view = history.with_events(_apart(history))
         truths = {
@@ -63,7 +64,7 @@ def by_question(history: History) -> History:
             for question, own in history.truths_by_question.items()
             for (item, attempt), truth in own.items()
         }
-    view.truths_by_question, view.unmatched = {"": truths}, {}
+    view.truths_by_question, view.unmatched = {"": Truths.at(view.events.columns, truths)}, {}
     return view
 
 
@@ -78,7 +79,7 @@ def count_items(view: History, verdicts: Iterable[Verdict]) -> tuple[int, int]:
 
 
 def _is_sampled(truth: Truth | None) -> bool:
-    return truth is not None and truth.sampling != "picked"
+    return truth is not None and truth.sampling != PICKED
 
 
 def _apart(history: History) -> Iterator[Event]:

@@ -16,7 +16,7 @@ from auditor.core.columns.traces import Alike, Traces
 from auditor.core.config import Config
 from auditor.core.events import BAD_SCORES, Event, Label, Verdict
 from auditor.core.identity import Identity
-from auditor.core.labels import ItemKey, Labels, Mismatch, Truth, is_withdrawn, mismatch
+from auditor.core.labels import ItemKey, Labelling, Mismatch, Truth, Truths, mismatch
 from auditor.core.resolution import Resolver
 from auditor.core.vocabulary import FAIL, PASS, Usage, Vocabulary
 
@@ -95,7 +95,7 @@ class History:
         narrowed = self.with_events(
             self.sent.where(lambda event: not isinstance(event, Verdict) or event.component in judges)
         )
-        narrowed._labelling = self._labelling
+        narrowed._with_truth = self._with_truth
         return narrowed
 
     def model(self, event: Event) -> Identity | None:
@@ -128,9 +128,9 @@ class History:
         questions, asked = work.coded(lambda one: self.question(one) if isinstance(one, Verdict) else None)
         for number, question in enumerate(questions):
             if question is not None and (truths := self.truths_by_question.get(question)):
-                values: dict[str, int] = {}
-                codes = {key: values.setdefault(truth.value, len(values)) for key, truth in truths.items()}
-                marks[asked == number] += 2 * (1 + work[asked == number].look_up(codes))
+                values = sorted(truths.counts())
+                codes = np.array([*(1 + values.index(one.value) for one in truths.kinds), 0])
+                marks[asked == number] += 2 * codes[truths.of(work[asked == number])]
         return self.traces.alike(marks)
 
     @cached_property
@@ -159,34 +159,21 @@ class History:
             lambda one: one.verdict if one.error is None or one.error in BAD_SCORES else None
         )
         # A label counts once, however many verdicts repeat it, and not at all once it is corrected.
-        standing = {
-            (one.item, self._attempt(one), one.criterion): one
-            for one in self._labelling
-            if one.item in self._last_attempts
-        }
-        labelled = Counter(one.truth for one in standing.values() if not is_withdrawn(one))
+        labelled: Counter[str | None] = Counter()
+        for own in self.labelling.given.by(lambda one: one.criterion).values():
+            labelled += self.labelling.standing(own).tally(lambda one: one.truth)
         return Usage(*({word: n for word, n in side.items() if word} for side in (said, labelled)))
 
     @cached_property
-    def _last_attempts(self) -> dict[str, int]:
-        """The last judged attempt of each item that has a label."""
-        verdicts = self.of(Verdict).with_name("item", self._labelling.names("item"))
-        if not verdicts:
-            return {}
-        last = np.full(len(verdicts.columns.names), -1)
-        np.maximum.at(last, verdicts.column("item"), verdicts.column("attempt"))
-        judged = np.flatnonzero(last >= 0)
-        return dict(zip(verdicts.columns.named(judged), last[judged].tolist(), strict=True))
-
-    @cached_property
-    def _labelling(self) -> Rows[Label | Verdict]:
+    def _with_truth(self) -> Rows[Label | Verdict]:
         given = self.sent.where(
             lambda one: isinstance(one, _LABELLING) and one.truth is not None and not self._is_about_run(one)
         )
         return cast(Rows[Label | Verdict], given)
 
-    def _attempt(self, event: Event) -> int:
-        return self._last_attempts[event.item] if event.attempt is None else event.attempt
+    @cached_property
+    def labelling(self) -> Labelling:
+        return Labelling(self._with_truth, self.of(Verdict))
 
     @cached_property
     def criteria(self) -> dict[str, frozenset[str]]:
@@ -206,18 +193,28 @@ class History:
         if self.criteria:
             return set()
         judged = {verdict.criterion for verdict in self.of(Verdict).forms} - {None}
-        labelled = {one.criterion for one in self._labelling.forms} - {None}
+        labelled = {one.criterion for one in self._with_truth.forms} - {None}
         return judged or (labelled if len(labelled) == 1 else set())
 
+    def read_label(self, label: Label | Verdict) -> str | None:
+        return self.vocabulary.read(label.truth or "")
+
     @cached_property
-    def labels(self) -> Labels:
-        """The latest label of each judged item, attempt and question, in the point's vocabulary."""
-        labels = Labels()
-        for event in self._labelling:
-            value = self.vocabulary.read(event.truth or "")
-            if value is not None and event.item in self._last_attempts:
-                labels.add(self.question(event), (event.item, self._attempt(event)), value, event)
-        return labels
+    def labels_by_question(self) -> dict[str, Rows[Label | Verdict]]:
+        """Every readable label of a judged item, corrected ones too."""
+        return self.labelling.given.where(lambda one: self.read_label(one) is not None).by(self.question)
+
+    @cached_property
+    def standing_truths(self) -> dict[str, Truths]:
+        """By question, in the point's vocabulary, whether or not the judges use these words."""
+        return {
+            question: self.labelling.truths(labels, self.read_label)
+            for question, labels in self.labels_by_question.items()
+        }
+
+    def label_of(self, question: str, event: Event) -> Truth | None:
+        truths = self.standing_truths.get(question)
+        return truths.get((event.item, event.attempt or 0)) if truths else None
 
     @cached_property
     def answers(self) -> dict[tuple[str, str], Counter[str]]:
@@ -234,10 +231,7 @@ class History:
     @cached_property
     def unmatched(self) -> dict[tuple[str, str], Mismatch]:
         """Each judge and question whose words have too little in common with the labels' to be compared."""
-        labelled = {
-            question: Counter(truth.value for truth in truths.values())
-            for question, truths in self.labels.truths.items()
-        }
+        labelled = {question: truths.counts() for question, truths in self.standing_truths.items()}
         if not labelled:
             return {}
         # Several criteria answer for the whole too, with a pass or a fail.
@@ -250,12 +244,12 @@ class History:
         }
 
     @cached_property
-    def truths_by_question(self) -> dict[str, dict[ItemKey, Truth]]:
+    def truths_by_question(self) -> dict[str, Truths]:
         """Labels in words that no judge uses measure nothing, and are left out."""
         unusable = {question for _, question in self.unmatched}
         if unusable:
             unusable -= {question for _, question in self.answers.keys() - self.unmatched.keys()}
-        return {question: own for question, own in self.labels.truths.items() if question not in unusable}
+        return {question: own for question, own in self.standing_truths.items() if question not in unusable}
 
     def vote(self, verdict: Verdict) -> str | None:
         """Its answer, unless it would be measured against labels in other words."""
@@ -266,9 +260,9 @@ class History:
         return self.vocabulary.answer(verdict)
 
     @cached_property
-    def truths(self) -> dict[ItemKey, Truth]:
+    def truths(self) -> Truths:
         """The labels of the work as a whole."""
-        return self.truths_by_question.get("", {})
+        return self.truths_by_question.get("") or Truths.at(self.events.columns, {})
 
     def truth_of(self, verdict: Verdict) -> Truth | None:
         """The label that this verdict is measured against."""

@@ -40,10 +40,10 @@ class LabelQueue(TypedDict):
 
 def _drawn(point: str, waiting: Rows[Event], column: str, attempts: Array | int) -> Rows[Event]:
     """The first by a hash of their names, which no verdict can influence and labelling does not reshuffle."""
-    codes, places = np.unique(waiting.column(column), return_inverse=True)
-    names = np.fromiter(map(crc32, map(str.encode, waiting.columns.named(codes))), np.uint64, len(codes))
     salt = np.uint64(crc32(point.encode()) << 32)
-    keys = mixed(mixed(names[places] | salt) + np.asarray(attempts, np.uint64))
+    keys = mixed(
+        mixed(waiting.columns.checksums[waiting.column(column)] | salt) + np.asarray(attempts, np.uint64)
+    )
     first = np.flatnonzero(keys <= np.partition(keys, min(QUEUE_LENGTH, len(keys)) - 1)[:QUEUE_LENGTH].max())
     return waiting[first[np.argsort(keys[first], kind="stable")][:QUEUE_LENGTH]]
 
@@ -51,7 +51,7 @@ def _drawn(point: str, waiting: Rows[Event], column: str, attempts: Array | int)
 def label_choices(history: History) -> list[str]:
     """Never in order of frequency, which would hint at the likely answer."""
     answers = history.of(Verdict).tally(history.vocabulary.answer)
-    answers.update(truth.value for truth in history.truths.values())
+    answers.update(history.truths.counts())
     classes = sorted(answer for answer, _ in answers.most_common(MOST_CHOICES + 1) if answer)[:MOST_CHOICES]
     del answers[None]
     is_gate = not is_rare(answers[PASS] + answers[FAIL], answers.total())
@@ -70,11 +70,10 @@ def words_for_pages(history: History) -> PointWords:
 
 
 def label_queues(history: History) -> dict[str, LabelQueue]:
-    # An item that was picked by hand stays in the draw, or the draw would not be uniform.
-    sampled = {key: 0 for key, truth in history.truths.items() if truth.sampling != "picked"}
     queues: dict[str, LabelQueue] = {}
     if judged := history.of(Verdict).where(history.vocabulary.answer).last_of_each_attempt():
-        waiting = judged[judged.look_up(sampled) < 0]
+        # An item that was picked by hand stays in the draw, or the draw would not be uniform.
+        waiting = judged[~history.truths.in_sample(judged)]
         first = _drawn(history.point, waiting, "item", waiting.column("attempt")) if waiting else ()
         items: list[Entry] = [(one.trace, one.item, one.attempt) for one in first]
         queues[ITEMS] = {"entries": items, "left": len(waiting), "choices": label_choices(history)}

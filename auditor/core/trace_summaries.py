@@ -10,6 +10,7 @@ from typing import NamedTuple, TypedDict
 
 from auditor.core.analysis import Analysis
 from auditor.core.columns import Array, np
+from auditor.core.columns.traces import Traces
 from auditor.core.events import End, Event, Repair, Tool, Verdict, Watchdog
 from auditor.core.history import History
 from auditor.core.identity import Identity
@@ -59,12 +60,10 @@ class Outline:
     summary: ListLine
 
 
-class TraceSummary(NamedTuple):
-    """Traces with one outline, and the time of each one's latest event."""
-
-    outline: Outline
-    traces: list[str]
-    times: list[int]
+class TraceList(NamedTuple):
+    traces: Traces
+    # Each outline with the numbers of some traces that have it. They may be worked out as they are read.
+    outlines: Iterable[tuple[Outline, Array]]
 
 
 # All that an outline may know of an event: its class, component, model and step, and a verdict's vote.
@@ -224,22 +223,21 @@ def _tag_sets(
     return sets, places
 
 
-def summarise_traces(
+def summarise_traces(analysis: Analysis, traces_by_finding: Mapping[str, Iterable[str]]) -> TraceList:
+    return TraceList(analysis.history.traces, _outlines(analysis, traces_by_finding))
+
+
+def _outlines(
     analysis: Analysis, traces_by_finding: Mapping[str, Iterable[str]]
-) -> Iterator[TraceSummary]:
+) -> Iterator[tuple[Outline, Array]]:
     history = analysis.history
     if not history.work:
         return
     sets, places = _found_tags(analysis, traces_by_finding)
     outline = lru_cache(maxsize=OUTLINES_KEPT)(_outline)
-    names, times, set_of = history.traces.names, history.traces.latest_times.tolist(), places.tolist()
     for alike in history.alike:
         moments, loop = _moments(history, alike.events), analysis.tool_loops.get(alike.events[0].trace)
         repeat = f"{'Looping' if loop.is_proven else 'Repeated call'} at call {loop.step}" if loop else None
-        for place, group in groupby(
-            sorted(alike.members.tolist(), key=set_of.__getitem__), set_of.__getitem__
-        ):
-            own = list(group)
-            yield TraceSummary(
-                outline(moments, sets[place], repeat), [names[n] for n in own], [times[n] for n in own]
-            )
+        own = places[alike.members]
+        for place in set(own.tolist()):
+            yield outline(moments, sets[place], repeat), alike.members[own == place]

@@ -17,6 +17,7 @@ Columns = tuple[str, str, str, str, int, bytes, str, str | None, str | None]
 
 _encode = msgspec.json.Encoder().encode
 decode_body = msgspec.json.Decoder(AnyEvent).decode
+_decode_lines = msgspec.json.Decoder(AnyEvent).decode_lines
 decode_calls = msgspec.json.Decoder(list[Call]).decode
 
 
@@ -26,6 +27,10 @@ def to_columns(event: Event) -> Columns:
     attrs = None if event.attrs is None else _encode(event.attrs).decode()
     digest = content_digest(event)
     return event.id, event.point, event.trace, event.kind, event.at, digest, body, event.text, attrs
+
+
+def decode_bodies(bodies: Iterable[str]) -> list[Event]:
+    return _decode_lines("\n".join(bodies))
 
 
 def from_columns(body: str, text: str | None, attrs: str | None) -> Event:

@@ -27,7 +27,7 @@ REWAKE = timedelta(seconds=5)
 MOST_WOKEN = 20
 LONGEST_RETRY = timedelta(minutes=5)
 # Under steady traffic, a job that reads this many events rests so many times as long as it worked.
-LARGE_EVENTS, REST = 10_000, 4
+LARGE_EVENTS, REST = 10_000, 7
 
 
 class Kind(StrEnum):

@@ -16,7 +16,7 @@ from django.db.models import Count, Max, Min, QuerySet, Sum
 from auditor.core.columns.segments import VERSION, Columns, Segment, join, segment_of
 from auditor.core.events import EVERY_POINT
 from auditor.store.bulk import pages_by_id
-from auditor.store.codec import decode_body
+from auditor.store.codec import decode_bodies
 from auditor.store.models import StoredEvent, StoredSegment
 from auditor.store.search.upkeep import forget_words
 
@@ -96,7 +96,7 @@ class _Cache:
     def _build(self, events: QuerySet[StoredEvent], after: int, *, keeps_rest: bool) -> Iterator[Segment]:
         for rows in pages_by_id(events, "body", size=SEGMENT_EVENTS, after=after):
             ids, bodies = zip(*rows, strict=True)
-            segment = segment_of(list(map(decode_body, bodies)))
+            segment = segment_of(decode_bodies(bodies))
             if keeps_rest or len(ids) == SEGMENT_EVENTS:
                 self._save(_Range(after, ids[-1], len(ids), sum(ids)), segment)
             after = ids[-1]

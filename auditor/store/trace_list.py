@@ -4,12 +4,15 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
-from operator import itemgetter
+from typing import NamedTuple
 
 import msgspec
 from django.db import connection, transaction
+from django.db.models import F, Sum
 
-from auditor.core.trace_summaries import OUTLINES_KEPT, Outline, TraceSummary
+from auditor.core.clock import EARLIEST
+from auditor.core.columns import Array, mixed, np
+from auditor.core.trace_summaries import OUTLINES_KEPT, Outline, TraceList
 from auditor.store.bulk import batches, insert_new
 from auditor.store.models import TagSet, Trace
 
@@ -18,6 +21,9 @@ SEPARATOR = "\x1f"
 MOST_VALUES = 200
 # Short transactions leave room for ingest on SQLite, which has one writer at a time.
 _ROWS_A_TRANSACTION = 2000
+# The database adds up the digests of each 72 minutes, so that few rows are fetched to find what changed.
+# Only their low bits are added, or the sum would overflow.
+_STRETCH_BITS, _SUMMED = 32, 2**36 - 1
 _COLUMNS = {
     "name": "text",
     "point": "text",
@@ -37,30 +43,81 @@ def _encoded(outline: Outline) -> tuple[str, str, int]:
     """Its tags, its summary, and a digest of both."""
     tags = SEPARATOR.join(("", *sorted(outline.tags), ""))
     summary = msgspec.json.encode(outline.summary).decode()
-    digest = hashlib.blake2b(f"{tags}{summary}".encode(), digest_size=8).digest()
-    return tags, summary, int.from_bytes(digest, signed=True)
+    return tags, summary, int.from_bytes(hashlib.blake2b(f"{tags}{summary}".encode(), digest_size=8).digest())
+
+
+class _Row(NamedTuple):
+    name: str
+    at: int
+    tags: str
+    summary: str
+    digest: int
+
+
+class _Wanted:
+    """The rows as they should be, by the number of their trace."""
+
+    def __init__(self, listed: TraceList) -> None:
+        self._traces, encoded = listed.traces, lru_cache(maxsize=OUTLINES_KEPT)(_encoded)
+        places: dict[tuple[str, str, int], int] = {}
+        self._outline_of = np.zeros(len(listed.traces), np.int64)
+        for outline, numbers in listed.outlines:
+            self._outline_of[numbers] = places.setdefault(encoded(outline), len(places))
+        self._outlines = list(places)
+        self.times = self.digests = np.zeros(0, np.int64)
+        if places:
+            self.times = listed.traces.latest_times
+            digests = np.array([digest for *_, digest in places], np.uint64)[self._outline_of]
+            digests = mixed(mixed(digests + self.times.astype(np.uint64)) + listed.traces.checksums)
+            self.digests = digests.astype(np.int64)
+
+    def rows(self, numbers: Array) -> Iterator[_Row]:
+        """In order of time, which is the order of the list's index."""
+        numbers = numbers[np.argsort(self.times[numbers], kind="stable")]
+        for start in range(0, len(numbers), _ROWS_A_TRANSACTION):
+            own = numbers[start : start + _ROWS_A_TRANSACTION]
+            columns = (column[own].tolist() for column in (self.times, self._outline_of, self.digests))
+            for name, at, outline, digest in zip(self._traces.named(own), *columns, strict=True):
+                tags, summary, _ = self._outlines[outline]
+                yield _Row(name, at, tags, summary, digest)
+
+    def extents(self) -> dict[str, tuple[int, int]]:
+        """For each set of tags, how many traces have it, and the time of the newest."""
+        newest = np.full(len(self._outlines), EARLIEST)
+        np.maximum.at(newest, self._outline_of, self.times)
+        extents: dict[str, tuple[int, int]] = {}
+        counts = np.bincount(self._outline_of).tolist()
+        for (tags, *_), count, at in zip(self._outlines, counts, newest.tolist(), strict=True):
+            before, latest = extents.get(tags, (0, at))
+            extents[tags] = before + count, max(at, latest)
+        return extents
+
+    def sums(self) -> dict[int, int]:
+        stretches, places = np.unique(self.times >> _STRETCH_BITS, return_inverse=True)
+        sums = np.zeros(len(stretches), np.int64)
+        np.add.at(sums, places, self.digests & _SUMMED)
+        return dict(zip(stretches.tolist(), sums.tolist(), strict=True))
 
 
 class _TagSets:
     """A point's sets, with a fresh count of the traces that have each."""
 
     def __init__(self, project_id: int, point: str) -> None:
+        self._project_id, self._point = project_id, point
         self._own = {"project_id": project_id, "point": point}
         self.stored = TagSet.objects.filter(**self._own)
         self.ids = dict(self.stored.values_list("tags", "id"))
-        self._extents: dict[str, tuple[int, int]] = {}
-
-    def count(self, tags: str, times: list[int]) -> None:
-        at = max(times)
-        count, newest = self._extents.get(tags, (0, at))
-        self._extents[tags] = count + len(times), max(at, newest)
 
     def create_missing(self, needed: set[str]) -> None:
         new = TagSet.objects.bulk_create(TagSet(**self._own, tags=tags) for tags in needed - self.ids.keys())
         self.ids |= {one.tags: one.id for one in new}
 
-    def save_counts(self, still_ours: Callable[[], None]) -> None:
-        fresh = {self.ids[tags]: extent for tags, extent in self._extents.items()}
+    def insert(self, rows: Iterable[_Row]) -> None:
+        new = [(name, self._point, at, self.ids[tags], *rest) for name, at, tags, *rest in rows]
+        insert_new("store_trace", {"project_id": self._project_id}, _COLUMNS, new)
+
+    def save_counts(self, extents: dict[str, tuple[int, int]], still_ours: Callable[[], None]) -> None:
+        fresh = {self.ids[tags]: extent for tags, extent in extents.items()}
         before = {row[0]: row[1:] for row in self.stored.values_list("id", "count", "newest")}
         for ids in batches(one for one in before if fresh.get(one) != before[one]):
             with transaction.atomic(), connection.cursor() as cursor:
@@ -69,68 +126,71 @@ class _TagSets:
                 cursor.executemany("UPDATE store_tagset SET count = %s, newest = %s WHERE id = %s", changed)
                 self.stored.filter(id__in=[one for one in ids if one not in fresh]).delete()
 
-    def facets(self) -> dict[str, list[str]]:
-        facets = defaultdict(list)
-        for tag in sorted({tag for tags in self._extents for tag in tags.split(SEPARATOR)}):
-            facet, colon, value = tag.partition(":")
-            if colon and "wrong" not in facet:
-                facets[facet].append(value)
-        return {facet: values[:MOST_VALUES] for facet, values in facets.items()}
+
+def _facets(sets: Iterable[str]) -> dict[str, list[str]]:
+    facets = defaultdict(list)
+    for tag in sorted({tag for tags in sets for tag in tags.split(SEPARATOR)}):
+        facet, colon, value = tag.partition(":")
+        if colon and "wrong" not in facet:
+            facets[facet].append(value)
+    return {facet: values[:MOST_VALUES] for facet, values in facets.items()}
+
+
+def _in_doubt(sets: _TagSets, wanted: _Wanted) -> tuple[dict[str, tuple[int, int]], Array]:
+    """The stored rows and the wanted ones, of those stretches of time whose digests do not add up alike."""
+    rows = Trace.objects.filter(tag_set__in=sets.stored).annotate(
+        stretch=F("at").bitrightshift(_STRETCH_BITS)
+    )
+    have = dict(rows.values_list("stretch").annotate(total=Sum(F("digest").bitand(_SUMMED))))
+    want = wanted.sums()
+    changed = sorted(one for one in have.keys() | want.keys() if have.get(one) != want.get(one))
+    stored = {}
+    for own in batches(one for one in changed if one in have):
+        near = rows.filter(at__gte=own[0] << _STRETCH_BITS, at__lt=own[-1] + 1 << _STRETCH_BITS)
+        found = near.filter(stretch__in=own).values_list("name", "id", "digest").iterator(chunk_size=20_000)
+        stored |= {name: (row_id, digest) for name, row_id, digest in found}
+    return stored, np.flatnonzero(np.isin(wanted.times >> _STRETCH_BITS, changed))
 
 
 def save_trace_list(
-    project_id: int, point: str, summaries: Iterable[TraceSummary], still_ours: Callable[[], None]
+    project_id: int, point: str, listed: TraceList, still_ours: Callable[[], None]
 ) -> dict[str, list[str]]:
     """Returns the values of each facet. `still_ours` raises when another worker has taken over."""
-    sets, encoded = _TagSets(project_id, point), lru_cache(maxsize=OUTLINES_KEPT)(_encoded)
-    rows = Trace.objects.filter(tag_set__in=sets.stored).values_list("name", "id", "digest")
-    stored = {name: (row_id, digest) for name, row_id, digest in rows.iterator(chunk_size=20_000)}
-
-    def differing() -> Iterator[tuple[int, str, int | None, str, str, int]]:
-        for outline, traces, times in summaries:
-            tags, summary, digest = encoded(outline)
-            sets.count(tags, times)
-            for trace, at in zip(traces, times, strict=True):
-                row_id, old_digest = stored.pop(trace, (None, None))
-                if digest ^ at != old_digest:
-                    yield at, trace, row_id, tags, summary, digest ^ at
-
-    # In order of time, which is the order of the list's index.
-    for batch in batches(sorted(differing(), key=itemgetter(0)), _ROWS_A_TRANSACTION):
+    sets, wanted = _TagSets(project_id, point), _Wanted(listed)
+    stored, numbers = _in_doubt(sets, wanted)
+    paired = ((row, *stored.pop(row.name, (None, None))) for row in wanted.rows(numbers))
+    differing = ((row, row_id) for row, row_id, digest in paired if digest != row.digest)
+    for batch in batches(differing, _ROWS_A_TRANSACTION):
         with transaction.atomic(), connection.cursor() as cursor:
             still_ours()
-            sets.create_missing({row[3] for row in batch})
-            new = [
-                (name, point, at, sets.ids[tags], *rest) for at, name, row, tags, *rest in batch if not row
-            ]
-            insert_new("store_trace", {"project_id": project_id}, _COLUMNS, new)
+            sets.create_missing({row.tags for row, _ in batch})
+            sets.insert([row for row, row_id in batch if not row_id])
             changed = [
-                (at, sets.ids[tags], summary, digest, row)
-                for at, _, row, tags, summary, digest in batch
-                if row
+                (row.at, sets.ids[row.tags], row.summary, row.digest, row_id)
+                for row, row_id in batch
+                if row_id
             ]
             cursor.executemany(_UPDATE, changed)
     for ids in batches(row_id for row_id, _ in stored.values()):
         with transaction.atomic():
             still_ours()
             Trace.objects.filter(id__in=ids).delete()
-    sets.save_counts(still_ours)
-    return sets.facets()
+    extents = wanted.extents()
+    sets.save_counts(extents, still_ours)
+    return _facets(extents)
 
 
-def add_to_trace_list(project_id: int, point: str, summaries: Iterable[TraceSummary]) -> None:
+def add_to_trace_list(project_id: int, point: str, listed: TraceList) -> None:
     """Lists those of these traces that are not listed yet."""
-    found = {trace: (at, outline) for outline, *own in summaries for trace, at in zip(*own, strict=True)}
-    listed = Trace.objects.filter(project_id=project_id, point=point)
-    for names in batches(list(found)):
-        for name in listed.filter(name__in=names).values_list("name", flat=True):
-            del found[name]
-    encoded = [(trace, at, *_encoded(outline)) for trace, (at, outline) in found.items()]
-    if not encoded:
+    new = {row.name: row for row in _Wanted(listed).rows(np.arange(len(listed.traces)))}
+    stored = Trace.objects.filter(project_id=project_id, point=point)
+    for names in batches(list(new)):
+        for name in stored.filter(name__in=names).values_list("name", flat=True):
+            del new[name]
+    if not new:
         return
     sets = _TagSets(project_id, point)
-    sets.create_missing({tags for _, _, tags, *_ in encoded})
-    rows = [(name, point, at, sets.ids[tags], text, digest ^ at) for name, at, tags, text, digest in encoded]
-    insert_new("store_trace", {"project_id": project_id}, _COLUMNS, rows)
+    sets.create_missing({row.tags for row in new.values()})
+    sets.insert(new.values())
     with connection.cursor() as cursor:
-        cursor.executemany(_COUNT_ONE, [(at, at, sets.ids[tags]) for _, at, tags, *_ in encoded])
+        cursor.executemany(_COUNT_ONE, [(row.at, row.at, sets.ids[row.tags]) for row in new.values()])

@@ -205,7 +205,7 @@ class Timeline:
         """The label of the verdict's own question, and whether the two can be compared."""
         history, words = self._histories[verdict.point], self._words.get(verdict.point)
         question = (verdict.criterion or "") if words and words["has_criteria"] else history.question(verdict)
-        truth = history.labels.truths[question].get((verdict.item, verdict.attempt or 0))
+        truth = history.label_of(question, verdict)
         return truth, not words or [verdict.component, question] not in words["unmatched"]
 
     def _earlier_verdicts(self, events: list[Event]) -> dict[str, Verdict]:
@@ -280,7 +280,7 @@ class Timeline:
         if isinstance(event, Verdict):
             answer = history.vocabulary.answer(event)
             truth, is_comparable = self._truth(event)
-            whole = history.labels.truths[""].get((event.item, event.attempt or 0))
+            whole = history.label_of("", event)
             defects = self._defects(event, answer == PASS)
             row |= {
                 "truth": truth.value if truth else None,

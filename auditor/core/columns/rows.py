@@ -1,7 +1,7 @@
 """Some of a point's events. Asking about their forms is quick; iterating builds an object for each."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TypeVar, cast, overload
 
@@ -50,7 +50,7 @@ class Rows(Sequence[E]):
         return cast(list[E], self.columns.events(self.places)) if self else []
 
     def column(self, name: str) -> Array:
-        return self.columns[name][self.places]
+        return self.columns[name].take(self.places)
 
     @cached_property
     def _forms(self) -> tuple[list[int], Array]:
@@ -121,20 +121,6 @@ class Rows(Sequence[E]):
         attempts = np.maximum(self.column("attempt"), 0).tolist()
         return list(zip(self.columns.named(self.column("item")), attempts, strict=True))
 
-    def look_up(self, numbers: Mapping[tuple[str, int], int]) -> Array:
-        """The number of each row's item and attempt, or -1."""
-        codes = self.columns.codes
-        known = [
-            (codes[item], attempt, number) for (item, attempt), number in numbers.items() if item in codes
-        ]
-        if not known:
-            return np.full(len(self), -1, np.int32)
-        items, attempts, values = np.array(known, np.int64).T
-        keys, wanted = key_of(items, attempts), self.keys
-        order = np.argsort(keys)
-        places = order[np.minimum(np.searchsorted(keys[order], wanted), len(keys) - 1)]
-        return np.where(keys[places] == wanted, values[places], -1).astype(np.int32)
-
     def names(self, column: str) -> list[str]:
         """The distinct traces or items, in the order in which they first occur."""
         if not self:
@@ -159,8 +145,9 @@ class Rows(Sequence[E]):
         return self[np.sort(last[last >= 0])]
 
     def last_of_each_attempt(self) -> "Rows[E]":
-        backwards = self[::-1]
-        return backwards[np.unique(backwards.keys, return_index=True)[1]] if self else self
+        if not (backwards := self[::-1]):
+            return self
+        return backwards[distinct(backwards.column("item"), np.maximum(backwards.column("attempt"), 0))[0]]
 
     def examples(self, most: int) -> Evidence:
         """The ids of the last events and the names of the last traces, the latest first."""
@@ -170,6 +157,24 @@ class Rows(Sequence[E]):
 
 def key_of(items: Array, attempts: Array) -> Array:
     return cast(Array, items.astype(np.int64) << _ATTEMPT_BITS | attempts)
+
+
+def parts_of(keys: Array) -> tuple[Array, Array]:
+    """The items and the attempts."""
+    return keys >> _ATTEMPT_BITS, keys & (1 << _ATTEMPT_BITS) - 1
+
+
+def distinct(items: Array, attempts: Array) -> tuple[Array, Array]:
+    """Where each pair first occurs, in the order of the pairs, and each row's place among them."""
+    width = int(attempts.max()) + 1
+    keys, size = items.astype(np.int64) * width + attempts, (int(items.max()) + 1) * width
+    if size > 4 * len(keys):
+        return np.unique(keys, return_index=True, return_inverse=True)[1:]
+    # A table is several times quicker than sorting.
+    first = np.full(size, len(keys), np.int32)
+    np.minimum.at(first, keys, np.arange(len(keys), dtype=np.int32))
+    present = first < len(keys)
+    return first[present], (np.cumsum(present) - 1)[keys]
 
 
 def numbered(codes: Array, size: int) -> tuple[list[int], Array]:

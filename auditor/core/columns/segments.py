@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import count
 from operator import attrgetter
 from typing import Any
+from zlib import crc32
 
 import msgspec
 from msgspec.structs import replace
@@ -45,15 +46,9 @@ class Segment(msgspec.Struct, gc=False):
 
 
 def segment_of(events: Sequence[Event]) -> Segment:
-    forms: dict[tuple[bytes, bool], int] = {}
-    firsts: list[Event] = []
-    codes = []
-    for event in events:
-        key = _encode(_form_values[type(event)](event)), (event.duration_ms or 0) < 0
-        if (code := forms.get(key)) is None:
-            code = forms[key] = len(firsts)
-            firsts.append(event)
-        codes.append(code)
+    keys = [_encode((_form_values[type(one)](one), (one.duration_ms or 0) < 0)) for one in events]
+    examples = dict(zip(keys, events, strict=True))
+    codes = list(map(dict(zip(examples, count())).__getitem__, keys))
     named = {
         "trace": [event.trace for event in events],
         "item": [event.item for event in events],
@@ -67,7 +62,7 @@ def segment_of(events: Sequence[Event]) -> Segment:
     for name in _NUMBERS:
         numbers = [ABSENT if value is None else value for value in map(attrgetter(name), events)]
         arrays[name] = np.array(numbers, "<i8").tobytes()
-    return Segment(list(map(_form, firsts)), list(names), b"".join(ids), arrays)
+    return Segment(list(map(_form, examples.values())), list(names), b"".join(ids), arrays)
 
 
 def _form(event: Event) -> bytes:
@@ -96,6 +91,11 @@ class Columns:
         ranks = np.empty(len(self.names), np.int32)
         ranks[sorted(range(len(ranks)), key=self.names.__getitem__)] = np.arange(len(ranks))
         return ranks
+
+    @cached_property
+    def checksums(self) -> Array:
+        """Of each name. Unlike its code, it is the same in every analysis."""
+        return np.fromiter(map(crc32, map(str.encode, self.names)), np.uint64, len(self.names))
 
     def with_forms(self, forms: list[Event]) -> "Columns":
         changed = copy(self)

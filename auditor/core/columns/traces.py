@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count, pairwise, repeat
+from itertools import pairwise, repeat
 from typing import cast
 
 from auditor.core.columns import Array, mixed, np
@@ -37,12 +37,24 @@ class Traces(Mapping[str, Rows[Event]]):
         return list(map(self.events.columns.names.__getitem__, self.codes)) if self else []
 
     @cached_property
-    def _number_of(self) -> dict[str, int]:
-        return dict(zip(self.names, count()))
+    def _by_code(self) -> Array:
+        """The spare last place is for a name that the point does not have."""
+        numbers = np.full(len(self.events.columns.names) + 1, -1)
+        numbers[self._codes] = np.arange(len(self))
+        return numbers
 
     def numbers_of(self, names: Iterable[str]) -> Array:
-        numbers = np.fromiter(map(self._number_of.get, names, repeat(-1)), np.int64)
+        if not self:
+            return np.zeros(0, np.int64)
+        numbers = self._by_code[np.fromiter(map(self.events.columns.codes.get, names, repeat(-1)), np.int64)]
         return cast(Array, numbers[numbers >= 0])
+
+    def named(self, numbers: Array) -> list[str]:
+        return self.events.columns.named(self._codes[numbers])
+
+    @property
+    def checksums(self) -> Array:
+        return cast(Array, self.events.columns.checksums[self._codes])
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -51,7 +63,9 @@ class Traces(Mapping[str, Rows[Event]]):
         return iter(self.names)
 
     def __getitem__(self, name: str) -> Rows[Event]:
-        number = self._number_of[name]
+        if not len(found := self.numbers_of([name])):
+            raise KeyError(name)
+        number = found[0]
         return self.grouped[self.starts[number] : self.starts[number] + self.sizes[number]]
 
     @cached_property
@@ -122,7 +136,7 @@ class Traces(Mapping[str, Rows[Event]]):
 
     def names_of(self, groups: Iterable["Alike"]) -> list[str]:
         members = [group.members for group in set(groups)]
-        return [self.names[number] for number in np.sort(np.concatenate(members)).tolist()] if members else []
+        return self.named(np.sort(np.concatenate(members))) if members else []
 
     def counterparts(self, chosen: Iterable[tuple["Alike", Iterable[Event]]]) -> Rows[Event]:
         """Events of examples, with their like in every trace that went alike, in order."""

@@ -8,9 +8,10 @@ import numpy as np
 from auditor.core.columns.rows import Rows
 from auditor.core.events import Verdict
 from auditor.core.history import History, ItemKey
+from auditor.core.labels import PICKED
 from auditor.core.panel.model_changes import period_numbers
 from auditor.core.panel.periods import split_periods
-from auditor.core.panel.pivot import PICKED, by_judge, item_key
+from auditor.core.panel.pivot import by_judge, item_key
 
 Vote = tuple[Verdict, str]
 
@@ -42,7 +43,7 @@ class Votes:
     def of_labelled_items(self) -> dict[ItemKey, list[Vote]]:
         """Each judge's first answer in the current period."""
         items: dict[ItemKey, dict[str, Vote]] = {}
-        for vote in self._usable(self.period[self.period.look_up(dict.fromkeys(self.truths, 0)) == 0]):
+        for vote in self._usable(self.period[self.history.truths.in_sample(self.period)]):
             items.setdefault(item_key(vote[0]), {}).setdefault(vote[0].component, vote)
         return {key: list(votes.values()) for key, votes in sorted(items.items())}
 

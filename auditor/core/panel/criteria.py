@@ -1,13 +1,15 @@
 """Each criterion against its own labels, and all of them together against the labels of the whole."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 
 from auditor.core.criteria import all_pass
 from auditor.core.estimates import Estimate, proportion, unknown
 from auditor.core.events import Verdict
 from auditor.core.history import History, ItemKey, Truth
 from auditor.core.judges.votes import Votes
-from auditor.core.panel.pivot import PICKED, item_key
+from auditor.core.labels import PICKED
+from auditor.core.panel.pivot import item_key
 from auditor.core.results.panel import ByCriterion, CriterionFigures
 from auditor.core.vocabulary import FAIL, PASS
 
@@ -29,7 +31,7 @@ def criteria_blocks(history: History) -> ByCriterion:
     return {"criteria": dict(criteria), "all_criteria": _measured(all_pass(history), whole)}
 
 
-def _measured(answers: dict[ItemKey, str], truths: dict[ItemKey, Truth]) -> CriterionFigures:
+def _measured(answers: dict[ItemKey, str], truths: Mapping[ItemKey, Truth]) -> CriterionFigures:
     return {
         "verdicts": len(answers),
         "passed": sum(answer == PASS for answer in answers.values()),
@@ -37,7 +39,7 @@ def _measured(answers: dict[ItemKey, str], truths: dict[ItemKey, Truth]) -> Crit
     }
 
 
-def _accuracy(answers: dict[ItemKey, str], truths: dict[ItemKey, Truth]) -> Estimate:
+def _accuracy(answers: dict[ItemKey, str], truths: Mapping[ItemKey, Truth]) -> Estimate:
     right = [
         answer == truths[key].value
         for key, answer in answers.items()

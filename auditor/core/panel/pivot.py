@@ -1,21 +1,19 @@
 """Turns verdict events into a table. Everything is sorted by name, so their order leaves no mark."""
 
 from collections import Counter
-from itertools import count
 
 import numpy as np
 
 from auditor.core.clock import EARLIEST
 from auditor.core.columns import Array
-from auditor.core.columns.rows import Rows, key_of
+from auditor.core.columns.rows import Rows, distinct
 from auditor.core.events import Verdict
 from auditor.core.history import History, ItemKey
 from auditor.core.identity import Identity
+from auditor.core.labels import PICKED, RANDOM
 from auditor.core.panel.table import Judge, Table, blank_codes
 from auditor.core.stats.outcomes import MISSING
 from auditor.core.vocabulary import is_missing
-
-PICKED, RANDOM = "picked", "random"
 
 
 def item_key(verdict: Verdict) -> ItemKey:
@@ -29,13 +27,11 @@ def by_judge(verdicts: Rows[Verdict]) -> dict[str, Rows[Verdict]]:
 def pivot(history: History, verdicts: Rows[Verdict]) -> Table:
     """`verdicts` are some of the history's, with each judge's in order."""
     ranks = verdicts.columns.ranks
-    named = key_of(ranks[verdicts.column("item")], verdicts.column("attempt"))
-    _, firsts, rows = np.unique(named, return_index=True, return_inverse=True)
+    firsts, rows = distinct(ranks[verdicts.column("item")], verdicts.column("attempt"))
     items = verdicts[firsts]
-    given = list(history.truths.values())
-    places = items.look_up(dict(zip(history.truths, count())))
-    labels = {row: given[place] for row, place in zip(*_present(places), strict=True)}
-    truths = {row: label.value for row, label in labels.items() if label.sampling != PICKED}
+    kinds, labels = history.truths.kinds, history.truths.of(items)
+    given = +Counter(dict(zip(kinds, np.bincount(labels + 1)[1:].tolist(), strict=False)))
+    truths = {label: label.value for label in given if label.sampling != PICKED}
 
     judges = by_judge(verdicts)
     said, votes = verdicts.coded(history.vote)
@@ -52,8 +48,9 @@ def pivot(history: History, verdicts: Rows[Verdict]) -> Table:
     used = {said[vote] for vote in np.flatnonzero(np.bincount(cast)[: len(said)]).tolist()}
     classes = sorted(filter(None, used | set(truths.values())))
     codes = {answer: code for code, answer in enumerate(classes)}
-    truth = blank_codes((len(items),), len(classes))
-    truth[list(truths)] = [codes[value] for value in truths.values()]
+    truth = blank_codes((len(kinds) + 1,), len(classes))
+    truth[:-1] = [codes[truths[kind]] if kind in truths else MISSING for kind in kinds]
+    truth = truth[labels]
     recoded = np.array([*(codes.get(answer or "", MISSING) for answer in said), MISSING], truth.dtype)
 
     # An item that was judged in several traces belongs to the first by name.
@@ -68,14 +65,9 @@ def pivot(history: History, verdicts: Rows[Verdict]) -> Table:
         times=_last_times(verdicts, rows, len(items)),
         trace_codes=trace_codes.astype(np.int32),
         traces=verdicts.columns.named(np.argsort(ranks)[traces]),
-        unmarked_labels=sum(label.sampling not in (PICKED, RANDOM) for label in labels.values()),
-        picked_labels=len(labels) - len(truths),
+        unmarked_labels=sum(n for label, n in given.items() if label.sampling not in (PICKED, RANDOM)),
+        picked_labels=sum(n for label, n in given.items() if label.sampling == PICKED),
     )
-
-
-def _present(places: Array) -> tuple[list[int], list[int]]:
-    rows = np.flatnonzero(places >= 0)
-    return rows.tolist(), places[rows].tolist()
 
 
 def _last_times(verdicts: Rows[Verdict], rows: Array, items: int) -> Array:

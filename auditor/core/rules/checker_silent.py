@@ -38,11 +38,11 @@ def _quiet_point(analysis: Analysis) -> Outcomes:
         )
 
 
-def _places(history: History, ended: Array | list[int]) -> dict[str, list[int]]:
+def _places(history: History, ended: Array | list[int]) -> dict[str, Array]:
     """For each judge, the places among the ended traces of those that it took part in."""
     places = {}
     for judge, own in history.of(Verdict).by(lambda verdict: verdict.component).items():
-        if found := np.flatnonzero(history.traces.holding(own)[ended]).tolist():
+        if len(found := np.flatnonzero(history.traces.holding(own)[ended])):
             places[judge] = found
     return places
 
@@ -61,7 +61,7 @@ def _absent_judges(analysis: Analysis) -> Outcomes:
     unsure = [judge.name for judge in analysis.stated(JUDGE) if judge.name not in places]
     for judge, own in sorted(places.items()):
         # Only while it served, or a long enough absence would clear the judge.
-        span = own[-1] - own[0] + 1
+        span = int(own[-1] - own[0]) + 1
         if judge in present or 2 * len(own) <= span or (judge in unnamed and newest > own[0]):
             continue
         if span < MIN_EARLIER:

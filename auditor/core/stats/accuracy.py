@@ -18,8 +18,8 @@ def among(clusters: Codes | None, rows: Mask | Codes) -> Codes | None:
     """The clusters of some rows, numbered afresh. None when each of them stands alone."""
     if clusters is None:
         return None
-    kept, numbers = np.unique(clusters[rows], return_inverse=True)
-    return numbers if len(kept) < len(numbers) else None
+    sizes = np.bincount(own := clusters[rows])
+    return (np.cumsum(sizes > 0) - 1)[own] if sizes.max(initial=0) > 1 else None
 
 
 def share(hits: Mask | Floats, clusters: Codes | None = None) -> Estimate:

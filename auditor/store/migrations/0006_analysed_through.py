@@ -19,5 +19,10 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.AddField(model_name="pending", name="caused_at", field=models.DateTimeField(null=True)),
+        migrations.RemoveIndex(model_name="trace", name="traces_of_tag_set"),
+        migrations.AddIndex(
+            model_name="trace",
+            index=models.Index(fields=["tag_set", "at", "digest"], name="traces_of_tag_set"),
+        ),
         migrations.RunPython(analyse_again, migrations.RunPython.noop),
     ]

@@ -157,13 +157,13 @@ class Trace(models.Model):
         TagSet, models.DO_NOTHING, db_index=False, db_constraint=False, related_name="+"
     )
     story = OrderedJsonField()
-    # Of its time, tags and story.
+    # Of its name, time, tags and story.
     digest = models.BigIntegerField()
 
     class Meta:
         indexes = [
             models.Index(fields=["project", "at", "id", "tag_set"], name="traces_by_time"),
-            models.Index(fields=["tag_set", "at"], name="traces_of_tag_set"),
+            models.Index(fields=["tag_set", "at", "digest"], name="traces_of_tag_set"),
             models.Index(fields=["project", "name"], name="traces_by_name"),
         ]
 

@@ -93,11 +93,8 @@ def repeated_runs(seed):
 def analysed(events):
     analysis = Analysis(History("p", events, Config(), NOW))
     found = assess_analysis(analysis)
-    listed = {
-        trace: (at, one.outline.tags, one.outline.summary)
-        for one in summarise_traces(analysis, found.traces)
-        for trace, at in zip(one.traces, one.times, strict=True)
-    }
+    traces, outlines = summarise_traces(analysis, found.traces)
+    listed = {trace: (one.tags, one.summary) for one, numbers in outlines for trace in traces.named(numbers)}
     return len(analysis.history.alike), (found.blocks, found.findings, analysis.next_change, listed)
 
 
