@@ -16,7 +16,15 @@ import requests
 
 from benchmarks import spans
 from benchmarks.results import Result
-from benchmarks.running import auditor, cpu_seconds, resident_mib, seconds_until, send, settle
+from benchmarks.running import (
+    auditor,
+    cpu_seconds,
+    resident_mib,
+    seconds_until,
+    send,
+    settle,
+    wait_until_idle,
+)
 from tests.support.services import free_port
 
 SPANS = 20_000
@@ -60,7 +68,11 @@ def _ours() -> Side:
         def derived() -> int:
             return api.get("/api/v1/status").json()["events"] * spans.SPANS_A_TRACE // spans.EVENTS_A_TRACE
 
-        load = _load(server.process.pid, server.url, dict(api.headers), derived, lambda: settle(api))
+        def finish() -> None:
+            settle(api)
+            wait_until_idle(server)
+
+        load = _load(server.process.pid, server.url, dict(api.headers), derived, finish)
         return Side(ready, idle, *load)
 
 
