@@ -6,6 +6,12 @@ from functools import cached_property
 
 from auditor.core.answers import Answer
 
+# How judges' verdicts become one decision.
+MAJORITY, ALL, ANY, CASCADE = COMBINES = ("majority", "all", "any", "cascade")
+# Which of an item's labels is its truth.
+LATEST = "latest"
+LABEL_RULES = (LATEST, MAJORITY)
+
 
 @dataclass(frozen=True)
 class Location:
@@ -50,6 +56,8 @@ class Component:
     under_lease: bool | None = None
     on_failure: Mapping[str, Name] = field(default_factory=dict)
     answer: Answer | None = None
+    # A judge that only watches.
+    advisory: bool = False
     role_guessed: bool = False
     # A clause that says why the file cannot settle the model.
     unresolved_because: str | None = None
@@ -66,6 +74,10 @@ class PointConfig:
     threshold: float | None = None
     # More words or scores that mean "no answer".
     missing: tuple[str, ...] = ()
+    combine: str | None = None
+    labels: str = LATEST
+    # In false rejects. None weighs both classes the same in total.
+    false_accept_cost: float | None = None
     min_agents: int = 2
     min_sessions: int = 2
     protected: tuple[str, ...] = ()

@@ -4,7 +4,18 @@ import re
 from dataclasses import replace
 
 from auditor.core.clock import DAY, parse_duration, parse_time
-from auditor.core.config import Binding, Component, Config, Name, PointConfig, RuleConfig, Waiver
+from auditor.core.config import (
+    COMBINES,
+    LABEL_RULES,
+    LATEST,
+    Binding,
+    Component,
+    Config,
+    Name,
+    PointConfig,
+    RuleConfig,
+    Waiver,
+)
 from auditor.core.events import JUDGE, REPAIRER, ROLES, WATCHDOG
 from auditor.core.identity import identify
 from auditor.core.rules.base import SEVERITIES
@@ -18,10 +29,11 @@ BINDING_KEYS = ("model", "fallbacks")
 POINT_KEYS = (
     *("components", "guards", "pass", "threshold", "min_agents", "min_sessions", "protected"),
     *("missing", "polling_tools", "volatile_fields", "expect_every"),
+    *("combine", "labels", "false_accept_cost"),
 )
 COMPONENT_KEYS = ("role", "model", "keys")
 ROLE_KEYS = {
-    JUDGE: ("answer",),
+    JUDGE: ("answer", "advisory"),
     REPAIRER: ("sees", "max_attempts"),
     WATCHDOG: ("timeout_s", "under_lease", "on_failure"),
 }
@@ -71,6 +83,9 @@ def _point(node: Node) -> PointConfig:
         passing=node["pass"].texts(),
         threshold=node["threshold"].number() if node["threshold"] else None,
         missing=node["missing"].texts(),
+        combine=node["combine"].choice(COMBINES, "way to combine") if node["combine"] else None,
+        labels=node["labels"].choice(LABEL_RULES, "rule for labels") if node["labels"] else LATEST,
+        false_accept_cost=_cost(node["false_accept_cost"]) if node["false_accept_cost"] else None,
         min_agents=node["min_agents"].count() if node["min_agents"] else PointConfig.min_agents,
         min_sessions=node["min_sessions"].count() if node["min_sessions"] else PointConfig.min_sessions,
         protected=node["protected"].texts(),
@@ -78,6 +93,14 @@ def _point(node: Node) -> PointConfig:
         volatile_fields=node["volatile_fields"].texts(),
         expect_every=_duration(node["expect_every"]) if node["expect_every"] else None,
     )
+
+
+def _cost(node: Node) -> float:
+    if node.number() <= 0:
+        node.fail(
+            f"{node.name} must be above zero, such as 5 when a false accept is as bad as five false rejects"
+        )
+    return node.number()
 
 
 def _duration(node: Node) -> int:
@@ -114,6 +137,7 @@ def _component(node: Node) -> Component:
             for trigger, action in on_failure.items()
         },
         answer=read_answer(node["answer"]) if node["answer"] else None,
+        advisory=node["advisory"].flag() if node["advisory"] else False,
     )
 
 

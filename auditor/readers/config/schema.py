@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from auditor.core.answers import PART_CHOICES, PART_KINDS
+from auditor.core.config import COMBINES, LABEL_RULES
 from auditor.core.events import JUDGE, ROLES
 from auditor.core.rules.base import SEVERITIES, Rule
 from auditor.core.rules.registry import RULES
@@ -28,6 +29,10 @@ _DESCRIPTIONS = {
     "pass": "The verdicts that pass.",
     "threshold": "The lowest score that passes.",
     "missing": "More verdicts or scores that mean that the judge gave no answer.",
+    "combine": "How the judges' verdicts become one decision.",
+    "labels": "An item's truth: its latest label, or the majority of each annotator's latest.",
+    "false_accept_cost": "How many false rejects one false accept is worth.",
+    "advisory": "The judge only watches. It is measured, but is no part of the decision.",
     "min_agents": "How many agents must agree on a fact.",
     "min_sessions": "In how many sessions a fact must appear.",
     "protected": "Patterns of the paths that a repair must not change.",
@@ -102,6 +107,9 @@ def _point() -> Schema:
         "components": _table(_component()),
         "guards": _some({"enum": list(native.GUARDS)}),
         "threshold": {"type": "number"},
+        "combine": {"enum": list(COMBINES)},
+        "labels": {"enum": list(LABEL_RULES)},
+        "false_accept_cost": {"type": "number", "exclusiveMinimum": 0},
         "expect_every": {"type": ["string", "integer"], "pattern": r"^\s*\d", "minimum": 0},
         **dict.fromkeys(("min_agents", "min_sessions"), _COUNT),
         **dict.fromkeys(("pass", "missing", "protected", "polling_tools", "volatile_fields"), _some(_TEXT)),
@@ -118,7 +126,7 @@ def _component() -> Schema:
         "sees": _some(_TEXT),
         "max_attempts": _COUNT,
         "timeout_s": {"type": "number"},
-        "under_lease": {"type": "boolean"},
+        **{key: {"type": "boolean"} for key in ("under_lease", "advisory")},
         "on_failure": _record(
             native.TRIGGERS, {key: {"enum": list(native.ACTIONS)} for key in native.TRIGGERS}
         ),
