@@ -8,7 +8,8 @@ import numpy as np
 from auditor.core.estimates import Estimate, value_of
 from auditor.core.panel.table import Table
 from auditor.core.prose import counted
-from auditor.core.results.panel import JudgeFigures, LabelsNeeded
+from auditor.core.results.decision import LabelsNeeded
+from auditor.core.results.panel import JudgeFigures
 from auditor.core.stats.effective_votes import MIN_ITEMS
 from auditor.core.stats.outcomes import MISSING
 from auditor.core.stats.phi import MIN_EACH

@@ -57,16 +57,24 @@ def pivot(history: History, verdicts: Rows[Verdict]) -> Table:
     trace_of = np.full(len(items), len(ranks), np.int32)
     np.minimum.at(trace_of, rows, ranks[verdicts.column("trace")])
     traces, trace_codes = np.unique(trace_of, return_inverse=True)
+    answers = recoded[cast].reshape(len(items), len(judges))
+    erred = np.zeros(answers.shape, bool)
+    erred[rows[~is_vote], columns[~is_vote]] = True
+    same_item = np.diff(items.column("item")) == 0
     return Table(
         judges=[_judge(history, name, own) for name, own in judges.items()],
         classes=classes,
-        answers=recoded[cast].reshape(len(items), len(judges)),
+        answers=answers,
         truth=truth,
         times=_last_times(verdicts, rows, len(items)),
         trace_codes=trace_codes.astype(np.int32),
         traces=verdicts.columns.named(np.argsort(ranks)[traces]),
         unmarked_labels=sum(n for label, n in given.items() if label.sampling not in (PICKED, RANDOM)),
         picked_labels=sum(n for label, n in given.items() if label.sampling == PICKED),
+        combine=history.declared.combine,
+        erred=erred & (answers == MISSING),
+        retried=np.append(False, same_item),
+        superseded=np.append(same_item, False),
     )
 
 

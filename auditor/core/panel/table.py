@@ -6,9 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
+from auditor.core.config import MAJORITY
+from auditor.core.decision.combining import FAILED, PASSED, Combining, combining_of
 from auditor.core.identity import Identity
-from auditor.core.stats.outcomes import MISSING, Codes, Outcomes, grade
+from auditor.core.stats.outcomes import MISSING, Codes, Mask, Outcomes, grade
 from auditor.core.stats.phi import PairCounts, pair_counts
+from auditor.core.words import FAIL, PASS
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,42 @@ class Table:
     picked_labels: int = 0
     # What the rows are called. With several criteria, an item has a row for each.
     rows_are: str = "items"
+    # The point's declared `combine`.
+    combine: str | None = None
+    # Items × judges: asked, but gave no usable answer. Without it, a missing answer was never asked for.
+    erred: Mask | None = None
+    # The rows whose item was also judged at an earlier attempt, and at a later one.
+    retried: Mask | None = None
+    superseded: Mask | None = None
+
+    @cached_property
+    def passes_and_fails(self) -> bool:
+        """Most answers are a pass or a fail, and not classes or grades."""
+        codes = [self.classes.index(name) for name in (PASS, FAIL) if name in self.classes]
+        plain = sum(np.count_nonzero(self.answers == code) for code in codes)
+        return bool(plain and 2 * plain >= np.count_nonzero(self.answers != MISSING))
+
+    @cached_property
+    def votes(self) -> Codes:
+        """`answers` as PASSED, FAILED or MISSING. A third class, such as `partial`, is no pass."""
+        return self._as_passes(self.answers)
+
+    @cached_property
+    def good(self) -> Codes:
+        """`truth` in the same way."""
+        return self._as_passes(self.truth)
+
+    def _as_passes(self, codes: Codes) -> Codes:
+        read = [PASSED if name == PASS else FAILED for name in self.classes]
+        return np.array([*read, MISSING], np.int8)[codes]
+
+    @cached_property
+    def combining(self) -> Combining:
+        if self.passes_and_fails:
+            return combining_of(self.votes, self.good, self.combine, self.erred)
+        if self.combine:
+            return Combining(self.combine, "declared")
+        return Combining(MAJORITY, "assumed" if len(self.judges) > 1 else "observed")
 
     @cached_property
     def labelled(self) -> Codes:

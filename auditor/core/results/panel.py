@@ -6,6 +6,7 @@ A type that is not total is a group of keys that the block has only when there i
 from typing import Literal, NotRequired, TypedDict
 
 from auditor.core.results.citations import TraceName
+from auditor.core.results.decision import Decided, LabelsNeeded
 from auditor.core.results.judges import JudgeBehaviour
 from auditor.core.results.values import Estimate
 
@@ -156,13 +157,6 @@ class Recommendation(TypedDict):
     best_judge: NotRequired[str]
 
 
-class LabelsNeeded(TypedDict):
-    """How many more random labels a useful interval takes."""
-
-    more: int
-    reason: str
-
-
 class AgreeingPair(TypedDict):
     """How often two judges give the same answer, right or wrong."""
 
@@ -211,7 +205,9 @@ class EarlierPanel(Headline, Dates):
     """The panel as it was until a judge changed model."""
 
 
-class PanelReport(Worth, Correlated, ByClass, JointFailures, WrongAnswers, VoteFigures, AgreementFigures):
+class PanelReport(
+    Worth, Decided, Correlated, ByClass, JointFailures, WrongAnswers, VoteFigures, AgreementFigures
+):
     """What follows from a table of verdicts and labels alone."""
 
     judges: dict[str, JudgeFigures]
