@@ -16,11 +16,15 @@ from auditor.core.words import fold, number
 _CODES = (99, 999, 9999)
 # Comparing spellings is slow, and a point with more words than this has no typos to tell apart.
 _MOST_COMPARED = 200
+_ONLY_ADVISORY = (
+    "No judge is measured, since only advisory ones gave verdicts. Send the live judge's verdicts on the "
+    "same items too, or take `advisory` from the judge that decides."
+)
 
 
 def cautions(history: History) -> list[str]:
     if not history.of(Verdict):
-        return []
+        return [_ONLY_ADVISORY] if history.advisory else []
     checks = (_guess, _no_answers, _suspect_values, _unmatched, _odd_words, _odd_passing, _two_truths)
     return [sentence for check in checks for sentence in check(history)]
 

@@ -87,6 +87,17 @@ class PointConfig:
     # Other tools' files cannot state guards or budgets, so their absence there says nothing.
     imported: bool = False
 
+    @cached_property
+    def advisory(self) -> frozenset[str]:
+        """The judges that only watch."""
+        return frozenset(name for name, one in self.components.items() if one.advisory)
+
+    @cached_property
+    def live(self) -> "PointConfig":
+        """Without them."""
+        components = {name: one for name, one in self.components.items() if not one.advisory}
+        return replace(self, components=components) if self.advisory else self
+
 
 _UNDECLARED = PointConfig()
 

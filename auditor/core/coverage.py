@@ -23,6 +23,7 @@ JUDGE_RULES = ("shared-model", "self-grading")
 # The latest calls show how a point sends them.
 _MOST_SEEN = 1000
 _WHICH_STEP = "Which step, if any, checks the others' work?"
+_ONLY_ADVISORY = "Which judge decides? Only advisory ones gave verdicts, so take `advisory` from that one."
 _SET_ITS_ROLE = "Make it a judge on the Roles page, or with `role: judge` in the configuration."
 _NAME_THE_STEPS = (
     "name each step (`functionId` in the Vercel AI SDK, else an agent's name or a span around the call)"
@@ -40,10 +41,12 @@ def model_calls(event: Event) -> int:
 def coverage_block(history: History) -> Coverage | None:
     events = history.work.where(lambda event: event.role and (event.calls or not isinstance(event, Tool)))
     steps = events.by(lambda event: event.component)
-    if not steps:
+    if not steps and not history.advisory:
         return None
-    components = {name: _step(steps[name], history) for name in sorted(steps)}
+    components = {name: _step(steps[name], history.vocabulary) for name in sorted(steps)}
     totals = {name: sum(step.get(name, 0) for step in components.values()) for name in VERDICT_COUNTS}
+    for name, own in sorted(history.advisory.by(lambda one: one.component).items()):
+        components.setdefault(name, {**_step(*history.read_apart(own)), "advisory": True})
     block: Coverage = {
         "calls": sum(step["calls"] for step in components.values()),
         "steps": sum(step["calls"] > 0 for step in components.values()),
@@ -53,18 +56,18 @@ def coverage_block(history: History) -> Coverage | None:
     if found := cautions(history):
         block["cautions"] = found
     if block["calls"] and not _anything_decides(history):
-        block["question"] = _question(events, len(steps))
+        block["question"] = _ONLY_ADVISORY if history.advisory else _question(events, len(steps))
     return block
 
 
-def _step(events: Rows[Event], history: History) -> StepCoverage:
+def _step(events: Rows[Event], vocabulary: Vocabulary) -> StepCoverage:
     roles = {event.role for event in events.forms if not (isinstance(event, Output) and event.aside)}
     step: StepCoverage = {
         "roles": [role for role in ROLES if role in roles] or [ASIDE],
         "calls": _calls(events),
     }
     if verdicts := events.of(Verdict):
-        counts = verdicts.tally(lambda verdict: _counted_as(verdict, history.vocabulary))
+        counts = verdicts.tally(lambda verdict: _counted_as(verdict, vocabulary))
         _add_counts(step, counts)
         step["read_as"] = _ranked(
             verdicts.tally(lambda one: None if is_missing(one) else one.reading or "stated")

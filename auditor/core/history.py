@@ -1,4 +1,7 @@
-"""One decision point's events, in order and with their defaults filled in. Every analysis starts here."""
+"""One decision point's events, in order and with their defaults filled in. Every analysis starts here.
+
+The verdicts of advisory judges are set apart in `advisory`, so that everything else sees only the live judges.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
@@ -34,6 +37,11 @@ def _word(text: str | None) -> str:
     return (text or "").strip().casefold()
 
 
+def _said(verdicts: Rows[Verdict]) -> dict[str, int]:
+    said = verdicts.tally(lambda one: one.verdict if one.error is None or one.error in BAD_SCORES else None)
+    return {word: n for word, n in said.items() if word}
+
+
 class History:
     def __init__(
         self,
@@ -52,7 +60,7 @@ class History:
         """
         self.point = point
         self.config = config
-        self.declared = config.point(point)
+        self.declared = config.point(point).live
         self.now = now
         self.all_ended = all_ended
         self._resolver = Resolver(config)
@@ -60,6 +68,11 @@ class History:
             events = arranged(
                 events if events is None or isinstance(events, Columns) else columns_of(list(events))
             )
+        self.with_advisory: Rows[Event] = events
+        self.advisory: Rows[Verdict] = Rows()
+        if config.point(point).advisory:
+            self.advisory = cast(Rows[Verdict], events.where(self.is_advisory))
+            events = events.where(lambda form: not self.is_advisory(form))
         # As they were sent. In `events`, a verdict that amounts to no answer is missing.
         self.sent: Rows[Event] = events
         self._by_kind = events.by(type)
@@ -69,6 +82,15 @@ class History:
 
     def of(self, kind: type[E]) -> Rows[E]:
         return cast(Rows[E], self._by_kind.get(kind) or Rows())
+
+    def is_advisory(self, event: Event) -> bool:
+        return type(event) is Verdict and event.component in self.config.point(self.point).advisory
+
+    def read_apart(self, verdicts: Rows[Verdict]) -> tuple[Rows[Verdict], Vocabulary]:
+        """An advisory judge's verdicts, settled in a vocabulary of its own that leaves the point's as it is."""
+        usage = Usage(_said(verdicts), self.vocabulary.usage.labelled)
+        words = Vocabulary(usage, self.config.point(self.point))
+        return verdicts.read(lambda form: words.settle(cast(Verdict, form))), words
 
     def settle(self, verdict: Verdict) -> Verdict:
         """One of the verdicts that were sent, as it is in `events`."""
@@ -92,8 +114,9 @@ class History:
 
     def with_judges(self, judges: Collection[str]) -> "History":
         """The same history, had only these judges voted. The labels and the vocabulary stay as they are."""
+        kept = {*judges, *self.config.point(self.point).advisory}
         narrowed = self.with_events(
-            self.sent.where(lambda event: not isinstance(event, Verdict) or event.component in judges)
+            self.with_advisory.where(lambda event: not isinstance(event, Verdict) or event.component in kept)
         )
         narrowed._with_truth = self._with_truth
         return narrowed
@@ -154,15 +177,11 @@ class History:
         return isinstance(event, Label) and _word(event.truth) in RUN_STATES and not self._judges_rate_runs
 
     def _usage(self) -> Usage:
-        verdicts = self.of(Verdict)
-        said = verdicts.tally(
-            lambda one: one.verdict if one.error is None or one.error in BAD_SCORES else None
-        )
         # A label counts once, however many verdicts repeat it, and not at all once it is corrected.
         labelled: Counter[str | None] = Counter()
         for own in self.labelling.given.by(lambda one: one.criterion).values():
             labelled += self.labelling.standing(own).tally(lambda one: one.truth)
-        return Usage(*({word: n for word, n in side.items() if word} for side in (said, labelled)))
+        return Usage(_said(self.of(Verdict)), {word: n for word, n in labelled.items() if word})
 
     @cached_property
     def _with_truth(self) -> Rows[Label | Verdict]:

@@ -63,10 +63,13 @@ class PointAudit:
 
     @cached_property
     def calls(self) -> list[Call]:
-        """A model stays in its seat through a quiet week, so calls before a period count too."""
+        """A model stays in its seat through a quiet week, so calls before a period count too.
+
+        Those of advisory judges are kept for the day on which they go live.
+        """
         if self.known_calls is not None:
             return self.known_calls
-        work = self.history.work
+        work = self.history.with_advisory if self.history.advisory else self.history.work
         return latest_calls(work[work.column("at") <= self.period[1]] if self.period and work else work)
 
     @cached_property

@@ -26,15 +26,15 @@ def odd_traces(history: History) -> list[str]:
 
 
 def between(history: History, start: int, end: int) -> History:
-    """Keeps each trace whole, so that no loop is cut in two, and keeps every label, whenever it was made."""
-    work, events = history.work, history.sent
+    """Keeps each trace whole, so that no loop is cut in two, and every label and advisory verdict, however late."""
+    work, events = history.work, history.with_advisory
     if not work:
         return history
     within = work[(start <= work.column("at")) & (work.column("at") <= end)]
     if len(within) == len(work) or history.traces.holding(within).all():
         return history
     kept = np.isin(events.column("trace"), within.column("trace")) | events.mask(
-        lambda one: type(one) is Label
+        lambda one: type(one) is Label or history.is_advisory(one)
     )
     return History(history.point, events[kept], history.config, history.now, all_ended=history.all_ended)
 

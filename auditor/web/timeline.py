@@ -77,6 +77,7 @@ class _Details(TypedDict, total=False):
 
 class EventRow(_Details):
     event: Event
+    advisory: bool
     lane: int | None
     label: str
     tone: str
@@ -190,12 +191,16 @@ class Timeline:
             for seat in {(p["role"], p["component"], p["key"]) for p in finding["evidence"].get("paths", ())}:
                 self._findings[finding["point"], *seat].append(finding)
         self._choices = {point: queue["choices"] for point, queue in labelling.items()}
-        votes = {(e.point, e.item, e.attempt): e.id for e in events if isinstance(e, Verdict)}
+        live = [e for e in events if not self.is_advisory(e)]
+        votes = {(e.point, e.item, e.attempt): e.id for e in live if isinstance(e, Verdict)}
         self._last_votes = set(votes.values())
         self._earlier = self._earlier_verdicts(events)
         self.drafts = _earlier_drafts(events)
         self._repeats = dict(_repeats(self.loops))
         self._last_watchdog = {e.point: e.id for e in events if isinstance(e, Watchdog)}
+
+    def is_advisory(self, event: Event) -> bool:
+        return self._histories[event.point].is_advisory(event)
 
     def _vocabulary(self, point: str, config: Config) -> Vocabulary | None:
         words = self._words.get(point)
@@ -243,6 +248,7 @@ class Timeline:
             fields["model calls"] = event.calls
         row: EventRow = {
             "event": event,
+            "advisory": history.is_advisory(event),
             "lane": self.lanes.index(event.role) if event.role else None,
             "label": label,
             "tone": "bad" if event.id in self.tool_loops else tone,

@@ -12,20 +12,27 @@ from auditor.web.timeline import EventRow
 
 class Group(list[EventRow]):
     @property
+    def live(self) -> list[EventRow]:
+        """An advisory judge is shown beside the votes, but casts none."""
+        return [row for row in self if not row["advisory"]] or self
+
+    @property
     def tally(self) -> list[Chip]:
-        counts = Counter((row["label"], row["tone"]) for row in self)
+        counts = Counter((row["label"], row["tone"]) for row in self.live)
         return [(times(count, shorten(label, 30)), tone) for (label, tone), count in counts.most_common(6)]
 
     @property
     def has_criteria(self) -> bool:
-        return len({event.criterion for row in self if isinstance(event := row["event"], Verdict)}) > 1
+        return len({event.criterion for row in self.live if isinstance(event := row["event"], Verdict)}) > 1
 
     @property
     def noun(self) -> str:
         """One judge that is asked again casts no second vote, nor is another criterion a vote."""
         if self.has_criteria:
             return "checks"
-        return "votes" if len({row["event"].component for row in self}) > 1 else "answers"
+        if len({row["event"].component for row in self.live}) > 1:
+            return "votes"
+        return "answers" if len(self.live) > 1 else "verdict"
 
     @property
     def tone(self) -> str:

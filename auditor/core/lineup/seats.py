@@ -71,11 +71,12 @@ class Lineup:
         """`config_since` is when the configuration was stored; None counts every call against it."""
         self.point = point
         self.config = config
-        self.declared = config.point(point)
+        self.declared = config.point(point).live
         self.is_stated = self.declared.at is not None and not self.declared.imported
         self.config_since = config_since
         self.resolver = Resolver(config)
-        self.calls = still_current(list(calls))
+        advisory = config.point(point).advisory
+        self.calls = still_current([c for c in calls if not (c.role == JUDGE and c.component in advisory)])
         seats = {
             (component.role, name): Seat(component.role, name, component, self.resolver.declared(component))
             for name, component in self.declared.components.items()

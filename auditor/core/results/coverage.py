@@ -50,6 +50,8 @@ class StepCoverage(VerdictCounts):
 
     roles: list[str]
     calls: int
+    # A judge that only watches. Its verdicts are not in the point's counts.
+    advisory: NotRequired[bool]
     read_as: NotRequired[dict[str, int]]
     unread_because: NotRequired[dict[str, int]]
     inferred: NotRequired[Inference]

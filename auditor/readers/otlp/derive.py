@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import pairwise
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -66,7 +67,8 @@ class Trace:
 
     def sample(self, point: str) -> Sample:
         """Take it before `derive`, which revises the roles."""
-        lanes = {rule: self._answers_in(self.turns[point][: MOST_TURNS + 1], rule) for rule in ITEM_RULES}
+        turns = self._live(self.turns[point])[: MOST_TURNS + 1]
+        lanes = {rule: self._answers_in(turns, rule) for rule in ITEM_RULES}
         validators = [
             validator_name(agent)
             for agent, _, output in self._validations
@@ -96,13 +98,26 @@ class Trace:
             if agent.role != JUDGE and name in readings:
                 add_validator(self._tree, agent, call, output)
         for turns in _by_point(turns_of(self._tree)).values():
-            for number, lane in enumerate(lanes_of(turns, self._tree, reader.items, self._wording)):
+            live = self._live(turns)
+            for number, lane in enumerate(lanes_of(live, self._tree, reader.items, self._wording)):
                 mark_requests(lane, self._tools_run)
                 for turn in lane:
-                    turn.lane = number
-                    if turn.step and not turn.step.node.is_call:
-                        turn.step.node.lane = number
+                    _put_in_lane(turn, number)
+            if len(live) < len(turns):
+                self._follow(turns, set(live))
         return events_of(self.id, find_rounds(timeline_of(reader), reader, self._wording), reader)
+
+    def _live(self, turns: list[Node]) -> list[Node]:
+        """An advisory judge causes nothing, so it must not shape what is learned of the others, or their lanes."""
+        advisory = self._tree.config.point(turns[0].point).advisory
+        return [turn for turn in turns if turn.component not in advisory] or turns
+
+    def _follow(self, turns: list[Node], live: set[Node]) -> None:
+        """Each turn of an advisory judge joins the lane of the turn before it."""
+        mark_requests([turn for turn in turns if turn not in live], self._tools_run)
+        for before, turn in pairwise(turns):
+            if turn not in live:
+                _put_in_lane(turn, before.lane)
 
     def _answers_in(self, turns: list[Node], rule: str) -> list[list[Node]]:
         lanes = lanes_of(turns, self._tree, rule, self._wording)
@@ -121,6 +136,12 @@ class Trace:
             if one.judge and one.evaluation.annotator != HUMAN:
                 found[(one.judge.calls or [one.judge.node])[-1]].append(one.evaluation)
         return dict(found)
+
+
+def _put_in_lane(turn: Node, lane: int) -> None:
+    turn.lane = lane
+    if turn.step and not turn.step.node.is_call:
+        turn.step.node.lane = lane
 
 
 def worth_sampling(traces: Iterable[Trace]) -> Iterator[tuple[str, Trace]]:

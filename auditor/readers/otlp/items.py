@@ -134,6 +134,8 @@ class _Derivation:
         return _Revision(lane.in_question or own.item, 0)
 
     def _remember(self, entry: Entry, event: Event) -> None:
+        if isinstance(event, Verdict) and self.reader.is_advisory(event.point, event.component):
+            return
         revision = _Revision(event.item, event.attempt or 0)
         if isinstance(event, Output | Repair):
             self.attempts[event.item] = max(revision.attempt, self.attempts.get(event.item, 0))

@@ -19,13 +19,30 @@ _SENDERS_OWN = frozenset(("kind", "item", "attempt", "trace"))
 
 
 def find_rounds(entries: list[Entry], reader: Reader, wording: Wording) -> list[Entry]:
-    lanes = defaultdict(list)
+    lanes, advisory = defaultdict(list), []
     for entry in entries:
-        if entry.kind in ("output", "repair", "verdict"):
+        if entry.kind == "verdict" and reader.is_advisory(entry.lane[0], entry.component):
+            advisory.append(entry)
+        elif entry.kind in ("output", "repair", "verdict"):
             lanes[entry.lane].append(entry)
     for own in lanes.values():
         _Lane(own, reader, wording).run()
-    return _one_repair_a_round(entries)
+    kept = _one_repair_a_round(entries, set(advisory))
+    if advisory:
+        _aim(set(advisory), kept, wording)
+    return kept
+
+
+def _aim(advisory: set[Entry], entries: list[Entry], wording: Wording) -> None:
+    """Nothing waits for an advisory judge, so it may answer about a draft that was repaired meanwhile."""
+    work: list[Entry] = []
+    for entry in entries:
+        if entry.kind in ("output", "repair") and not (entry.is_beside or entry.fields.get("auditor_aside")):
+            work.append(entry)
+        elif entry in advisory and not (entry.target or entry.absent):
+            shares = {one: wording.quoted(one.node, entry.node) or 0 for one in work[: -_MOST_TRIED - 1 : -1]}
+            if shares and max(shares.values()) >= QUOTED:
+                entry.target = max(shares, key=shares.__getitem__).node
 
 
 @dataclass
@@ -199,12 +216,12 @@ def _is_in(entry: Entry, verdict: Entry) -> bool:
     return not text or text.strip() in verdict.node.prompt
 
 
-def _one_repair_a_round(entries: list[Entry]) -> list[Entry]:
+def _one_repair_a_round(entries: list[Entry], advisory: set[Entry]) -> list[Entry]:
     """A repairer may call its model several times before it is judged. Its last call is the repair."""
     kept = dict.fromkeys(entries)
     open_repairs: dict[object, dict[object, Entry]] = defaultdict(dict)
     for entry in entries:
-        if entry.kind == "verdict":
+        if entry.kind == "verdict" and entry not in advisory:
             open_repairs.pop(entry.lane, None)
         elif entry.kind == "repair" and entry.step:
             # An agent that a graph runs once for each tool is still one repairer.

@@ -42,6 +42,9 @@ class Reader:
             component.answer if component else None
         )
 
+    def is_advisory(self, point: str, component: str) -> bool:
+        return component in self.tree.config.point(point).advisory
+
     def revise_guesses(self) -> None:
         for step in self.tree.steps:
             if step.source not in GUESSED:

@@ -79,10 +79,14 @@ def _judge_row(name: str, judge: StepCoverage, counts: list[VerdictCount]) -> Ro
     )
     details = {"unread": ", ".join(f"{count:,} {why}" for why, count in judge["unread_because"].items())}
     return [
-        _name(name),
+        Cell(name, "advisory, and not in the totals") if judge.get("advisory") else _name(name),
         how or "none read",
         *(Cell(f"{judge[one]:,}", details.get(one, "")) for one in counts),
     ]
+
+
+def _roles(step: StepCoverage) -> str:
+    return "advisory judge" if step.get("advisory") else listed(step["roles"])
 
 
 def _more(count: int, noun: str) -> str:
@@ -106,7 +110,7 @@ def sections(coverage: Coverage) -> Iterator[Section]:
     rows: list[Row] = [
         [
             _name(name),
-            "no judge sees its work" if step["roles"] == [ASIDE] else listed(step["roles"]),
+            "no judge sees its work" if step["roles"] == [ASIDE] else _roles(step),
             f"{step['calls']:,}",
         ]
         for name, step in list(steps.items())[:MOST_STEPS]

@@ -106,7 +106,7 @@ def trace(request: ProjectRequest) -> HttpResponse:
         "name": name,
         "timeline": timeline,
         "page": page,
-        **_place_in_list(request, name, events),
+        **_place_in_list(request, name, [one for one in events if not timeline.is_advisory(one)]),
         "spans": span_rows(spans),
         "span_count": len(spans),
         "rows": rows,
