@@ -8,6 +8,7 @@ from typing import Literal, NotRequired, TypedDict
 from auditor.core.results.citations import TraceName
 from auditor.core.results.decision import Decided, LabelsNeeded
 from auditor.core.results.judges import JudgeBehaviour
+from auditor.core.results.trials import Trials
 from auditor.core.results.values import Estimate
 
 
@@ -285,5 +286,5 @@ class ByCriterion(TypedDict, total=False):
     all_criteria: CriterionFigures
 
 
-class Panel(PanelOverTime, ByCriterion, JudgeBehaviour):
+class Panel(PanelOverTime, ByCriterion, JudgeBehaviour, Trials):
     """What the current panel and each of its judges are worth, with earlier panels beside it."""
