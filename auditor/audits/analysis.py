@@ -7,8 +7,9 @@ from django.utils import timezone
 
 from auditor.audits.listing import list_later, newest_row
 from auditor.audits.saving import save_assessment
+from auditor.core.queues import label_queues
 from auditor.core.results.findings import Exposure
-from auditor.core.sampling import ITEMS, label_queues, words_for_pages
+from auditor.core.sampling import ITEMS, words_for_pages
 from auditor.core.trace_summaries import summarise_traces
 from auditor.store.codec import encode_calls
 from auditor.store.configs import latest_version
@@ -31,7 +32,7 @@ def analyse_point(project: Project, claim: Claim) -> None:
     on_models = project.findings.filter(point=point, lane=Lane.LINEUP)
     known = {finding.key: finding for finding in on_models}
     exposed = audit.exposures({key: one.data for key, one in known.items()}) if known else {}
-    queues = label_queues(audit.measured.history)
+    queues = label_queues(audit.measured)
     if ITEMS in queues:
         queues[ITEMS]["words"] = words_for_pages(history)
     behind = assessment.traces | {key: exposure.traces for key, exposure in exposed.items()}

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+from auditor.core.columns import np
+from auditor.core.columns.rows import Rows
 from auditor.core.config import Component
 from auditor.core.corroboration import PromotedFact, corroboration_block, promoted_facts
 from auditor.core.coverage import coverage_block
@@ -82,6 +84,15 @@ class Analysis:
         if panel is None:
             return None
         return {**panel, **criteria_blocks(self.history), **judge_blocks(self.questions)}
+
+    @cached_property
+    def current_verdicts(self) -> Rows[Verdict]:
+        """Those since the judges last changed, in order. Only their items count in today's figures."""
+        from auditor.core.panel.periods import split_periods
+
+        every = self.history.of(Verdict)
+        *earlier, current = split_periods(self.history, every)
+        return Rows(every.columns, np.sort(current.verdicts.places)) if earlier else every
 
     @cached_property
     def questions(self) -> History:

@@ -7,6 +7,7 @@ import msgspec
 
 from auditor.core.drafts import moved_labels
 from auditor.core.events import EVERY_POINT, Event, Label
+from auditor.core.labels import PICKED
 from auditor.core.sampling import Entry
 from auditor.core.spans import Span
 from auditor.readers.ids import fresh_ids
@@ -49,16 +50,33 @@ def store_label(
         raise UnreadableError(receipt.rejected[0].message)
 
 
-def still_unlabelled(project: Project, point: str, entries: list[Entry]) -> list[Entry]:
-    """Leaves out what was labelled since the analysis drew these."""
-    traces = {trace for trace, _, _ in entries}
+def _standing(project: Project, point: str, traces: set[str]) -> list[Label]:
+    """Each annotator's latest label, of those that are stored under these traces."""
     stored = StoredEvent.objects.filter(project=project, trace__in=traces, kind=Label.kind).order_by("id")
-    labels = [
-        _decode_label(body) for at_point, body in stored.values_list("point", "body") if at_point == point
-    ]
-    latest = {(label.trace, label.item, label.attempt): label for label in labels}
-    done = {entry for entry, label in latest.items() if not label.withdrawn and label.sampling != "picked"}
+    rows = stored.values_list("point", "body")
+    labels = (_decode_label(body) for at_point, body in rows if at_point in (point, EVERY_POINT))
+    latest: dict[tuple[Entry, str | None], dict[str | None, Label]] = defaultdict(dict)
+    for label in labels:
+        own = latest[(label.trace, label.item, label.attempt), label.criterion]
+        if label.withdrawn and not label.by:
+            own.clear()
+        own[label.by] = label
+    return [label for own in latest.values() for label in own.values() if not label.withdrawn]
+
+
+def still_unlabelled(project: Project, point: str, entries: list[Entry], sampling: str) -> list[Entry]:
+    """Leaves out what was labelled since the analysis drew these. A random draw keeps what was picked."""
+    done = {
+        (label.trace, label.item, label.attempt)
+        for label in _standing(project, point, {trace for trace, _, _ in entries})
+        if label.criterion is None and (label.sampling != PICKED or sampling == PICKED)
+    }
     return [entry for entry in entries if entry not in done]
+
+
+def has_labelled(project: Project, point: str, entry: Entry, by: str) -> bool:
+    trace, item, _ = entry
+    return any(label.by == by for label in _standing(project, point, {trace, item}))
 
 
 def follow_drafts(project: Project, traces: dict[str, list[Span]], events: Iterable[Event]) -> None:

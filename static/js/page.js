@@ -66,6 +66,17 @@ document.addEventListener("submit", (event) => {
   const question = event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
 });
+
+// Until the next page is there, another key or click would answer a question that is already answered.
+let answered = false;
+document.addEventListener("submit", (event) => {
+  if (!event.target.matches("[data-once]")) return;
+  if (answered) event.preventDefault();
+  answered = true;
+});
+addEventListener("pageshow", ({ persisted }) => persisted && (answered = false));
+window.navigation?.addEventListener("navigateerror", () => (answered = false));
+
 document.addEventListener("change", ({ target }) => {
   if (target.matches("[data-submit-on-change] :is(select, [type=checkbox])")) target.form.requestSubmit();
 });

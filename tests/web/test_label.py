@@ -1,6 +1,7 @@
+from auditor.core.analysis import Analysis
 from auditor.core.config import Config
 from auditor.core.history import History
-from auditor.core.sampling import label_queues
+from auditor.core.queues import label_queues
 from auditor.store.events import trace_events
 from auditor.store.results import result_document
 from tests.core.rules.test_statistical import panel
@@ -36,9 +37,8 @@ def test_the_draw_is_uniform_whatever_the_verdicts():
     events = [
         event("verdict", "j", trace=f"t{n:04}", verdict="pass" if n < 1500 else "fail") for n in range(2000)
     ]
-    drawn = label_queues(History("forge", [one.event for one in records(events)], Config(), NOW))["items"][
-        "entries"
-    ]
+    history = History("forge", [one.event for one in records(events)], Config(), NOW)
+    drawn = label_queues(Analysis(history))["items"]["entries"]
     assert 35 < sum(trace >= "t1500" for trace, _, _ in drawn) < 65
 
 

@@ -5,6 +5,7 @@ A type that is not total is a group of keys that the block has only when there i
 
 from typing import Literal, NotRequired, TypedDict
 
+from auditor.core.results.annotators import Annotated
 from auditor.core.results.citations import TraceName
 from auditor.core.results.decision import Decided, LabelsNeeded
 from auditor.core.results.judges import JudgeBehaviour
@@ -286,5 +287,5 @@ class ByCriterion(TypedDict, total=False):
     all_criteria: CriterionFigures
 
 
-class Panel(PanelOverTime, ByCriterion, JudgeBehaviour, Trials):
+class Panel(PanelOverTime, Annotated, ByCriterion, JudgeBehaviour, Trials):
     """What the current panel and each of its judges are worth, with earlier panels beside it."""

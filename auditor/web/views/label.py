@@ -1,6 +1,7 @@
-"""The labelling queue: one thing at a time, drawn at random, with the verdicts hidden."""
+"""The labelling queues: one thing at a time, in random order, with the verdicts hidden."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Literal, TypedDict
 
 import msgspec
@@ -10,34 +11,47 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from auditor.core.sampling import ITEMS, RUNS, Entry
+from auditor.core.labels import PICKED
+from auditor.core.sampling import ITEMS, RUNS, Entry, LabelQueue
 from auditor.readers.records import UnreadableError
 from auditor.reports.layout import Figures
 from auditor.reports.sections.topics import TOPICS
 from auditor.store.events import trace_events
-from auditor.store.labels import still_unlabelled, store_label
-from auditor.store.models import Lane
+from auditor.store.labels import store_label
+from auditor.store.models import Lane, PointResult
 from auditor.web.access import ProjectRequest, project_page
 from auditor.web.blind import blind_run, blind_view
+from auditor.web.labelling import Labeller, left_for, with_keys
 from auditor.web.links import page_url
 
-REMEMBERED = 200
-# The block whose figures each queue's labels improve.
-_TOPICS: dict[str, Literal["panel", "watchdog"]] = {ITEMS: "panel", RUNS: "watchdog"}
-_VIEWS = {ITEMS: blind_view, RUNS: blind_run}
+# Stands for a queue that its last label has emptied, so that this label can still be undone.
+_EMPTIED: LabelQueue = {"entries": [], "left": 0, "choices": [], "sampling": PICKED}
 
 
-class Trail(TypedDict):
-    """What one person has done in one queue, so that they can walk back through it."""
+class QueueLink(TypedDict):
+    point: str
+    name: str
+    title: str
+    purpose: str
+    left: int
 
-    # Each with its label, or None where it was skipped.
-    done: list[tuple[Entry, str | None]]
-    # What was undone, and so comes next.
-    again: Entry | None
+
+def _topic_of(queue: str) -> Literal["panel", "watchdog"]:
+    """The block whose figures its labels improve."""
+    return "watchdog" if queue == RUNS else "panel"
 
 
-def _entries(stored: Iterable[object]) -> list[Entry]:
-    return msgspec.convert(stored, list[Entry])
+def _links(request: ProjectRequest, result: PointResult) -> Iterator[QueueLink]:
+    for name, queue in result.queues.items():
+        left, measured = left_for(queue, str(request.user)), result.blocks.get(_topic_of(name))
+        if left or name in (ITEMS, RUNS):
+            yield {
+                "point": result.point,
+                "name": name,
+                "title": queue.get("title", f"Label {name}"),
+                "purpose": queue.get("purpose") or (measured["labels_needed"]["reason"] if measured else ""),
+                "left": left,
+            }
 
 
 def _posted_entry(request: ProjectRequest) -> Entry:
@@ -47,77 +61,64 @@ def _posted_entry(request: ProjectRequest) -> Entry:
         raise BadRequest from None
 
 
-def _store(request: ProjectRequest, point: str, entry: Entry, truth: str, sampling: str | None) -> bool:
+@contextmanager
+def _refusal_shown(request: ProjectRequest) -> Iterator[None]:
     try:
-        store_label(request.project, point, entry, truth, str(request.user), sampling)
+        yield
     except UnreadableError as error:
         messages.error(request, f"That label was not stored: {error}.")
-        return False
-    return True
 
 
-def _act(request: ProjectRequest, point: str, trail: Trail) -> None:
-    trail["again"] = None
-    if request.POST.get("action") == "undo":
-        if trail["done"]:
-            trail["again"], truth = trail["done"].pop()
-            if truth is not None:
-                (entry,) = _entries([trail["again"]])
-                store_label(request.project, point, entry, truth, str(request.user), "random", withdrawn=True)
-    elif request.POST.get("action") == "skip":
-        trail["done"].append((_posted_entry(request), None))
-    elif _store(request, point, entry := _posted_entry(request), request.POST.get("truth", ""), "random"):
-        trail["done"].append((entry, request.POST["truth"]))
-    del trail["done"][:-REMEMBERED]
-
-
-def _choose(request: ProjectRequest) -> HttpResponse:
-    results = request.project.results.filter(lane=Lane.ANALYSIS).order_by("point")
-    rows = [
-        {
-            "point": result.point,
-            "name": name,
-            "left": queue["left"],
-            "measured": result.blocks.get(_TOPICS[name]),
-        }
-        for result in results
-        for name, queue in result.queues.items()
-    ]
-    return render(request, "label/choose.html", {"rows": rows})
+def _act(request: ProjectRequest, labeller: Labeller) -> None:
+    action = request.POST.get("action")
+    if action == "undo":
+        labeller.undo()
+    elif labeller.has_answered(entry := _posted_entry(request)):
+        messages.info(
+            request, "You had answered that one already, and your first answer stands. Undo changes it."
+        )
+    else:
+        labeller.answer(entry, None if action == "skip" else request.POST.get("truth", ""))
 
 
 @project_page()
 def label(request: ProjectRequest) -> HttpResponse:
     point, name = request.GET.get("point"), request.GET.get("queue", ITEMS)
+    results = request.project.results.filter(lane=Lane.ANALYSIS).order_by("point")
     if not point:
-        return _choose(request)
-    result = request.project.results.filter(point=point, lane=Lane.ANALYSIS).first()
-    if result is None or name not in result.queues:
+        rows = [link for result in results for link in _links(request, result)]
+        return render(request, "label/choose.html", {"rows": rows})
+    if (result := results.filter(point=point).first()) is None:
         raise Http404
-    key = f"labelling {request.project.id} {name} {point}"
-    trail: Trail = request.session.get(key, {"done": [], "again": None})
+    queue = result.queues.get(name, _EMPTIED)
+    labeller = Labeller(request, point, name, queue)
+    if name not in result.queues and not labeller.is_begun:
+        raise Http404
     if request.method == "POST":
-        _act(request, point, trail)
-        request.session[key] = trail
+        with _refusal_shown(request):
+            _act(request, labeller)
         return redirect(request.get_full_path())
 
-    queue, block = result.queues[name], result.blocks.get(_TOPICS[name])
-    skipped = _entries([entry for entry, truth in trail["done"] if truth is None])
-    drawn = _entries([*filter(None, [trail["again"]]), *queue["entries"]])
-    entry = next((one for one in still_unlabelled(request.project, point, drawn) if one not in skipped), None)
-    topic = next(topic for topic in TOPICS if topic.id == _TOPICS[name])
+    entry, block = labeller.next_entry(), result.blocks.get(_topic_of(name))
+    topic = next(topic for topic in TOPICS if topic.id == _topic_of(name))
+    choices = queue["choices"] or result.queues.get(ITEMS, queue)["choices"]
+    blind = blind_run if name == RUNS else blind_view
     context = {
         "point": point,
         "topic": topic,
+        "queue": queue,
+        "left": left_for(queue, str(request.user)),
+        "others": [link for link in _links(request, result) if link["name"] != name and link["left"]],
         "measured": block,
         "figures": Figures(list(topic.headline(result.blocks)) if block else []),
-        "choices": queue["choices"],
+        "choices": choices,
+        "keyed_choices": with_keys(choices),
         "entry": entry,
         "entry_json": msgspec.json.encode(entry).decode(),
         "of_runs": name == RUNS,
-        "shown": _VIEWS[name](trace_events(request.project.id, entry[0]), point, entry) if entry else None,
-        "last": trail["done"][-1] if trail["done"] else None,
-        "skipped": len(skipped),
+        "shown": blind(trace_events(request.project.id, entry[0]), point, entry) if entry else None,
+        "last": labeller.done[-1] if labeller.done else None,
+        "skipped": len(labeller.skipped),
     }
     return render(request, "label/label.html", context)
 
@@ -125,9 +126,11 @@ def label(request: ProjectRequest) -> HttpResponse:
 @project_page()
 @require_POST
 def label_in_place(request: ProjectRequest) -> HttpResponse:
-    """From a trace. A new label is picked by hand; a correction stays in the sample that its item was in."""
-    entry, sampling = _posted_entry(request), request.POST.get("sampling", "picked") or None
-    if _store(request, request.POST.get("point", ""), entry, request.POST.get("truth", ""), sampling):
-        kept_out = " It was picked by hand, so it stays out of the estimates." if sampling == "picked" else ""
+    """From a trace, with the verdicts in sight. An item that was in the sample stays there."""
+    project, point, person = request.project, request.POST.get("point", ""), str(request.user)
+    entry, of_item = _posted_entry(request), request.POST.get("sampling", PICKED) or None
+    with _refusal_shown(request):
+        store_label(project, point, entry, request.POST.get("truth", ""), person, of_item)
+        kept_out = " It was picked by hand, so it stays out of the estimates." if of_item == PICKED else ""
         messages.success(request, f"Labelled.{kept_out}")
-    return redirect(page_url(request.project, "trace", id=entry[0]))
+    return redirect(page_url(project, "trace", id=entry[0]))

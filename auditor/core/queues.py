@@ -1,0 +1,15 @@
+"""A point's queues on the Label page, by name. To add one, list its function in `_SOURCES`."""
+
+from collections.abc import Callable
+
+from auditor.core.analysis import Analysis
+from auditor.core.sampling import LabelQueue, random_items, random_runs
+
+_SOURCES: list[Callable[[Analysis], dict[str, LabelQueue]]] = [
+    random_items,
+    random_runs,
+]
+
+
+def label_queues(analysis: Analysis) -> dict[str, LabelQueue]:
+    return {name: queue for source in _SOURCES for name, queue in source(analysis).items()}
