@@ -76,13 +76,14 @@ class Analysis:
         if not self.history.of(Verdict):
             return None
         # Imported late, so that auditing a configuration never loads numpy.
-        from auditor.core.judges.block import judge_blocks
+        from auditor.core.judges.block import add_grades_and_pairs, judge_blocks
         from auditor.core.panel.block import panel_block
         from auditor.core.panel.criteria import criteria_blocks
 
         panel = panel_block(self.history, self.panel_size, self.questions)
         if panel is None:
             return None
+        add_grades_and_pairs(self.history, panel["judges"])
         return {**panel, **criteria_blocks(self.history), **judge_blocks(self.questions)}
 
     @cached_property

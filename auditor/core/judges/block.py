@@ -4,10 +4,19 @@ from auditor.core.history import History
 from auditor.core.judges.authors import self_preferences
 from auditor.core.judges.confidence import calibrations, replay
 from auditor.core.judges.flags import hashed_votes, on_different_input
+from auditor.core.judges.grades import gradings
+from auditor.core.judges.pairs import pairings
 from auditor.core.judges.repeats import repeat_figures
 from auditor.core.judges.scores import compared_scores
 from auditor.core.judges.votes import Votes
 from auditor.core.results.judges import JudgeBehaviour
+from auditor.core.results.panel import JudgeFigures
+
+
+def add_grades_and_pairs(history: History, judges: dict[str, JudgeFigures]) -> None:
+    for found in (gradings(history), pairings(history)):
+        for name in found.keys() & judges.keys():
+            judges[name].update(found[name])
 
 
 def judge_blocks(history: History) -> JudgeBehaviour:

@@ -3,13 +3,11 @@
 from collections.abc import Iterable
 from functools import cached_property
 
-import numpy as np
-
 from auditor.core.columns.rows import Rows
 from auditor.core.events import Verdict
 from auditor.core.history import History, ItemKey
 from auditor.core.labels import PICKED
-from auditor.core.panel.model_changes import period_numbers
+from auditor.core.panel.model_changes import since_last_change
 from auditor.core.panel.periods import split_periods
 from auditor.core.panel.pivot import by_judge, item_key
 
@@ -27,12 +25,9 @@ class Votes:
 
     @cached_property
     def of_judges(self) -> dict[str, list[Vote]]:
-        """Each judge's answers since its own last change of model, for figures about that judge alone."""
-        current = {}
-        for name, own in by_judge(self.verdicts).items():
-            numbers = np.array(period_numbers(self.history, own) or [])
-            current[name] = self._usable(own[numbers == numbers.max()] if len(numbers) else own)
-        return current
+        """Each judge's answers since its own last change of model or prompt, for figures about that judge alone."""
+        judges = by_judge(self.verdicts)
+        return {name: self._usable(since_last_change(self.history, own)) for name, own in judges.items()}
 
     @cached_property
     def period(self) -> Rows[Verdict]:

@@ -1,4 +1,4 @@
-"""Splits a point's verdicts into periods, in each of which no judge changed model.
+"""Splits a point's verdicts into periods, in each of which no judge changed model or prompt.
 
 Items are assigned by the models that judged them and not by time, because a table is often sorted by judge
 and has no times, and because a batch job runs one judge after another.
@@ -32,7 +32,8 @@ class Period:
 def split_periods(history: History, verdicts: Rows[Verdict]) -> list[Period]:
     """Oldest first, so the last is the current panel."""
     judges = by_judge(verdicts)
-    changing = {name: numbers for name, own in judges.items() if (numbers := period_numbers(history, own))}
+    numbered = {name: period_numbers(history, own) for name, own in judges.items()}
+    changing = {name: numbers.tolist() for name, numbers in numbered.items() if numbers is not None}
     if not changing:
         return [Period(verdicts)]
 

@@ -8,6 +8,8 @@ from typing import Literal, NotRequired, TypedDict
 from auditor.core.results.annotators import Annotated
 from auditor.core.results.citations import TraceName
 from auditor.core.results.decision import Decided, LabelsNeeded
+from auditor.core.results.drift import Drifting
+from auditor.core.results.grades import GradesAndPairs
 from auditor.core.results.judges import JudgeBehaviour
 from auditor.core.results.trials import Trials
 from auditor.core.results.values import Estimate
@@ -26,7 +28,7 @@ class ErrorKinds(TypedDict, total=False):
     false_rejects: Estimate
 
 
-class JudgeFigures(JudgeModels, ErrorKinds):
+class JudgeFigures(JudgeModels, ErrorKinds, GradesAndPairs):
     """One judge of the current panel. It is measurable once it has both erred and been right often enough."""
 
     verdicts: int
@@ -287,5 +289,5 @@ class ByCriterion(TypedDict, total=False):
     all_criteria: CriterionFigures
 
 
-class Panel(PanelOverTime, Annotated, ByCriterion, JudgeBehaviour, Trials):
+class Panel(PanelOverTime, Annotated, ByCriterion, JudgeBehaviour, Trials, Drifting):
     """What the current panel and each of its judges are worth, with earlier panels beside it."""
