@@ -15,6 +15,7 @@ A finding's id comes from its rule, its point and its cause, so one more judge o
 finding. Most findings are **states**, which resolve when the cause is gone. **Incidents** count occurrences,
 are closed by a person, and reopen on new evidence. A rule with too little data is listed as "not assessed",
 and resolves nothing. Severities and thresholds can be [configured](configure.md).
+A **sequential** limit or level is one that [stays valid under repeated looks](methods-advice.md#repeated-looks).
 
 Who checks whom is judged from the configuration, and from each component's last 20 calls by event time. A
 finding stays open while either shows it: a fix that is not yet deployed reads "mended in configuration,

@@ -43,6 +43,11 @@ class CannotTell:
     components: Sequence[str] = ()
 
 
+def unsettled(sign: str, components: Sequence[str] = ()) -> CannotTell:
+    """For a figure that would pass a single test, but not one that is repeated after every batch."""
+    return CannotTell(f"{sign}, but chance could still explain that; more data will settle it", components)
+
+
 Outcomes = Iterable[Hit | CannotTell]
 
 

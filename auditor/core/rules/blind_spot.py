@@ -1,6 +1,7 @@
 from auditor.core.analysis import Analysis
+from auditor.core.judges.flags import BLIND_SPOT, is_blind
 from auditor.core.prose import percent_range
-from auditor.core.rules.base import HIGH, Hit, Outcomes, Rule, Thresholds
+from auditor.core.rules.base import HIGH, Hit, Outcomes, Rule, Thresholds, unsettled
 from auditor.core.rules.judges import doubts, measured, models_of
 
 
@@ -8,7 +9,7 @@ def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
     judges = measured(analysis)["cascade"]
     yield from doubts({name: judge["blind_share"].get("reason") for name, judge in judges.items()})
     for name, judge in judges.items():
-        if judge["p"] is not None and judge["p"] < thresholds["p"]:
+        if judge["p"] is not None and is_blind(judge["p"], judge["bad_items"], **thresholds):
             yield Hit(
                 cause=name,
                 components=[name],
@@ -25,20 +26,23 @@ def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
                     "traces": judge["traces"],
                 },
             )
+        elif judge["p"] is not None and judge["p"] < thresholds["p"]:
+            yield unsettled(f"{name} seems always to miss some bad items", [name])
 
 
 RULE = Rule(
     id="blind-spot",
     title="Some bad items pass every check",
     severity=HIGH,
-    fires_when="Repeated checks by one judge show, with a p-value under `p`, a share of bad items that it "
+    fires_when="Repeated checks by one judge show, at the sequential level of `p`, a share of bad items that it "
     "practically always misses. It needs 200 labelled bad items that were checked 8 times.",
     why="Checking again removes only the errors that are due to chance. A blind spot sets a floor that no "
     "number of repeats gets under.",
     example="A verifier passes half of the bad items. Five checks should leave 3%, but leave 25%.",
     remedy="Add a check of another kind instead of another repeat.",
-    thresholds={"p": 0.05},
+    thresholds=BLIND_SPOT,
     statistical=True,
+    version=2,
     topic="panel",
     applies=lambda analysis: "cascade" in measured(analysis),
     check=check,

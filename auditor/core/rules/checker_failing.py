@@ -5,7 +5,8 @@ from auditor.core.columns.rows import Rows
 from auditor.core.estimates import proportion
 from auditor.core.events import Verdict, Watchdog
 from auditor.core.prose import counted, listed, percent_range
-from auditor.core.rules.base import EXAMPLES, HIGH, CannotTell, Hit, Outcomes, Rule, Thresholds
+from auditor.core.rules.base import EXAMPLES, HIGH, CannotTell, Hit, Outcomes, Rule, Thresholds, unsettled
+from auditor.core.stats.sequential import exceeds
 from auditor.core.vocabulary import STRAY, is_blank
 
 MIN_CALLS = 20
@@ -53,7 +54,7 @@ def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
             unrecorded.append(name)
         elif share["value"] is None:
             too_few.append(name)
-        elif share["low"] > thresholds["share"]:
+        elif exceeds(share, thresholds["share"]):
             how = "gave no verdict" if role == Verdict.role else "fell back on its default"
             who = f"{role} {name}".strip()
             yield Hit(
@@ -65,6 +66,8 @@ def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
                 "are the usual causes. Until they are mended, make sure that a failed check is not taken for a pass.",
                 evidence={"failed": share, **failed.examples(EXAMPLES)},
             )
+        elif share["low"] > thresholds["share"]:
+            yield unsettled(f"{percent_range(share)} of the calls of {_named([name])} failed", [name])
     if too_few:
         yield CannotTell(f"needs {MIN_CALLS} calls of {_named(too_few)}", too_few)
     if unrecorded:
@@ -75,14 +78,14 @@ RULE = Rule(
     id="checker-failing",
     title="A checker often fails to answer",
     severity=HIGH,
-    fires_when="Over 20 calls or more, the lower limit of a judge's or a watchdog's errors and fail-safe "
+    fires_when="Over 20 calls or more, the sequential lower limit of a judge's or a watchdog's errors and fail-safe "
     "defaults exceeds `share`. Answers that are recorded but unread are left to `verdicts-unread`.",
     why="While a checker fails, its default decides, and the run looks as if it had been checked.",
     example="A watchdog times out on a third of its calls, and each timeout renews the lease.",
     remedy="Mend the cause of the errors, and never take a failed check for a pass.",
     thresholds={"share": 0.10},
     statistical=True,
-    version=2,
+    version=3,
     applies=_calls,
     check=check,
 )

@@ -1,7 +1,8 @@
 from auditor.core.analysis import Analysis
 from auditor.core.prose import counted, percent_range
-from auditor.core.rules.base import MEDIUM, Hit, Outcomes, Rule, Thresholds
+from auditor.core.rules.base import MEDIUM, Hit, Outcomes, Rule, Thresholds, unsettled
 from auditor.core.rules.judges import doubts, measured, models_of
+from auditor.core.stats.sequential import ONE_SIDED, widened
 
 
 def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
@@ -9,7 +10,7 @@ def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
     yield from doubts({name: judge["rate"].get("reason") for name, judge in judges.items()})
     for name, judge in judges.items():
         rate = judge["rate"]
-        if rate["value"] is not None and rate["low"] > thresholds["share"]:
+        if widened(rate, alpha=ONE_SIDED)[0] > thresholds["share"]:
             yield Hit(
                 cause=name,
                 components=[name],
@@ -20,19 +21,22 @@ def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
                 "several calls. Never retry until it passes.",
                 evidence={"rate": rate, "traces": judge["traces"]},
             )
+        elif rate["value"] is not None and rate["low"] > thresholds["share"]:
+            yield unsettled(f"{name} contradicts itself {percent_range(rate)} of the time", [name])
 
 
 RULE = Rule(
     id="equivocation",
     title="A judge contradicts itself",
     severity=MEDIUM,
-    fires_when="Over 50 repeated inputs or more, the lower limit of the share of a judge's repeats that "
+    fires_when="Over 50 repeated inputs or more, the sequential lower limit of the share of a judge's repeats that "
     "disagree on one `input_hash` exceeds `share`.",
     why="A verdict that changes on a retry is partly chance, and bad work that is sent often enough passes.",
     example="A judge answers pass, pass and fail to one input: two of the three pairs disagree.",
     remedy="Lower the temperature, sharpen the criteria, or take the majority of several calls.",
     thresholds={"share": 0.10},
     statistical=True,
+    version=2,
     topic="panel",
     compares_judges=True,
     applies=lambda analysis: "equivocation" in measured(analysis),

@@ -3,7 +3,7 @@ from auditor.core.estimates import value_of
 from auditor.core.judges.flags import CALIBRATION, is_miscalibrated
 from auditor.core.prose import percent
 from auditor.core.results.judges import ConfidenceBin
-from auditor.core.rules.base import LOW, Hit, Outcomes, Rule, Thresholds
+from auditor.core.rules.base import LOW, Hit, Outcomes, Rule, Thresholds, unsettled
 from auditor.core.rules.judges import doubts, measured, models_of
 
 
@@ -29,6 +29,10 @@ def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
                     "accuracy": judge["accuracy"],
                 },
             )
+        elif (
+            judge["ece"] is not None and judge["ece"] > max(judge["noise_floor"], thresholds["error"]) + 1e-9
+        ):
+            yield unsettled(f"the confidence of {name} is off by {100 * judge['ece']:.0f} points", [name])
 
 
 def _misjudged(band: ConfidenceBin) -> float:
@@ -41,12 +45,13 @@ RULE = Rule(
     title="A judge's confidence misleads",
     severity=LOW,
     fires_when="Over 100 labelled confidences or more, the expected calibration error is above its noise "
-    "floor and above `error`.",
+    "floor, raised for repeated looks, and above `error`.",
     why="Whatever trusts confidence, such as a weighted vote, then follows the loudest judge and not the best.",
     example="A judge states 95% confidence and is right on 75% of the items.",
-    remedy="Use the plain majority, or recalibrate the confidence against labels.",
+    remedy="Do not act on the confidence until it is recalibrated against labels.",
     thresholds=CALIBRATION,
     statistical=True,
+    version=2,
     topic="panel",
     applies=lambda analysis: "calibration" in measured(analysis),
     check=check,

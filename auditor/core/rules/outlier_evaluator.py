@@ -36,13 +36,14 @@ RULE = Rule(
     title="One evaluator's scores stand apart",
     severity=MEDIUM,
     fires_when="Over 20 tasks or more with four evaluators, one is farthest from the geometric median more "
-    "often than chance allows, at `p` divided by the evaluators, and its mean distance is at least `ratio` "
-    "times its peers'.",
+    "often than chance allows, at the sequential level of `p` divided by the evaluators, and its mean "
+    "distance is at least `ratio` times its peers'.",
     why="A mean follows one evaluator as far as it cares to go, so that one can choose the winner.",
     example="One evaluator of five gives top marks to the answer that the others rank last.",
     remedy="Check its scale and rubric, and combine scores by their geometric median.",
     thresholds=OUTLIER,
     statistical=True,
+    version=2,
     topic="panel",
     compares_judges=True,
     applies=lambda analysis: "scores" in measured(analysis),

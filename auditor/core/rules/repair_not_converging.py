@@ -2,7 +2,18 @@ from auditor.core.analysis import Analysis
 from auditor.core.events import REPAIRER
 from auditor.core.prose import counted, percent_range
 from auditor.core.repair.loops import tally
-from auditor.core.rules.base import EXAMPLES, HIGH, MEDIUM, CannotTell, Hit, Outcomes, Rule, Thresholds
+from auditor.core.rules.base import (
+    EXAMPLES,
+    HIGH,
+    MEDIUM,
+    CannotTell,
+    Hit,
+    Outcomes,
+    Rule,
+    Thresholds,
+    unsettled,
+)
+from auditor.core.stats.sequential import exceeds
 
 _REMEDIES = {
     "stalled": "Most stall on the same defects: stop at the first repeat, and hand those to another model "
@@ -28,7 +39,7 @@ def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
     share = repair["not_converged"]
     if share["value"] is None:
         yield CannotTell(share["reason"])
-    elif share["low"] > thresholds["share"]:
+    elif exceeds(share, thresholds["share"]):
         failed = [loop for loop in analysis.loops if loop.is_decided and loop.outcome in _REMEDIES]
         outcomes = tally((loop.outcome, loop) for loop in failed)
         traces = analysis.history.traces.names_of(loop.alike for loop in failed)
@@ -36,7 +47,7 @@ def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
             cause="",
             traces=traces,
             components=sorted({repair.component for loop in failed for repair in loop.repairs}),
-            severity=HIGH if share["low"] > thresholds["high_share"] else MEDIUM,
+            severity=HIGH if exceeds(share, thresholds["high_share"]) else MEDIUM,
             summary=f"{outcomes.total():,} of {counted(share['n'], 'repair loop')} ended without passing: "
             f"{percent_range(share)}.",
             remedy=_REWORDED if repair["reworded"] else _REMEDIES[max(_REMEDIES, key=outcomes.__getitem__)],
@@ -46,20 +57,22 @@ def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
                 "traces": traces[::-1][:EXAMPLES],
             },
         )
+    elif share["low"] > thresholds["share"]:
+        yield unsettled(f"{percent_range(share)} of the loops ended without passing")
 
 
 RULE = Rule(
     id="repair-not-converging",
     title="Repair loops do not converge",
     severity=MEDIUM,
-    fires_when="Over 20 ended loops or more, the lower limit of the share that did not converge exceeds "
+    fires_when="Over 20 ended loops or more, the sequential lower limit of the share that did not converge exceeds "
     "`share`. It is high above `high_share`.",
     why="A loop that does not converge spends its whole budget and still ships or drops bad work.",
     example="Of 587 loops in aider's SWE-bench transcripts, 61 converged and 316 stalled.",
     remedy="Stop a loop when its defects repeat, and hand it to another model family or a person.",
     thresholds={"share": 0.10, "high_share": 0.25},
     statistical=True,
-    version=2,
+    version=3,
     topic="repair",
     applies=lambda analysis: REPAIRER in analysis.roles,
     check=check,

@@ -3,7 +3,8 @@ from auditor.core.events import WATCHDOG
 from auditor.core.prose import counted, listed, percent_range
 from auditor.core.results.findings import Evidence
 from auditor.core.results.watchdog import Rate
-from auditor.core.rules.base import HIGH, CannotTell, Hit, Outcomes, Rule, Thresholds
+from auditor.core.rules.base import HIGH, CannotTell, Hit, Outcomes, Rule, Thresholds, unsettled
+from auditor.core.stats.sequential import exceeds
 from auditor.core.watchdog.evidence import examples
 from auditor.core.watchdog.rates import mistakes
 
@@ -34,13 +35,15 @@ def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
         share = block[rate]
         if share["value"] is None:
             unknown.append(f"the rate of {name} {share['reason']}")
-        elif share["low"] > thresholds["share"]:
+        elif exceeds(share, thresholds["share"]):
             wrong = mistakes(analysis.history, rate)
             names = sorted({verdict.component for verdict in wrong})
             summary = f"{listed(names)} {did} {len(wrong):,} of {counted(share['n'], runs)}: {percent_range(share)}."
             evidence: Evidence = {}
             evidence[rate] = share
             yield Hit(rate, names, summary, remedy, evidence | examples(wrong))
+        elif share["low"] > thresholds["share"]:
+            unknown.append(unsettled(f"the rate of {name} is {percent_range(share)}").reason)
     if unknown:
         yield CannotTell(", and ".join(unknown))
 
@@ -49,12 +52,14 @@ RULE = Rule(
     id="watchdog-unreliable",
     title="The watchdog misjudges runs",
     severity=HIGH,
-    fires_when="The lower limit of false renewals or of false kills exceeds `share`. Each needs 30 labelled runs.",
+    fires_when="The sequential lower limit of false renewals or of false kills exceeds `share`. "
+    "Each needs 30 labelled runs.",
     why="A watchdog that renews stuck runs bounds nothing, and one that kills healthy runs throws work away.",
     example="Of 40 runs labelled stuck, the watchdog renewed 20 at its first look.",
     remedy="Let code detect repeats and cap renewals, and try a new watchdog in shadow mode first.",
     thresholds={"share": 0.10},
     statistical=True,
+    version=2,
     topic="watchdog",
     applies=lambda analysis: WATCHDOG in analysis.roles,
     check=check,

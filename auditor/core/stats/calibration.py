@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from auditor.core.estimates import proportion
+from auditor.core.judges.flags import MIN_CONFIDENCES
 from auditor.core.results.judges import Calibration
 from auditor.core.stats.outcomes import Codes, Floats
 from auditor.core.stats.resampling import REPLICATES, fixed_random
 
-MIN_CONFIDENCES = 100
 BINS = 10
 # The simulation draws once for each slice of a bin and not for each verdict, so its cost is fixed.
 _SLICES = 10

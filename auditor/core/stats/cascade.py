@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from auditor.core.estimates import Estimate, estimate, proportion, unknown
+from auditor.core.judges.flags import BLIND_ITEMS, BLIND_SPOT, is_blind
 from auditor.core.results.judges import CascadeFigures, CascadeFit, CascadeStep
 from auditor.core.stats.outcomes import Floats
 
 MIN_REPEATED, MIN_MIXED = 50, 10
 # The curve goes to twice the depth that was reached, once that is this deep.
 MIN_DEPTH_TO_EXTEND = 5
-BLIND_ITEMS, BLIND_DEPTH = 200, 8
-SIGNIFICANT = 0.05
+BLIND_DEPTH = 8
 # Later checks of an item are left out, which bounds the cost and biases nothing.
 MAX_DEPTH = 50
 
@@ -81,7 +81,7 @@ def _fitted(items: Sequence[Checks]) -> CascadeFit:
         "stops_early": stops_early,
         "curve": curve,
         "p": fit.p,
-        "ceiling": -math.log(blind) if fit.p < SIGNIFICANT else None,
+        "ceiling": -math.log(blind) if is_blind(fit.p, len(items), **BLIND_SPOT) else None,
         "mu": mu,
         "rho": rho,
         "blind_share": ranged(fit.best[2], fit.plausible[2]),

@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from auditor.core.estimates import Estimate, proportion
+from auditor.core.judges.flags import MIN_TASKS
 from auditor.core.results.judges import Evaluator, FarthestTest, Scores
 from auditor.core.stats.geometric_median import geometric_medians
 from auditor.core.stats.outcomes import Floats
 
 MIN_EVALUATORS = 3
-MIN_TASKS, MIN_EVALUATORS_TO_TEST = 20, 4
+MIN_EVALUATORS_TO_TEST = 4
 
 # Looser than the median's own precision, so that rounding breaks no tie.
 _TIE = 1e-6

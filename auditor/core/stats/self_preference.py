@@ -10,6 +10,7 @@ from auditor.core.estimates import Estimate, Z, estimate, unknown
 from auditor.core.results.judges import AcceptRates, PreferenceFigures
 from auditor.core.stats.outcomes import Floats
 from auditor.core.stats.resampling import MIN_CLUSTERS
+from auditor.core.stats.sequential import ONE_SIDED, widened
 
 MIN_EACH = 30
 
@@ -67,8 +68,12 @@ def self_preference(
         "effect": effect,
         "log_odds": odds,
         # A judge that is merely lenient shows an effect too, but not on the odds scale.
-        "confirmed": effect["low"] > 0 and (odds["value"] is None or odds["low"] > 0),
+        "confirmed": _is_positive(effect) and (odds["value"] is None or _is_positive(odds)),
     }
+
+
+def _is_positive(figure: Estimate) -> bool:
+    return widened(figure, 2 * MIN_EACH, ONE_SIDED)[0] > 0
 
 
 def _welch(own: _Group, others: _Group, n: int) -> Estimate:

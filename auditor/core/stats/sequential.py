@@ -9,6 +9,8 @@ from statistics import NormalDist
 from auditor.core.estimates import Estimate, Z
 
 ALPHA = 0.05
+# For a rule that only one end of an interval can open.
+ONE_SIDED = 2 * ALPHA
 # The sample size at which most figures are first given.
 FIRST_LOOK = 30
 
@@ -18,6 +20,20 @@ def limits(hits: float, n: float, alpha: float = ALPHA) -> tuple[float, float]:
     if n <= 0:
         return 0.0, 1.0
     return _lower_limit(hits, n, alpha), 1 - _lower_limit(n - hits, n, alpha)
+
+
+def exceeds(share: Estimate, threshold: float) -> bool:
+    """For a share that was counted. The mixture is over the rates above the threshold alone."""
+    if share["value"] is None or share["value"] <= threshold:
+        return False
+    if threshold <= 0:
+        return True
+    from scipy.special import betaincc, betaln
+
+    hits, misses = share["value"] * share["n"], (1 - share["value"]) * share["n"]
+    above = betaincc(hits + 1, misses + 1, threshold) / (1 - threshold)
+    at_threshold = hits * math.log(threshold) + misses * math.log1p(-threshold)
+    return bool(betaln(hits + 1, misses + 1) + math.log(above) - at_threshold >= -math.log(ALPHA))
 
 
 def level(n: float, first: float = FIRST_LOOK, alpha: float = ALPHA) -> float:

@@ -21,8 +21,9 @@ def calls(kind, errors, total, **answer):
     ("kind", "answer"), [("verdict", {"verdict": "fail"}), ("watchdog", {"action": "renew"})]
 )
 def test_a_checker_fails_when_the_lower_limit_of_its_errors_passes_a_tenth(kind, answer):
-    (finding,) = found(audited(calls(kind, 5, 20, **answer)), "checker-failing")
-    assert "5 of 20 calls" in finding["summary"]
+    (finding,) = found(audited(calls(kind, 7, 20, **answer)), "checker-failing")
+    assert "7 of 20 calls" in finding["summary"]
+    assert "chance could still" in doubts(audited(calls(kind, 5, 20, **answer)), "checker-failing")[0]
     assert is_quiet(audited(calls(kind, 4, 20, **answer)), "checker-failing")
     assert doubts(audited(calls(kind, 19, 19, **answer)), "checker-failing") == ["needs 20 calls of checker"]
 

@@ -18,4 +18,5 @@ def test_a_calibrated_judge_passes_its_noise_floor_one_time_in_twenty():
     random = np.random.default_rng(0)
     blocks = [calibration(row, random.random(100) < row) for row in random.uniform(0.5, 1, (200, 100))]
     assert np.mean([block["ece"] for block in blocks]) == pytest.approx(0.07, abs=0.01)
-    assert 2 <= sum(is_miscalibrated(block, error=0) for block in blocks) <= 17
+    assert 2 <= sum(block["ece"] > block["noise_floor"] for block in blocks) <= 17
+    assert not any(is_miscalibrated(block, error=0) for block in blocks)

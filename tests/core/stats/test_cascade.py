@@ -61,7 +61,7 @@ def test_a_large_shallow_sample_keeps_an_interval_as_wide_as_the_binomial():
     assert both["high"] - both["low"] == pytest.approx(2 * 1.96 * (0.25 * 0.75 / 1e5) ** 0.5, rel=0.1)
 
 
-@pytest.mark.parametrize(("blind", "alarms"), [(0.0, range(4)), (0.1, range(21, 26))])
+@pytest.mark.parametrize(("blind", "alarms"), [(0.0, range(2)), (0.1, range(16, 26))])
 def test_intervals_cover_and_only_a_blind_spot_gets_a_ceiling(blind, alarms):
     blocks = [cascade(simulated(seed, blind=blind)) for seed in range(25)]
     assert sum(block["ceiling"] is not None for block in blocks) in alarms

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.special import betaln
 
-from auditor.core.estimates import estimate, unknown
+from auditor.core.estimates import estimate, proportion, unknown
 from auditor.core.stats import sequential
 
 
@@ -26,6 +26,13 @@ def test_a_steady_rate_is_seldom_excluded_at_any_look():
         found = [sequential.limits(int(run[n - 1]), n) for n in range(100, 2001, 50)]
         wrong += any(not low <= 0.15 <= high for low, high in found)
     assert wrong <= 10
+
+
+@pytest.mark.parametrize(("n", "fewest"), [(20, 7), (100, 21), (120, 24)])
+def test_the_failures_that_it_takes_to_exceed_a_tenth(n, fewest):
+    assert [hits for hits in range(n + 1) if sequential.exceeds(proportion(hits, n), 0.1)] == [
+        *range(fewest, n + 1)
+    ]
 
 
 def test_a_test_repeated_after_every_item_keeps_its_level():

@@ -15,9 +15,7 @@ def self_preference(judges: dict[str, SelfPreference]) -> Iterator[Section]:
     if partial := [name for name, judge in known.items() if judge["confirmed"]]:
         lead = f"Bad work passes {listed(partial)} more easily when the judge's own model wrote it."
     elif leaning := [name for name, judge in known.items() if judge["effect"]["low"] > 0]:
-        lead = (
-            f"More of its own model's bad work passes {listed(leaning)}, but mere leniency could explain it."
-        )
+        lead = f"More of its own model's bad work passes {listed(leaning)}, but chance or leniency could explain it."
     elif known:
         lead = f"No preference for its own model's work was detected in {listed(known)}."
     else:
