@@ -24,3 +24,6 @@ MAX_NAME_CHARS = _setting("MAX_NAME_CHARS", 512)
 MAX_CONFIG_BYTES = _setting("MAX_CONFIG_BYTES", 8 * MIB)
 # Work grows with the square of the judges.
 MAX_JUDGES = _setting("MAX_JUDGES", 200)
+# Senders choose the names of points and judges, and Prometheus keeps a series for each.
+METRICS_POINTS = _setting("METRICS_POINTS", 100)
+METRICS_JUDGES = _setting("METRICS_JUDGES", 10)

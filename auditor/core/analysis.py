@@ -77,6 +77,7 @@ class Analysis:
             return None
         # Imported late, so that auditing a configuration never loads numpy.
         from auditor.core.judges.block import add_grades_and_pairs, judge_blocks
+        from auditor.core.judges.drift import drift_block
         from auditor.core.panel.block import panel_block
         from auditor.core.panel.criteria import criteria_blocks
 
@@ -84,7 +85,12 @@ class Analysis:
         if panel is None:
             return None
         add_grades_and_pairs(self.history, panel["judges"])
-        return {**panel, **criteria_blocks(self.history), **judge_blocks(self.questions)}
+        return {
+            **panel,
+            **criteria_blocks(self.history),
+            **judge_blocks(self.questions),
+            **drift_block(self.questions),
+        }
 
     @cached_property
     def current_verdicts(self) -> Rows[Verdict]:

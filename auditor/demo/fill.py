@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from auditor.core.clock import from_datetime
+from auditor.demo.drifting import simulate_drifting
 from auditor.demo.experiments import simulate_experiments
 from auditor.demo.gates import simulate_gates
 from auditor.demo.listings import simulate_listings
@@ -44,6 +45,7 @@ def simulate(end: int) -> list[dict[str, Any]]:
         simulate_experiments,
         simulate_watchdogs,
         simulate_memory,
+        simulate_drifting,
     ):
         part(script)
     return script.events

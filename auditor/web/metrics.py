@@ -2,18 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from django.db.models import Count, Max
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from auditor import __version__
+from auditor import __version__, limits
 from auditor.core.rules.base import SEVERITIES
 from auditor.store.backlog import due_jobs, load_of
 from auditor.store.heartbeats import SCHEDULER, alive
 from auditor.store.models import Delivery, Finding, Lane, PointResult, Project, Retention
 from auditor.store.queues import QUEUES
+from auditor.web.point_gauges import GAUGES, Sample, samples
 
 Labels = TypeVar("Labels", bound=tuple[str, ...])
 _UNRESOLVED = [state for state in Finding.State.values if state != Finding.State.RESOLVED]
@@ -27,8 +28,29 @@ def _gauge(name: str, meaning: str, labels: str, values: Mapping[Labels, float])
     return gauge
 
 
+class _Point(NamedTuple):
+    name: str
+    events: int
+    samples: list[Sample]
+
+
+def _figures(points: Mapping[str, list[_Point]]) -> Iterator[Metric]:
+    """Of each project's busiest points."""
+    values: dict[str, dict[tuple[str, ...], float]] = {name: {} for name in GAUGES}
+    for slug, own in points.items():
+        for point in sorted(own, key=lambda one: (-one.events, one.name))[: limits.METRICS_POINTS]:
+            for sample in point.samples:
+                values[sample.gauge][slug, point.name, *sample.labels] = sample.value
+    for name, (labels, meaning) in GAUGES.items():
+        yield _gauge(name, meaning, f"project point {labels}", values[name])
+    left_out = {(slug,): max(0, len(own) - limits.METRICS_POINTS) for slug, own in points.items()}
+    yield _gauge(
+        "points_left_out", "Points without gauges, beyond AUDITOR_METRICS_POINTS.", "project", left_out
+    )
+
+
 class StoreCollector(Collector):
-    """Reports zeros too, since an alert cannot compare a series that is absent."""
+    """Reports counts of zero too, since an alert cannot compare a series that is absent."""
 
     def __init__(self, projects: Sequence[Project]) -> None:
         self._slugs = {project.id: project.slug for project in projects}
@@ -60,8 +82,13 @@ class StoreCollector(Collector):
         results = PointResult.objects.filter(project_id__in=self._slugs, lane=Lane.ANALYSIS)
         # The analysis has counted them already. Counting the events' own table would take seconds.
         events = {(slug,): 0 for slug in self._slugs.values()}
-        for project_id, blocks in results.values_list("project_id", "blocks").iterator(20):
-            events[self._slugs[project_id],] += blocks.get("activity", {}).get("events", 0)
+        points: dict[str, list[_Point]] = {slug: [] for slug in self._slugs.values()}
+        for project_id, name, blocks in results.values_list("project_id", "point", "blocks").iterator(20):
+            slug, count = self._slugs[project_id], blocks.get("activity", {}).get("events", 0)
+            events[slug,] += count
+            if found := list(samples(blocks)):
+                points[slug].append(_Point(name, count, found))
+        yield from _figures(points)
         yield _gauge("analysed_events", "Events in the statistical windows of all points.", "project", events)
         analyses = results.values_list("project_id").annotate(at=Max("analysed_at"))
         passes = Retention.objects.filter(project_id__in=self._slugs).values_list("project_id", "passed_at")

@@ -16,6 +16,7 @@ def test_each_rule_about_judges_has_a_case_and_the_healthy_points_have_none():
         ("agent-builder", "repair-stuck"),
         ("agent-builder", "eval-weakened"),
         ("shared-memory", "thin-corroboration"),
+        ("call-summaries", "judge-drift"),
         ("patch-review", "blind-spot"),
         ("patch-review", "equivocation"),
         ("plan-ranking", "outlier-evaluator"),

@@ -53,7 +53,7 @@ def panel_block(
     block["periods"] = [
         {**headline(table), **_dates(period)} for period, table in zip(periods[:-1], tables[:-1], strict=True)
     ]
-    block["changes"] = changes([*block["periods"], block])
+    block["changes"] = changes([*block["periods"], block], periods)
     block["trend"] = trend(tables)
     if whole.unsure:
         doubt = unknown("the columns were read as a panel on a guess")
@@ -64,9 +64,11 @@ def panel_block(
         }
         block["against_best_judge"] = {"gain": doubt}
     if earlier:
-        notes.append("A judge changed model. These figures are for the current panel alone.")
+        notes.append("A judge changed model or prompt. These figures are for the time since.")
     if earlier and not current.times:
-        notes.append("The verdicts carry no times, so the model that came last is taken as current.")
+        notes.append(
+            "The verdicts carry no times, so the model or prompt that came last is taken as current."
+        )
     if len(earlier) > MAX_EARLIER_PERIODS:
         notes.append(f"Only the latest {MAX_EARLIER_PERIODS} of {len(earlier):,} earlier periods are shown.")
     block["notes"] = notes + block["notes"]

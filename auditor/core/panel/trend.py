@@ -1,13 +1,15 @@
-"""Effective votes over time. No stretch reaches across a change of model."""
+"""Effective votes over time. No stretch reaches across a change of model or prompt."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from auditor.core.clock import HOUR, to_rfc3339
+from auditor.core.panel.periods import Period
 from auditor.core.panel.table import Table
-from auditor.core.results.panel import EarlierPanel, PanelChange, PanelOverTime, Stretch
+from auditor.core.results.panel import ChangedJudge, EarlierPanel, PanelChange, PanelOverTime, Stretch
 from auditor.core.stats.accuracy import among
 from auditor.core.stats.effective_votes import MIN_ITEMS, panel_worth
 from auditor.core.stats.outcomes import Codes
@@ -56,16 +58,35 @@ def _stretches(times: Codes, least: int) -> Iterator[Codes]:
         start = end
 
 
-def changes(panels: Sequence[EarlierPanel | PanelOverTime]) -> list[PanelChange]:
-    """One for each panel after the first: when it began, and the judges that changed model."""
+def changes(panels: Sequence[EarlierPanel | PanelOverTime], periods: Sequence[Period]) -> list[PanelChange]:
+    """One for each panel after the first: when it began, and the judges that changed model or prompt."""
     return [
-        {
-            "time": after["since"],
-            "judges": [
-                {"judge": name, "before": old["models"], "after": judge["models"]}
-                for name, judge in after["judges"].items()
-                if (old := before["judges"].get(name)) and set(old["models"]) != set(judge["models"])
-            ],
-        }
-        for before, after in pairwise(panels)
+        {"time": after["since"], "judges": list(_changed(before, after, *map(_prompts, own)))}
+        for (before, after), own in zip(pairwise(panels), pairwise(periods), strict=True)
     ]
+
+
+def _prompts(period: Period) -> dict[str, set[str]]:
+    prompts = defaultdict(set)
+    for verdict in period.verdicts.forms:
+        if verdict.prompt_version is not None:
+            prompts[verdict.component].add(str(verdict.prompt_version))
+    return prompts
+
+
+def _changed(
+    before: EarlierPanel | PanelOverTime,
+    after: EarlierPanel | PanelOverTime,
+    old_prompts: dict[str, set[str]],
+    prompts: dict[str, set[str]],
+) -> Iterator[ChangedJudge]:
+    for name, judge in after["judges"].items():
+        if old := before["judges"].get(name):
+            change: ChangedJudge = {"judge": name, "before": old["models"], "after": judge["models"]}
+            if old_prompts[name] and prompts[name] and old_prompts[name] != prompts[name]:
+                yield change | {
+                    "prompts_before": sorted(old_prompts[name]),
+                    "prompts_after": sorted(prompts[name]),
+                }
+            elif set(old["models"]) != set(judge["models"]):
+                yield change

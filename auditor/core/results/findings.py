@@ -82,6 +82,9 @@ class Evidence(TypedDict, total=False):
     peer_distance: float
     farthest: int
     untied_tasks: int
+    changed_at: Time
+    before: Estimate
+    after: Estimate
     # Of repair loops and watchdogs.
     not_converged: Estimate
     classes: dict[str, int]

@@ -225,11 +225,13 @@ class PanelReport(
 
 
 class ChangedJudge(TypedDict):
-    """A judge's models before and after a change."""
+    """A judge's models before and after a change, and its prompt versions if those changed."""
 
     judge: str
     before: list[str]
     after: list[str]
+    prompts_before: NotRequired[list[str]]
+    prompts_after: NotRequired[list[str]]
 
 
 class PanelChange(TypedDict):

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from auditor.core.results.panel import Panel
 from auditor.reports.layout import Section
+from auditor.reports.sections.judges import grades
 from auditor.reports.sections.judges import sections as judge_sections
-from auditor.reports.sections.panel import agreement, errors, over_time, vote, worth
+from auditor.reports.sections.panel import agreement, drift, errors, over_time, vote, worth
 from auditor.reports.sections.panel.worth import headline
 
 __all__ = ["headline", "sections"]
@@ -28,6 +29,9 @@ def sections(panel: Panel) -> Iterator[Section]:
         *unlabelled,
         worth.judges(panel),
         *vote.advice(panel),
+        *grades.grades(panel),
+        *grades.position(panel),
+        *drift.drift(panel),
         *over_time.over_time(panel),
         *errors.by_class(panel),
         *errors.same_wrong_answer(panel),
@@ -35,8 +39,11 @@ def sections(panel: Panel) -> Iterator[Section]:
         *vote.breaches(panel),
     ]
     further = list(judge_sections(panel))
+    if grades.only_grades(panel):
+        found.sort(key=lambda section: section.title != grades.TITLE)
     if "scores" in panel and not any(judge["verdicts"] for judge in panel["judges"].values()):
         # Nobody voted, so the scores are the answer.
+        yield from grades.grades(panel)
         yield from (replace(section, folded=False) for section in reversed(further))
         yield Section("Votes", "Set the point's threshold to count these scores as votes too.")
         return

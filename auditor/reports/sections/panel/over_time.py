@@ -5,7 +5,7 @@ from itertools import groupby, pairwise
 
 from auditor.core.clock import parse_time
 from auditor.core.prose import listed
-from auditor.core.results.panel import Dates, EarlierPanel, Panel, PanelChange, Stretch
+from auditor.core.results.panel import ChangedJudge, Dates, EarlierPanel, Panel, PanelChange, Stretch
 from auditor.reports.layout import Cell, Curve, Mark, Part, Row, Section, Series, Table, Text
 from auditor.reports.sections.cells import band, decimals, estimate_cell
 
@@ -17,11 +17,17 @@ def _models(names: list[str]) -> str:
     return listed(names, most=2) or "unknown"
 
 
+def _ends(judge: ChangedJudge) -> tuple[str, str]:
+    """What a judge moved from and to."""
+    before, after = _models(judge["before"]), _models(judge["after"])
+    if "prompts_after" not in judge:
+        return before, after
+    old, new = f"prompt {_models(judge['prompts_before'])}", f"prompt {_models(judge['prompts_after'])}"
+    return (old, new) if before == after else (f"{before} with {old}", f"{after} with {new}")
+
+
 def _described(change: PanelChange) -> str:
-    moves = [
-        f"{one['judge']} moved from {_models(one['before'])} to {_models(one['after'])}"
-        for one in change["judges"]
-    ]
+    moves = [f"{one['judge']} moved from {' to '.join(_ends(one))}" for one in change["judges"]]
     return listed(moves, most=2) or "the judges changed"
 
 
@@ -42,7 +48,7 @@ def _curve(panel: Panel) -> Curve:
     marks = [
         Mark(
             parse_time(change["time"]),
-            listed(f"{one['judge']} → {_models(one['after'])}" for one in change["judges"]) or "new judges",
+            listed(f"{one['judge']} → {_ends(one)[1]}" for one in change["judges"]) or "new judges",
         )
         for change in panel["changes"]
         if change["time"]
@@ -57,12 +63,16 @@ def _dates(period: Dates) -> str:
     return f"{since[:10]} to {until[:10]}" if since and until else ""
 
 
+def _is_alone(panel: EarlierPanel | Panel) -> bool:
+    return len(panel["judges"]) < 2
+
+
 def _beside(change: PanelChange, before: EarlierPanel | Panel, after: EarlierPanel | Panel) -> Table:
     both = (before, after)
-    rows: list[Row] = [
-        [one["judge"], _models(one["before"]), _models(one["after"])] for one in change["judges"]
-    ]
-    if before["labelled"] or after["labelled"]:
+    rows: list[Row] = [[one["judge"], *_ends(one)] for one in change["judges"]]
+    if _is_alone(before) and _is_alone(after):
+        rows.append(["Accuracy", *(estimate_cell(one["majority_accuracy"]) for one in both)])
+    elif before["labelled"] or after["labelled"]:
         rows += [
             ["Effective votes", *(estimate_cell(one["effective_votes"], decimals(2)) for one in both)],
             ["Mean φ", *(estimate_cell(one["mean_phi"], decimals(2)) for one in both)],
@@ -79,9 +89,11 @@ def _lead(panel: Panel) -> str:
         first, last = (panel["trend"][place]["effective_votes"] for place in (0, -1))
         clear = first["high"] < last["low"] or last["high"] < first["low"]
         moved = f"Effective votes went from {first['value']:.1f} to {last['value']:.1f}"
-        return f"{moved}{'' if clear else ', which may be noise'}. No judge changed model."
+        return f"{moved}{'' if clear else ', which may be noise'}. No judge changed model or prompt."
     before, after = panel["periods"][-1]["effective_votes"]["value"], panel["effective_votes"]["value"]
     change = _described(panel["changes"][-1])
+    if _is_alone(panel):
+        return f"The figures above are for the time since {change}."
     if before is None or after is None:
         return f"We cannot compare the panel before and after {change}."
     return f"Effective votes went from {before:.1f} to {after:.1f} when {change}."
@@ -97,10 +109,11 @@ def over_time(panel: Panel) -> Iterator[Section]:
     if len(steps) > MOST_CHANGES:
         parts.append(Text(f"These are the latest {MOST_CHANGES} changes. The JSON report has more.", "note"))
     yield Section(
-        "Over time",
+        "Before and after" if _is_alone(panel) else "Over time",
         _lead(panel),
         parts,
-        "Each point stands for at least 100 labelled items, in the order that they were judged. Panels with "
-        "different models are never pooled. The work may have changed along with the model.",
-        folded=not steps,
+        "Each point stands for at least 100 labelled items, in the order that they were judged. "
+        * bool(panel["trend"])
+        + "Different models and prompts are never pooled. The work may have changed along with them.",
+        folded=not steps or "drift" in panel,
     )

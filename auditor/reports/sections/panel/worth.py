@@ -19,6 +19,7 @@ from auditor.reports.layout import (
     traces_with,
 )
 from auditor.reports.sections.cells import decimals, estimate_cell, estimate_figure, model_cell, sentence
+from auditor.reports.sections.judges import grades
 
 _VOTES = "How many judges with unrelated errors would protect you as well as this panel does."
 _PHI = "How strongly two judges' errors go together: 0 when unrelated, 1 when identical."
@@ -35,6 +36,8 @@ MOST_CRITERIA = 40
 
 
 def headline(panel: Panel) -> list[Figure]:
+    if graded := grades.headline(panel):
+        return graded
     if "criteria" in panel and panel["effective_votes"]["value"] is None:
         if (whole := panel["all_criteria"]["accuracy"])["value"] is not None:
             return [estimate_figure("Accuracy of all criteria together", whole, help=_TOGETHER)]

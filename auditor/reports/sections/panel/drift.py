@@ -1,0 +1,94 @@
+"""Each judge's error rates and pass rate over time, with changes of model and prompt marked."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from auditor.core.clock import parse_time
+from auditor.core.judges.moves import DRIFT, RATES, large_shifts, shifted
+from auditor.core.prose import counted, listed
+from auditor.core.results.drift import JudgeDrift, Rate, Shift, Switch
+from auditor.core.results.panel import Panel
+from auditor.reports.layout import Curve, Mark, Part, Section, Series, Text
+from auditor.reports.sections.cells import band
+
+# Judges that get a chart each, judges that get a line each, and changes that get a mark.
+MOST_CHARTS, MOST_LINES, MOST_MARKS = 2, 6, 6
+
+
+def _series(name: str, judge: JudgeDrift, rate: Rate) -> Iterator[Series]:
+    if known := [one for one in judge["stretches"] if one[rate]["value"] is not None]:
+        middles = [(parse_time(one["since"]) + parse_time(one["until"])) // 2 for one in known]
+        yield Series(name, middles, *band([one[rate] for one in known]))
+
+
+def _marks(switches: Iterable[Switch]) -> list[Mark]:
+    found = {
+        (parse_time(one["time"]), f"{one['component']}: {one['of']} {listed(one['after'], most=2)}")
+        for one in switches
+    }
+    return [Mark(*one) for one in sorted(found)[-MOST_MARKS:]]
+
+
+def _curve(title: str, y_label: str, series: list[Series], marks: list[Mark]) -> Iterator[Curve]:
+    if any(len(one.x) > 1 for one in series):
+        yield Curve(title, "Time (UTC)", y_label, series, dates=True, marks=marks)
+
+
+def _of_judge(name: str, judge: JudgeDrift, shifts: dict[Rate, Shift]) -> Iterator[Curve]:
+    series = [one for rate, label in RATES.items() for one in _series(label.capitalize(), judge, rate)]
+    unexplained = [
+        Mark(parse_time(one["time"]), "change found") for one in shifts.values() if not one["near"]
+    ]
+    marks = _marks(judge["switches"]) + unexplained[:1]
+    return _curve(f"The rates of {name} over time", f"Rates of {name}", series, marks)
+
+
+def _of_all(judges: dict[str, JudgeDrift]) -> Iterator[Curve]:
+    """A chart for each rate, without bands, which would hide each other."""
+    shown = dict(list(judges.items())[:MOST_LINES])
+    marks = _marks(switch for judge in shown.values() for switch in judge["switches"])
+    for rate, label in RATES.items():
+        lines = [replace(one, low=(), high=()) for name in shown for one in _series(name, shown[name], rate)]
+        yield from _curve(f"{label.capitalize()} over time", label.capitalize(), lines, marks)
+
+
+def _steady(judges: dict[str, JudgeDrift]) -> str:
+    unwatched = [
+        label for rate, label in RATES.items() if any(rate in one["unwatched"] for one in judges.values())
+    ]
+    if not unwatched:
+        return "No rise in false accepts or false rejects was found, and no move in the pass rate."
+    return f"No drift was found, but {listed(unwatched)} cannot be watched without more labels."
+
+
+def drift(panel: Panel) -> Iterator[Section]:
+    if not (judges := panel.get("drift")):
+        return
+    shifts = {name: large_shifts(judge, **DRIFT) for name, judge in judges.items()}
+    risen = [name for name, own in shifts.items() if own.keys() - {"pass_rate"}]
+    moved = risen or [name for name, own in shifts.items() if own]
+    parts: list[Part] = []
+    for name in judges if len(judges) == 1 else risen[:MOST_CHARTS]:
+        parts += _of_judge(name, judges[name], shifts[name])
+    parts = parts or [*_of_all(judges)]
+    if len(judges) > MOST_LINES and not risen:
+        parts.append(Text(f"The first {MOST_LINES} of {len(judges):,} judges are drawn.", "note"))
+    gaps = (
+        f"Cannot tell for the {RATES[rate]} of {name}: {reason}."
+        for name, judge in judges.items()
+        for rate, reason in judge["unwatched"].items()
+    )
+    if gap := next(gaps, None):
+        parts.append(Text(gap, "gap"))
+    if moved:
+        lead = shifted(moved[0], *next(iter(shifts[moved[0]].items())))
+        lead += f" {counted(len(moved) - 1, 'more judge')} moved too: {listed(moved[1:])}." * (len(moved) > 1)
+        lead += "" if risen else " That may be the work and not the judge."
+    yield Section(
+        "Drift",
+        lead if moved else _steady(judges),
+        parts,
+        "Each recent stretch is compared with all before it, against a bar that allows for repeated looks. "
+        "Error rates are weighted by verdict, so labelling more passes or more failures does not move them.",
+        folded=not risen,
+    )
