@@ -31,9 +31,8 @@ _SHAPES: dict[str, Schema] = {
     **dict.fromkeys(("text", "error"), _TEXT),
     **dict.fromkeys(("verdict", "truth"), _WORD),
     **dict.fromkeys(("score", "duration_ms"), _NUMBER),
-    **dict.fromkeys(
-        ("withdrawn", "under_lease", "expected", "found", "auditor_aside", "auditor_outvoted"), _BOOLEAN
-    ),
+    **dict.fromkeys(("withdrawn", "under_lease", "expected", "found"), _BOOLEAN),
+    **dict.fromkeys(("auditor_aside", "auditor_outvoted", "auditor_advisory"), _BOOLEAN),
     **dict.fromkeys(("defects", "addressed"), _list({"type": ["string", "object"]})),
     **dict.fromkeys(("args", "result"), _ANY),
     "seq": {"type": "integer", "format": "int64"},

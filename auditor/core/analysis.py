@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from auditor.core.columns import np
 from auditor.core.columns.rows import Rows
@@ -23,6 +24,9 @@ from auditor.core.results.watchdog import Supervision
 from auditor.core.silence import next_silence
 from auditor.core.watchdog.block import watchdog_block
 from auditor.core.watchdog.loops import ToolLoop, find_tool_loops
+
+if TYPE_CHECKING:
+    from auditor.core.trials.block import Comparison
 
 
 class Analysis:
@@ -105,6 +109,14 @@ class Analysis:
     def questions(self) -> History:
         return by_question(self.history)
 
+    @cached_property
+    def trials(self) -> dict[str, "Comparison"]:
+        if not (self.history.candidates and self.history.of(Verdict)):
+            return {}
+        from auditor.core.trials.block import comparisons
+
+        return comparisons(self.history, self.current_verdicts)
+
     @property
     def has_panel(self) -> bool:
         return len(self.judges) > 1 and some_vote(self.history)
@@ -138,6 +150,11 @@ class Analysis:
             blocks["coverage"] = coverage
         if self.panel:
             blocks["panel"] = self.panel
+            if self.trials:
+                blocks["panel"] = {
+                    **self.panel,
+                    "trials": {name: one.block for name, one in self.trials.items()},
+                }
         if self.repair:
             blocks["repair"] = self.repair
         if corroboration := corroboration_block(self.history, self.facts):

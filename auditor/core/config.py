@@ -94,9 +94,13 @@ class PointConfig:
 
     @cached_property
     def live(self) -> "PointConfig":
-        """Without them."""
-        components = {name: one for name, one in self.components.items() if not one.advisory}
-        return replace(self, components=components) if self.advisory else self
+        """Without them. A point that declares nothing else is as good as undeclared."""
+        if not self.advisory:
+            return self
+        live = replace(
+            self, components={name: one for name, one in self.components.items() if not one.advisory}
+        )
+        return _UNDECLARED if replace(live, at=None) == _UNDECLARED else live
 
 
 _UNDECLARED = PointConfig()

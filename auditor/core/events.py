@@ -96,6 +96,8 @@ class Verdict(Event, kw_only=True, tag="verdict"):
     reading: str | None = None
     # The application went by the other answers on this attempt, as by the majority of a panel.
     outvoted: bool | None = None
+    # From a candidate's run on stored items, so it decided nothing, whatever the configuration says.
+    advisory: bool | None = None
     # The question to ask, when a reader had to guess whether this judge and the others vote on one question.
     unsure: str | None = None
     # Why a score beside the verdict was left out. Format 1 kept this as the `error`.

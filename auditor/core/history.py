@@ -70,8 +70,9 @@ class History:
             )
         self.with_advisory: Rows[Event] = events
         self.advisory: Rows[Verdict] = Rows()
-        if config.point(point).advisory:
-            self.advisory = cast(Rows[Verdict], events.where(self.is_advisory))
+        self._watching = config.point(point).advisory
+        if advisory := events.where(self.is_advisory):
+            self.advisory = cast(Rows[Verdict], advisory)
             events = events.where(lambda form: not self.is_advisory(form))
         # As they were sent. In `events`, a verdict that amounts to no answer is missing.
         self.sent: Rows[Event] = events
@@ -84,7 +85,12 @@ class History:
         return cast(Rows[E], self._by_kind.get(kind) or Rows())
 
     def is_advisory(self, event: Event) -> bool:
-        return type(event) is Verdict and event.component in self.config.point(self.point).advisory
+        return type(event) is Verdict and (event.advisory or event.component in self._watching)
+
+    @cached_property
+    def candidates(self) -> list[str]:
+        """The advisory judges, declared or seen."""
+        return sorted(self._watching | {verdict.component for verdict in self.advisory.forms})
 
     def read_apart(self, verdicts: Rows[Verdict]) -> tuple[Rows[Verdict], Vocabulary]:
         """An advisory judge's verdicts, settled in a vocabulary of its own that leaves the point's as it is."""
@@ -114,9 +120,12 @@ class History:
 
     def with_judges(self, judges: Collection[str]) -> "History":
         """The same history, had only these judges voted. The labels and the vocabulary stay as they are."""
-        kept = {*judges, *self.config.point(self.point).advisory}
         narrowed = self.with_events(
-            self.with_advisory.where(lambda event: not isinstance(event, Verdict) or event.component in kept)
+            self.with_advisory.where(
+                lambda event: (
+                    not isinstance(event, Verdict) or event.component in judges or self.is_advisory(event)
+                )
+            )
         )
         narrowed._with_truth = self._with_truth
         return narrowed
@@ -185,7 +194,8 @@ class History:
 
     @cached_property
     def _with_truth(self) -> Rows[Label | Verdict]:
-        given = self.sent.where(
+        # A truth is a label, even on an advisory judge's row.
+        given = self.with_advisory.where(
             lambda one: isinstance(one, _LABELLING) and one.truth is not None and not self._is_about_run(one)
         )
         return cast(Rows[Label | Verdict], given)

@@ -4,9 +4,11 @@ from collections.abc import Callable
 
 from auditor.core.analysis import Analysis
 from auditor.core.sampling import LabelQueue, random_items, random_runs
+from auditor.core.trials.items import disagreements
 
 _SOURCES: list[Callable[[Analysis], dict[str, LabelQueue]]] = [
     random_items,
+    disagreements,
     random_runs,
 ]
 

@@ -23,6 +23,7 @@ ADDED = {
         "unsure",
         "bad_score",
         "outvoted",
+        "advisory",
     )
 }
 EXPORTED = {name: exported for exported, name in ADDED.items()}
@@ -72,7 +73,7 @@ CHECKS: dict[str, Check] = {
     **dict.fromkeys(_NAMES, values.composed(values.name)),
     RECEIVED: values.time,
     "auditor_calls": values.whole_number(0, 2**31),
-    **dict.fromkeys(("auditor_aside", "auditor_outvoted"), values.boolean),
+    **dict.fromkeys(("auditor_aside", "auditor_outvoted", "auditor_advisory"), values.boolean),
     **dict.fromkeys(("auditor_unread", "auditor_reading", "auditor_alias"), values.name),
     "auditor_unsure": values.text,
     "auditor_bad_score": values.one_of(*BAD_SCORES),

@@ -8,7 +8,7 @@ from auditor.core.columns.order import number_attempts
 from auditor.core.events import Event, Output, Repair, Tool, Verdict
 from auditor.core.sampling import Entry
 from auditor.core.watchdog.rates import first_judgements
-from auditor.web.item_texts import ItemText, cut, item_texts
+from auditor.web.item_texts import SHOWN_CHARS, ItemText, cut, item_texts
 
 SHOWN_STEPS = 60
 STEP_CHARS = 400
@@ -65,14 +65,14 @@ def blind_run(events: list[Event], point: str, entry: Entry) -> BlindRun:
     }
 
 
-def blind_view(events: list[Event], point: str, entry: Entry) -> BlindItem:
+def blind_view(events: list[Event], point: str, entry: Entry, most: int = SHOWN_CHARS) -> BlindItem:
     _, item, attempt = entry
     number_attempts(events)
     own = [event for event in events if (event.point, event.item, event.attempt) == (point, item, attempt)]
     work = [event.text for event in own if isinstance(event, Output | Repair) and event.text]
     said = {(event.component, event.text) for event in own if isinstance(event, Verdict) and event.text}
     texts = {text for _, text in said}
-    parts = item_texts(own)
+    parts = item_texts(own, most)
     has_answer = any(part.title.startswith("Answer") and not part.may_give_verdict for part in parts)
     # In a table, every judge's row repeats the item's text. Text that differs is a judge's own reasoning.
     if not work and not has_answer and len(said) > 1 and len(texts) == 1:
@@ -80,6 +80,9 @@ def blind_view(events: list[Event], point: str, entry: Entry) -> BlindItem:
     doubtful = texts if not work and not has_answer and len(texts) == 1 else set()
     return {
         "parts": [part for part in parts if not part.may_give_verdict and part.text not in work],
-        "texts": [cut(text) for text in work[-5:]],
-        "doubtful": [*map(cut, doubtful), *(part.text for part in parts if part.may_give_verdict)][:5],
+        "texts": [cut(text, most) for text in work[-5:]],
+        "doubtful": [
+            *(cut(text, most) for text in doubtful),
+            *(part.text for part in parts if part.may_give_verdict),
+        ][:5],
     }

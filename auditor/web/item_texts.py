@@ -35,7 +35,7 @@ def cut(text: str, most: int = SHOWN_CHARS) -> str:
     return text if len(text) <= most else f"{text[:most]}… ({len(text) - most:,} more characters)"
 
 
-def item_texts(events: Iterable[Event]) -> list[ItemText]:
+def item_texts(events: Iterable[Event], most: int = SHOWN_CHARS) -> list[ItemText]:
     """`events` are those of one item and attempt. Text that the project hashed or dropped is left out."""
     found: dict[str, dict[str, list[Event]]] = defaultdict(lambda: defaultdict(list))
     for event in events:
@@ -45,7 +45,9 @@ def item_texts(events: Iterable[Event]) -> list[ItemText]:
                 found[name][text].append(event)
     texts = {
         (_TITLES[name], text): ItemText(
-            _TITLES[name], cut(text), name in _PERHAPS_THE_JUDGES and _is_reply(text, own, len(found[name]))
+            _TITLES[name],
+            cut(text, most),
+            name in _PERHAPS_THE_JUDGES and _is_reply(text, own, len(found[name])),
         )
         for name in _TITLES
         for text, own in found.get(name, {}).items()

@@ -44,7 +44,7 @@ _PLACED = {
         "attrs",
     ),
     *("auditor_unread", "auditor_reading", "auditor_aside", "auditor_alias", "auditor_calls"),
-    "auditor_outvoted",
+    *("auditor_outvoted", "auditor_advisory"),
     *("auditor_unsure", "auditor_bad_score"),
 }
 _UNREAD = {

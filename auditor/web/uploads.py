@@ -6,10 +6,13 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import wraps
 from typing import Any
 
 from django.core.files.uploadhandler import MemoryFileUploadHandler, SkipFile
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponseBase
+from django.views.decorators.csrf import csrf_exempt, csrf_protect
+from django.views.decorators.http import require_POST
 
 from auditor import limits
 from auditor.readers.compression import GZIP_MAGIC, gunzip
@@ -20,6 +23,7 @@ from auditor.store.again.comparison import Comparison, Earlier, compare
 from auditor.store.again.held import Record
 from auditor.store.models import Project
 from auditor.store.results import now
+from auditor.web.access import ProjectRequest, View, project_page
 
 _CLAUSE_WITH_FLAG = re.compile(
     r"(?:; |\. )(?:(?!; |\. ).)*--(?:column|truth|replace)\b.*| \([^()]*--column[^()]*\)"
@@ -37,6 +41,18 @@ class InMemory(MemoryFileUploadHandler):
         if self.size > limits.MAX_BODY_BYTES:
             raise SkipFile
         self.file.write(raw_data)
+
+
+def takes_upload(view: View) -> View:
+    """The CSRF check reads the body, so it has to wait until the upload handler is replaced."""
+    protected = csrf_protect(require_POST(view))
+
+    @wraps(view)
+    def receiving(request: ProjectRequest) -> HttpResponseBase:
+        request.upload_handlers = [InMemory(request)]
+        return protected(request)
+
+    return csrf_exempt(project_page()(receiving))
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from auditor.web.views import (
     status,
     trace,
     traces,
+    trials,
     watchdog,
 )
 
@@ -30,6 +31,10 @@ project_pages = [
     path("status/", status.status, name="status"),
     path("point/", point.point, name="point"),
     path("point/watchdog/", watchdog.verdicts, name="watchdog-verdicts"),
+    path("point/trials/", trials.trials, name="trials"),
+    path("point/trials/items/", trials.download, name="trial-items"),
+    path("point/trials/upload/", trials.upload, name="upload-trial"),
+    path("point/trials/disagreements/", trials.disagreements, name="disagreements"),
     path("traces/", traces.traces, name="traces"),
     path("traces/export/", traces.export, name="export-traces"),
     path("trace/", trace.trace, name="trace"),

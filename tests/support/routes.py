@@ -82,6 +82,7 @@ def furnish(project):
         "/span/": {"trace": spans.trace, "id": f"{1:016x}"},
         "/point/": {"name": point},
         "/watchdog/": {"point": point},
+        **{f"/trials/{page}": {"point": point} for page in ("", "items/", "upload/", "disagreements/")},
         "/purge/": {"id": trace},
         **{path: {"point": point, "component": "fixer"} for path in ("/step/", "/step/preview/")},
     }

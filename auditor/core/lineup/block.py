@@ -22,13 +22,13 @@ def supervised(lineup: Lineup) -> list[Seat]:
     return named + [seat for seat in workers if any(route.model.key in models for route in seat.all_routes)]
 
 
-def _checks(lineup: Lineup) -> Iterator[tuple[Seat, Seat]]:
+def checks(lineup: Lineup) -> Iterator[tuple[Seat, Seat]]:
     yield from pairs(lineup.of(JUDGE), lineup.of(GENERATOR, REPAIRER, EXTRACTOR))
     yield from product(lineup.of(GROUPER), lineup.of(EXTRACTOR))
     yield from product(lineup.of(WATCHDOG), supervised(lineup))
 
 
-def _relation(checker: Seat, checked: Seat) -> str:
+def relation(checker: Seat, checked: Seat) -> str:
     if overlaps := pair_overlaps(checker, checked):
         return max(overlaps).name.lower()
     if checker.is_code or checked.is_code:
@@ -58,8 +58,8 @@ def models_block(lineup: Lineup) -> Models | None:
     block: Models = {
         "seats": [_describe_seat(seat) for seat in lineup.seats],
         "checks": [
-            {"checker": index[checker], "checked": index[checked], "shares": _relation(checker, checked)}
-            for checker, checked in _checks(lineup)
+            {"checker": index[checker], "checked": index[checked], "shares": relation(checker, checked)}
+            for checker, checked in checks(lineup)
         ],
         "guards": list(lineup.declared.guards) if lineup.is_stated else None,
     }

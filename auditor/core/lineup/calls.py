@@ -55,8 +55,8 @@ class Call(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 def seated_role(event: Event) -> str | None:
-    """Work that no judge saw, such as a router's choice, takes no seat. Nor does a tool's own span."""
-    if isinstance(event, Tool) and event.calls == 0:
+    """Work that no judge saw, such as a router's choice, takes no seat. Nor does a tool's own span, or a trial run."""
+    if (isinstance(event, Tool) and event.calls == 0) or (isinstance(event, Verdict) and event.advisory):
         return None
     return None if isinstance(event, Output) and event.aside else event.role
 

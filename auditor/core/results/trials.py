@@ -5,6 +5,7 @@ from typing import Literal, NotRequired, TypedDict
 from auditor.core.results.values import Estimate
 
 TrialResult = Literal["better", "no-worse", "worse", "undecided"]
+RateName = Literal["false_accepts", "false_rejects", "errors"]
 
 
 class ComparedRate(TypedDict):

@@ -7,6 +7,7 @@ from auditor.core.lineup.seats import Lineup
 from auditor.core.rules import (
     blind_spot,
     canary_failed,
+    candidate_worse,
     checker_failing,
     checker_silent,
     config_drift,
@@ -86,6 +87,7 @@ ANALYSIS_GROUPS: dict[str, list[Rule[Analysis]]] = {
         votes_on_different_input.RULE,
         outlier_evaluator.RULE,
         miscalibrated_confidence.RULE,
+        candidate_worse.RULE,
     ],
     "Repair": [
         repair_not_converging.RULE,

@@ -62,7 +62,7 @@ def _format_of(root: Node) -> str:
 def combine(parts: Sequence[Part]) -> Config:
     ours = _join([part for part in parts if part.format == NATIVE])
     theirs = _join(_with_includes([part for part in parts if part.format != NATIVE]))
-    if theirs.models and not any(point.components for point in ours.points.values()):
+    if theirs.models and not any(point.live.components for point in ours.points.values()):
         theirs = guessed_point(theirs)
     config = overlay(ours, theirs)
     _check_cycles(config)

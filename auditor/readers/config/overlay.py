@@ -44,7 +44,9 @@ def _handed_over(key: str, binding: Binding, ours: Config, theirs: Config) -> Bi
 def _merged(ours: PointConfig, theirs: PointConfig | None) -> PointConfig:
     if theirs is None:
         return ours
-    return replace(ours, components={**theirs.components, **ours.components}, imported=not ours.components)
+    return replace(
+        ours, components={**theirs.components, **ours.components}, imported=not ours.live.components
+    )
 
 
 def guessed_point(routed: Config) -> Config:

@@ -1,15 +1,13 @@
 """The drop zone, and what became of each import."""
 
 from contextlib import suppress
-from functools import wraps
 from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import HttpResponse, HttpResponseBase
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.views.decorators.csrf import csrf_exempt, csrf_protect
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
@@ -18,23 +16,11 @@ from auditor.readers.records import UnreadableError
 from auditor.store.again.comparison import find_earlier
 from auditor.store.imports import request_removal, stage_import
 from auditor.store.models import Import
-from auditor.web.access import ProjectRequest, View, project_page
+from auditor.web.access import ProjectRequest, project_page
 from auditor.web.upload_preview import COLUMN_CHOICES, ROWS_SHOWN, explain, preview_upload
-from auditor.web.uploads import InMemory, Upload, posted_upload, without_flags
+from auditor.web.uploads import Upload, posted_upload, takes_upload, without_flags
 
 PAGE = 20
-
-
-def _takes_upload(view: View) -> View:
-    """The CSRF check reads the body, so it has to wait until the upload handler is replaced."""
-    protected = csrf_protect(require_POST(view))
-
-    @wraps(view)
-    def receiving(request: ProjectRequest) -> HttpResponseBase:
-        request.upload_handlers = [InMemory(request)]
-        return protected(request)
-
-    return csrf_exempt(project_page()(receiving))
 
 
 @project_page()
@@ -49,7 +35,7 @@ def imports(request: ProjectRequest) -> HttpResponse:
     return render(request, "connect/files.html", context)
 
 
-@_takes_upload
+@takes_upload
 def preview(request: ProjectRequest) -> HttpResponse:
     try:
         upload = posted_upload(request, request.project)
@@ -58,7 +44,7 @@ def preview(request: ProjectRequest) -> HttpResponse:
     return _previewed(request, upload)
 
 
-@_takes_upload
+@takes_upload
 def start(request: ProjectRequest) -> HttpResponse:
     upload = None
     try:

@@ -13,8 +13,6 @@ from tests.support.scenarios import simulate
 from tests.support.stored import configure, send
 
 ADVISORY = "points: {forge: {components: {candidate: {role: judge, advisory: true}}}}"
-# The same point, declared without a candidate.
-WITHOUT = "points: {forge: {components: {}}}"
 
 
 def live_figures(document):
@@ -31,7 +29,7 @@ def test_the_live_figures_are_those_without_it():
         one["model"] = "claude-sonnet-4-5" if number > 100 else "gpt-4o"
         one["time"] += 900
         one["verdict"] = {"pass": "1", "fail": "0"}[one["verdict"]]
-    alone = audited([one for one in events if one.get("component") != "candidate"], WITHOUT)
+    alone = audited([one for one in events if one.get("component") != "candidate"])
     watched = audited(events, ADVISORY)
     assert rules_in(watched) == rules_in(alone)
     counted = watched["points"]["forge"]["coverage"]

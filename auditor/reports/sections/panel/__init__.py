@@ -7,7 +7,7 @@ from auditor.core.results.panel import Panel
 from auditor.reports.layout import Section
 from auditor.reports.sections.judges import grades
 from auditor.reports.sections.judges import sections as judge_sections
-from auditor.reports.sections.panel import agreement, drift, errors, over_time, vote, worth
+from auditor.reports.sections.panel import agreement, drift, errors, over_time, trials, vote, worth
 from auditor.reports.sections.panel.worth import headline
 
 __all__ = ["headline", "sections"]
@@ -24,6 +24,7 @@ def sections(panel: Panel) -> Iterator[Section]:
     found = [
         worth.worth(panel),
         *worth.criteria(panel),
+        *trials.trials(panel),
         *vote.vote(panel),
         *vote.by_size(panel),
         *unlabelled,

@@ -1,0 +1,1 @@
+"""Trials: an advisory judge beside the live decision."""
