@@ -104,6 +104,8 @@ class Mark:
 
     x: float
     label: str
+    # Of the label, as a share of the chart's.
+    height: float = 0
 
 
 @dataclass(frozen=True)

@@ -98,7 +98,8 @@ def _curve(chart: Curve) -> str:
         x = across(mark.x)
         shapes.append(element("line", x1=x, x2=x, y1=top, y2=bottom, stroke=UNKNOWN, stroke_dasharray="2 3"))
         offset, anchor = (-4, "end") if x > width / 2 else (4, "start")
-        shapes.append(label(x + offset, bottom - 6 - 12 * (number % 4), shorten(mark.label, 44), anchor, 10))
+        y = bottom - 6 - (bottom - top) * mark.height - 12 * (number % 4)
+        shapes.append(label(x + offset, y, shorten(mark.label, 44), anchor, 10))
     legend = bottom + 42
     for number, series in chart.numbered:
         colour = UNKNOWN if series.baseline else SERIES[number % len(SERIES)]

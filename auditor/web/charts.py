@@ -73,7 +73,13 @@ def _marks(chart: Curve) -> Json:
     for number, mark in enumerate(chart.marks):
         x, line = _x(chart, mark.x), {"color": UNKNOWN, "width": 1.5, "dash": "dot"}
         shapes.append({"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": line})
-        place = {"x": x, "yref": "paper", "y": 0, "yshift": 4 + 16 * (number % 4), "yanchor": "bottom"}
+        place = {
+            "x": x,
+            "yref": "paper",
+            "y": mark.height,
+            "yshift": 4 + 16 * (number % 4),
+            "yanchor": "bottom",
+        }
         side = "right" if mark.x > middle else "left"
         annotations.append(place | {"text": _text(mark.label, 44), "showarrow": False, "xanchor": side})
     return {"shapes": shapes, "annotations": annotations} if shapes else {}

@@ -11,6 +11,7 @@ from auditor.core.clock import parse_time, to_rfc3339
 from auditor.core.columns import Array
 from auditor.core.columns.rows import Rows, distinct
 from auditor.core.columns.segments import ABSENT
+from auditor.core.estimates import value_of
 from auditor.core.events import Output, Repair, Verdict
 from auditor.core.history import History
 from auditor.core.judges.switches import MOST_SWITCHES, switches_of
@@ -202,9 +203,15 @@ class _Judge:
             if max(first - MIN_SIDE, 1) <= place <= min(last + MIN_SIDE, self.size - 1)
         ]
         near.sort(key=lambda one: abs(one[0] - cut))
-        before, after = (self.stream.estimate(rate, span) for span in (move.before, move.after))
-        rows = self.stream.counted(rate, move.after)
-        passes = rate == "false_accepts" or (rate == "pass_rate" and after["high"] > before["high"])
+        spans = move.before, move.after
+        if near and move.after[0] == cut:
+            # Cut at the switch, so that the rate after it is the one that the other figures give.
+            at_switch = (move.before[0], near[0][0]), (near[0][0], self.size)
+            if all(self.stream.level(rate, span).worth[0] for span in at_switch):
+                spans = at_switch
+        before, after = (self.stream.estimate(rate, span) for span in spans)
+        rows = self.stream.counted(rate, spans[1])
+        passes = rate == "false_accepts" or (rate == "pass_rate" and value_of(after) > value_of(before))
         examples = self.verdicts[rows[self.stream.passed[rows] == passes][::-1][: 10 * EXAMPLES]]
         cut = near[0][0] if near else cut
         return {

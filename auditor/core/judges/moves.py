@@ -1,6 +1,6 @@
 """Drift and position bias in words, and when each is enough to name. Rules and pages share these."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 
 from auditor.core.clock import parse_time, to_datetime
 from auditor.core.estimates import Estimate, value_of
@@ -32,25 +32,21 @@ def moment(time: str) -> str:
     return f"{to_datetime(parse_time(time)):%Y-%m-%d %H:%M} UTC"
 
 
-def switched(switches: Sequence[Switch]) -> str:
-    def names(some: list[str]) -> str:
-        return listed((shorten(name, 60) for name in some), most=2)
-
-    return listed(
-        (
-            f"{one['component'] or 'an unnamed component'} changed its {one['of']} "
-            f"from {names(one['before'])} to {names(one['after'])}"
-            for one in switches
-        ),
-        most=3,
-    )
+def _names(names: list[str]) -> str:
+    return listed((shorten(name, 60) for name in names), most=2)
 
 
-def shifted(name: str, rate: Rate, shift: Shift) -> str:
-    when = f", when {switched(shift['near'])}" if shift["near"] else ""
+def _switched(judge: str, switch: Switch) -> str:
+    who = "it" if switch["component"] == judge else switch["component"] or "an unnamed component"
+    return f"{who} changed its {switch['of']} from {_names(switch['before'])} to {_names(switch['after'])}"
+
+
+def shifted(name: str, rate: Rate, shift: Shift, show: Callable[[Estimate], str] = percent_range) -> str:
+    near = listed((_switched(name, switch) for switch in shift["near"]), most=3)
     return (
         f"The {RATES[rate]} of {name or 'the judge'} {'rose' if _step(shift) > 0 else 'fell'} from "
-        f"{percent_range(shift['before'])} to {percent_range(shift['after'])} around {moment(shift['time'])}{when}."
+        f"{show(shift['before'])} to {show(shift['after'])} around {moment(shift['time'])}"
+        f"{near and ', when '}{near}."
     )
 
 

@@ -87,6 +87,9 @@ def test_a_rise_that_came_with_a_change_names_it(before, after, named):
     (finding,) = found(document, RULE)
     assert named in finding["summary"]
     assert parse_time(finding["evidence"]["changed_at"]) == starts[1]
+    assert finding["evidence"]["after"] == pytest.approx(
+        panel(document)["judges"]["judge"]["false_accepts"], abs=0.01
+    )
     assert (len(panel(document)["periods"]), panel(document)["items"]) == (1, 500)
     (section,) = drift.drift(panel(document))
     assert [mark.x for mark in section.parts[0].marks] == [starts[1]]

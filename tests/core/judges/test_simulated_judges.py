@@ -13,7 +13,7 @@ from auditor.core.stats.shifts import BAD, UNLABELLED, Stream, find_move
 
 RUNS = int(os.environ.get("AUDITOR_TEST_RUNS", "10"))
 # A long run also looks more often.
-LOOK_EVERY = 10 if "AUDITOR_TEST_RUNS" in os.environ else 100
+LOOK_EVERY = 10 if "AUDITOR_TEST_RUNS" in os.environ else 200
 
 
 def judged(random, items, bad, false_accepts, false_rejects, passes_labelled=1.0, fails_labelled=1.0):

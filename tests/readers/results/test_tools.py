@@ -3,6 +3,8 @@ from contextlib import suppress
 
 import pytest
 
+from auditor.core.config import Config
+from auditor.core.document import audit
 from auditor.readers.records import UnreadableError
 from tests.readers.reading import events, notes, read, rejections
 from tests.readers.results import files
@@ -272,3 +274,13 @@ def test_a_member_of_another_type_is_read_or_refused(name):
     for document in spoiled(json.loads(files.EACH[name])):
         with suppress(UnreadableError):
             assert read(json.dumps(document), name) or document == []
+
+
+def test_the_two_games_of_a_pair_give_its_position_bias():
+    fastchat = files.PAIR | {"g1_winner": "model_1", "g2_winner": "model_2"}
+    arena = files.ARENA | {"games": [{"score": "A>B"}, {"score": "A>>B"}]}
+    for row in (fastchat, arena):
+        text = lines(*(row | {"question_id": number, "uid": f"q{number}"} for number in range(40)))
+        (point,) = audit(of("verdict", text), Config(), 0)["points"].values()
+        assert [judge["position_bias"]["value"] for judge in point["panel"]["judges"].values()] == [1]
+        assert "equivocation" not in point["panel"]

@@ -18,7 +18,7 @@ _TWO = decimals(2)
 
 
 def _signed(value: float) -> str:
-    return f"{value:+.2f}".replace("-", "−")
+    return f"{value:+z.2f}".replace("-", "−")
 
 
 def _graded(panel: Panel) -> dict[str, JudgeFigures]:

@@ -1,11 +1,14 @@
 """Each judge's error rates and pass rate over time, with changes of model and prompt marked."""
 
+from bisect import bisect
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import groupby
 
 from auditor.core.clock import parse_time
+from auditor.core.estimates import value_of
 from auditor.core.judges.moves import DRIFT, RATES, large_shifts, shifted
-from auditor.core.prose import counted, listed
+from auditor.core.prose import counted, listed, percent
 from auditor.core.results.drift import JudgeDrift, Rate, Shift, Switch
 from auditor.core.results.panel import Panel
 from auditor.reports.layout import Curve, Mark, Part, Section, Series, Text
@@ -13,12 +16,18 @@ from auditor.reports.sections.cells import band
 
 # Judges that get a chart each, judges that get a line each, and changes that get a mark.
 MOST_CHARTS, MOST_LINES, MOST_MARKS = 2, 6, 6
+# Error rates run along the bottom, and the pass rate near the top.
+_MARK_HEIGHT = 0.4
 
 
-def _series(name: str, judge: JudgeDrift, rate: Rate) -> Iterator[Series]:
-    if known := [one for one in judge["stretches"] if one[rate]["value"] is not None]:
-        middles = [(parse_time(one["since"]) + parse_time(one["until"])) // 2 for one in known]
-        yield Series(name, middles, *band([one[rate] for one in known]))
+def _series(name: str, judge: JudgeDrift, rate: Rate, judge_name: str) -> Iterator[Series]:
+    """Broken where the judge changed, since a line across would start to rise before the change."""
+    breaks = [parse_time(one["time"]) for one in judge["switches"] if one["component"] == judge_name]
+    known = [one for one in judge["stretches"] if one[rate]["value"] is not None]
+    for number, (_, group) in enumerate(groupby(known, lambda one: bisect(breaks, parse_time(one["since"])))):
+        own = list(group)
+        middles = [(parse_time(one["since"]) + parse_time(one["until"])) // 2 for one in own]
+        yield Series(name, middles, *band([one[rate] for one in own]), continues=number > 0)
 
 
 def _marks(switches: Iterable[Switch]) -> list[Mark]:
@@ -26,18 +35,20 @@ def _marks(switches: Iterable[Switch]) -> list[Mark]:
         (parse_time(one["time"]), f"{one['component']}: {one['of']} {listed(one['after'], most=2)}")
         for one in switches
     }
-    return [Mark(*one) for one in sorted(found)[-MOST_MARKS:]]
+    return [Mark(*one, _MARK_HEIGHT) for one in sorted(found)[-MOST_MARKS:]]
 
 
 def _curve(title: str, y_label: str, series: list[Series], marks: list[Mark]) -> Iterator[Curve]:
-    if any(len(one.x) > 1 for one in series):
+    if any(len(one.x) > 1 or one.continues for one in series):
         yield Curve(title, "Time (UTC)", y_label, series, dates=True, marks=marks)
 
 
 def _of_judge(name: str, judge: JudgeDrift, shifts: dict[Rate, Shift]) -> Iterator[Curve]:
-    series = [one for rate, label in RATES.items() for one in _series(label.capitalize(), judge, rate)]
+    series = [one for rate, label in RATES.items() for one in _series(label.capitalize(), judge, rate, name)]
     unexplained = [
-        Mark(parse_time(one["time"]), "change found") for one in shifts.values() if not one["near"]
+        Mark(parse_time(one["time"]), "change found", _MARK_HEIGHT)
+        for one in shifts.values()
+        if not one["near"]
     ]
     marks = _marks(judge["switches"]) + unexplained[:1]
     return _curve(f"The rates of {name} over time", f"Rates of {name}", series, marks)
@@ -48,7 +59,9 @@ def _of_all(judges: dict[str, JudgeDrift]) -> Iterator[Curve]:
     shown = dict(list(judges.items())[:MOST_LINES])
     marks = _marks(switch for judge in shown.values() for switch in judge["switches"])
     for rate, label in RATES.items():
-        lines = [replace(one, low=(), high=()) for name in shown for one in _series(name, shown[name], rate)]
+        lines = [
+            replace(one, low=(), high=()) for name in shown for one in _series(name, shown[name], rate, name)
+        ]
         yield from _curve(f"{label.capitalize()} over time", label.capitalize(), lines, marks)
 
 
@@ -81,7 +94,7 @@ def drift(panel: Panel) -> Iterator[Section]:
     if gap := next(gaps, None):
         parts.append(Text(gap, "gap"))
     if moved:
-        lead = shifted(moved[0], *next(iter(shifts[moved[0]].items())))
+        lead = shifted(moved[0], *next(iter(shifts[moved[0]].items())), lambda one: percent(value_of(one)))
         lead += f" {counted(len(moved) - 1, 'more judge')} moved too: {listed(moved[1:])}." * (len(moved) > 1)
         lead += "" if risen else " That may be the work and not the judge."
     yield Section(

@@ -93,7 +93,7 @@ def _lead(panel: Panel) -> str:
     before, after = panel["periods"][-1]["effective_votes"]["value"], panel["effective_votes"]["value"]
     change = _described(panel["changes"][-1])
     if _is_alone(panel):
-        return f"The figures above are for the time since {change}."
+        return f"The figures are for the time since {change}."
     if before is None or after is None:
         return f"We cannot compare the panel before and after {change}."
     return f"Effective votes went from {before:.1f} to {after:.1f} when {change}."
