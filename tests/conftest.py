@@ -11,6 +11,11 @@ from auditor.store.projects import create_project
 from tests.support import services
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Each core must collect the same names, and compressed bytes hold the time at which they were made."""
+    return argname if isinstance(val, bytes) else None
+
+
 def pytest_collection_modifyitems(config, items):
     if services.SECOND_PASS:
         config.hook.pytest_deselected(items=[item for item in items if "db" not in item.fixturenames])
