@@ -48,13 +48,18 @@ def _all_met(criteria: list[set[str | None]]) -> str | None:
     return PASS if all(answers - {None} == {PASS} for answers in criteria) else None
 
 
+def judged_as_whole(history: History) -> bool:
+    """Every judge checks the same criteria, and only the whole has labels."""
+    labelled = {question for question, truths in history.truths_by_question.items() if truths}
+    asked = {criterion for own in history.criteria.values() for criterion in own}
+    return one_panel(history) and "" in labelled and not labelled & asked
+
+
 def by_question(history: History) -> History:
     """A history in which each item is one question, with the label that answers it."""
     if not history.criteria:
         return history
-    labelled = {question for question, truths in history.truths_by_question.items() if truths}
-    asked = {criterion for own in history.criteria.values() for criterion in own}
-    if one_panel(history) and "" in labelled and not labelled & asked:
+    if judged_as_whole(history):
         view = history.with_events([*history.of(Output), *history.of(Repair), *_on_the_whole(history)])
         truths = dict(history.truths)
     else:

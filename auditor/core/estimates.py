@@ -15,6 +15,15 @@ def unknown(reason: str) -> Estimate:
     return {"value": None, "reason": reason}
 
 
+def restate(block: object, reason: str) -> None:
+    """Gives every figure in a block that says why it is unknown this reason instead."""
+    if isinstance(block, dict):
+        if isinstance(block.get("reason"), str):
+            block["reason"] = reason
+        for part in block.values():
+            restate(part, reason)
+
+
 def value_of(figure: Estimate) -> float:
     """For a figure that the caller knows to have a value."""
     if figure["value"] is None:

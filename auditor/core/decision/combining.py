@@ -33,14 +33,16 @@ def decide(votes: Codes, combine: str, erred: Mask | None = None) -> Codes:
     A judge that was not asked has no say. A majority is of those who answered, and a tie is no majority, so
     it fails. Under the other rules, an item is undecided while a call that `erred` could have changed it.
     """
-    passes, fails = count(votes == PASSED), count(votes == FAILED)
-    if combine == MAJORITY:
-        passed, is_open = passes > fails, False
-    else:
-        passed = passes > 0 if combine == ANY else fails == 0
-        is_open = erred is not None and (count(erred) > 0) & (passed != (combine == ANY))
+    errors = 0 if erred is None or combine == MAJORITY else count(erred)
+    return from_counts(count(votes == PASSED), count(votes == FAILED), errors, combine)
+
+
+def from_counts(passes: Codes, fails: Codes, errors: Codes | int, combine: str) -> Codes:
+    passed = passes > fails if combine == MAJORITY else passes > 0 if combine == ANY else fails == 0
     decisions: Codes = passed.astype(np.int8)
-    decisions[(passes + fails == 0) | is_open] = MISSING
+    decisions[passes + fails == 0] = MISSING
+    if combine != MAJORITY:
+        decisions[(errors > 0) & (passed != (combine == ANY))] = MISSING
     return decisions
 
 

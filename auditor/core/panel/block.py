@@ -6,7 +6,8 @@ from dataclasses import replace
 from auditor import limits
 from auditor.core.clock import to_rfc3339
 from auditor.core.columns.rows import Rows
-from auditor.core.criteria import by_question, count_items, one_panel, why_no_panel
+from auditor.core.criteria import by_question, count_items, judged_as_whole, one_panel, why_no_panel
+from auditor.core.decision.criteria import criteria_decision
 from auditor.core.estimates import unknown
 from auditor.core.events import JUDGE, Verdict
 from auditor.core.history import History
@@ -38,13 +39,16 @@ def panel_block(
     if counts and counts[0] != len(tables[-1].answers):
         tables[-1] = replace(tables[-1], rows_are="checks")
     together = one_panel(whole)
+    tables[-1] = tables[-1] if together else replace(tables[-1], apart=True)
     figures = table_block(tables[-1], size) if together else apart_block(tables[-1], why_no_panel(whole))
     # The table's rows are questions, and its labels are only the usable ones.
     if counts:
         figures["items"], figures["labelled"] = counts
+    if whole.criteria and not (len(whole.criteria) > 1 and judged_as_whole(whole)):
+        figures["decision"] = criteria_decision(whole, tables[-1])
     if whole.unmatched and not whole.truths_by_question:
         reason = "The labels are not in the judges' words, so more of the same would measure nothing."
-        figures["labels_needed"] = {"more": 0, "reason": reason}
+        figures["labels_needed"] = figures["decision"]["labels_needed"] = {"more": 0, "reason": reason}
     if not together:
         figures["notes"] = notes + figures["notes"]
         return {**figures, "changes": [], "trend": [], **_dates(current), **Structure()}
@@ -54,7 +58,7 @@ def panel_block(
         {**headline(table), **_dates(period)} for period, table in zip(periods[:-1], tables[:-1], strict=True)
     ]
     block["changes"] = changes([*block["periods"], block], periods)
-    block["trend"] = trend(tables)
+    block["trend"] = trend([table.comparable for table in tables])
     if whole.unsure:
         doubt = unknown("the columns were read as a panel on a guess")
         block["recommendation"] = {

@@ -1,9 +1,12 @@
 """Each criterion against its own labels, and all of them together against the labels of the whole."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 
+import numpy as np
+
 from auditor.core.criteria import all_pass
+from auditor.core.decision.sample import UNEVEN
 from auditor.core.estimates import Estimate, proportion, unknown
 from auditor.core.events import Verdict
 from auditor.core.history import History, ItemKey, Truth
@@ -11,6 +14,7 @@ from auditor.core.judges.votes import Votes
 from auditor.core.labels import PICKED
 from auditor.core.panel.pivot import item_key
 from auditor.core.results.panel import ByCriterion, CriterionFigures
+from auditor.core.stats.strata import is_uneven
 from auditor.core.vocabulary import FAIL, PASS
 
 
@@ -40,9 +44,10 @@ def _measured(answers: dict[ItemKey, str], truths: Mapping[ItemKey, Truth]) -> C
 
 
 def _accuracy(answers: dict[ItemKey, str], truths: Mapping[ItemKey, Truth]) -> Estimate:
-    right = [
-        answer == truths[key].value
-        for key, answer in answers.items()
-        if key in truths and truths[key].sampling != PICKED
-    ]
-    return proportion(sum(right), len(right)) if right else unknown("needs labels of its own; has none")
+    marks = {key: truth.value for key in answers if (truth := truths.get(key)) and truth.sampling != PICKED}
+    if not marks:
+        return unknown("needs labels of its own; has none")
+    said, labelled = Counter(answers.values()), Counter(answers[key] for key in marks)
+    if is_uneven(np.array(list(said.values())), np.array([labelled[answer] for answer in said])):
+        return unknown(UNEVEN)
+    return proportion(sum(answers[key] == truth for key, truth in marks.items()), len(marks))

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from auditor.core.estimates import Estimate
+from auditor.core.decision.block import decision_block, weighted_rates
+from auditor.core.estimates import Estimate, restate
 from auditor.core.panel.errors import by_class, correlation, error_kinds, joint_failures, same_wrong_answers
 from auditor.core.panel.labels_needed import labels_needed
 from auditor.core.panel.notes import assumes_random_sample, table_notes
@@ -17,7 +18,8 @@ from auditor.core.panel.vote import (
     recommendation,
     vote_figures,
 )
-from auditor.core.results.panel import Headline, JudgeFigures, JudgeModels, PanelReport
+from auditor.core.results.decision import LabelsNeeded
+from auditor.core.results.panel import Headline, JudgeFigures, JudgeModels, JudgeRates, PanelReport
 from auditor.core.stats.accuracy import accuracy
 from auditor.core.stats.effective_votes import panel_worth
 from auditor.core.stats.outcomes import MISSING, WRONG
@@ -27,6 +29,24 @@ MAX_EVIDENCE = 20
 
 def table_block(table: Table, size: int | None = None) -> PanelReport:
     """`size` is that of the panel to recommend."""
+    decision = decision_block(table)
+    if reason := table.sample.withheld:
+        # Agreement needs no labels, but it does need items that every judge saw.
+        block = _without_answers(table, reason, size)
+        block.update({} if table.sample.lacks_common_sample else agreement_figures(table))
+        block["labelled"], block["shared_miss_traces"] = len(table.labelled), _shared_miss_traces(table)
+        block["complete"] = int((table.outcomes != MISSING).all(axis=1).sum())
+        block["labels_needed"] = {"more": 0, "reason": f"{reason.capitalize()}."}
+    else:
+        block = _figures(table, size)
+    is_alone = len(table.judges) < 2
+    if table.passes_and_fails and (reason or is_alone):
+        block["labels_needed"] = decision["labels_needed"]
+    block["decision"] = decision
+    return block
+
+
+def _figures(table: Table, size: int | None) -> PanelReport:
     worth, ballots, judges = headline(table), ballots_of(table), _judges(table)
     block: PanelReport = {
         **worth,
@@ -52,15 +72,20 @@ def table_block(table: Table, size: int | None = None) -> PanelReport:
 
 def apart_block(table: Table, reason: str) -> PanelReport:
     """For judges that are no panel: each is measured alone, and every figure of the whole says why it is absent."""
-    block = table_block(replace(table, answers=blank_codes(table.answers.shape, len(table.classes))))
-    for figure in (*block.values(), block["recommendation"]["gain"], block["against_best_judge"]["gain"]):
-        if isinstance(figure, dict) and "reason" in figure:
-            figure["reason"] = reason
-    return block | {
-        "judges": _judges(table),
-        "labels_needed": {"more": 0, "reason": "Each criterion is measured by labels that name it."},
-        "notes": list(table_notes(table, None)),
-    }
+    needed: LabelsNeeded = {"more": 0, "reason": "Each criterion is measured by labels that name it."}
+    return _without_answers(table, reason) | {"labels_needed": needed}
+
+
+def _without_answers(table: Table, reason: str, size: int | None = None) -> PanelReport:
+    block = _figures(_silent(table), size)
+    restate(block, reason)
+    return block | {"judges": _judges(table), "notes": list(table_notes(table, None))}
+
+
+def _silent(table: Table) -> Table:
+    """The same items with no answers and no labels, so that every figure is unknown."""
+    answers, truth = (blank_codes(codes.shape, len(table.classes)) for codes in (table.answers, table.truth))
+    return replace(table, answers=answers, truth=truth)
 
 
 def _judges(table: Table) -> dict[str, JudgeFigures]:
@@ -70,15 +95,25 @@ def _judges(table: Table) -> dict[str, JudgeFigures]:
             "verdicts": int((table.answers[:, column] != MISSING).sum()),
             "missing": judge.missing,
             "measurable": bool(table.counts.measurable[column]),
-            "accuracy": _qualified(table, accuracy(table.outcomes[:, column], table.clusters)),
-            **error_kinds(table, column),
+            **_rates(table, column),
         }
         for column, judge in enumerate(table.judges)
     }
 
 
+def _rates(table: Table, column: int) -> JudgeRates:
+    if table.sample.tilt:
+        return weighted_rates(table, column)
+    right = accuracy(table.outcomes[:, column], table.clusters)
+    return {"accuracy": _qualified(table, right), **error_kinds(table, column)}
+
+
 def headline(table: Table) -> Headline:
     """Who sat on the panel and what it was worth: the part that is kept for earlier periods too."""
+    if reason := table.sample.withheld:
+        bare = headline(_silent(table))
+        restate(bare, reason)
+        return bare | {"labelled": len(table.labelled)}
     worth = panel_worth(table.outcomes, table.counts, table.clusters)
     return {
         "items": len(table.answers),

@@ -11,7 +11,9 @@ _NAMES_SHOWN = 5
 
 
 def assumes_random_sample(table: Table) -> bool:
-    return 0 < 100 * table.unmarked_labels < MIN_PERCENT_LABELLED * len(table.answers)
+    return not table.sample.tilt and 0 < 100 * table.unmarked_labels < MIN_PERCENT_LABELLED * len(
+        table.answers
+    )
 
 
 def table_notes(table: Table, mean_phi: float | None) -> Iterator[str]:

@@ -1,13 +1,14 @@
 """A panel's votes as arrays, at about a byte a vote."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from auditor.core.config import MAJORITY
 from auditor.core.decision.combining import FAILED, PASSED, Combining, combining_of
+from auditor.core.decision.sample import Sample
 from auditor.core.identity import Identity
 from auditor.core.stats.outcomes import MISSING, Codes, Mask, Outcomes, grade
 from auditor.core.stats.phi import PairCounts, pair_counts
@@ -48,6 +49,8 @@ class Table:
     picked_labels: int = 0
     # What the rows are called. With several criteria, an item has a row for each.
     rows_are: str = "items"
+    # The judges answer different questions, so that a row's answers are no votes.
+    apart: bool = False
     # The point's declared `combine`.
     combine: str | None = None
     # Items × judges: asked, but gave no usable answer. Without it, a missing answer was never asked for.
@@ -58,15 +61,16 @@ class Table:
 
     @cached_property
     def passes_and_fails(self) -> bool:
-        """Most answers are a pass or a fail, and not classes or grades."""
-        codes = [self.classes.index(name) for name in (PASS, FAIL) if name in self.classes]
-        plain = sum(np.count_nonzero(self.answers == code) for code in codes)
-        return bool(plain and 2 * plain >= np.count_nonzero(self.answers != MISSING))
+        """Some judge passes and fails work, as opposed to giving classes or grades."""
+        return bool((self.votes != MISSING).any())
 
     @cached_property
     def votes(self) -> Codes:
         """`answers` as PASSED, FAILED or MISSING. A third class, such as `partial`, is no pass."""
-        return self._as_passes(self.answers)
+        votes = np.empty(self.answers.shape, np.int8, order="F")
+        for column, answers in enumerate(self.answers.T):
+            votes[:, column] = self._as_passes(answers)
+        return votes
 
     @cached_property
     def good(self) -> Codes:
@@ -74,8 +78,26 @@ class Table:
         return self._as_passes(self.truth)
 
     def _as_passes(self, codes: Codes) -> Codes:
-        read = [PASSED if name == PASS else FAILED for name in self.classes]
-        return np.array([*read, MISSING], np.int8)[codes]
+        """All MISSING unless at least half of them are a pass or a fail."""
+        plain = sum(
+            np.count_nonzero(codes == at) for at, name in enumerate(self.classes) if name in (PASS, FAIL)
+        )
+        if 2 * plain < np.count_nonzero(codes != MISSING):
+            return np.full(len(codes), MISSING, np.int8)
+        return np.array([*(PASSED if name == PASS else FAILED for name in self.classes), MISSING], np.int8)[
+            codes
+        ]
+
+    @cached_property
+    def sample(self) -> Sample:
+        return Sample(self)
+
+    @property
+    def comparable(self) -> "Table":
+        """For figures that compare the judges: itself, or with no labels where those would mislead."""
+        if not self.sample.withheld:
+            return self
+        return replace(self, truth=blank_codes(self.truth.shape, len(self.classes)))
 
     @cached_property
     def combining(self) -> Combining:

@@ -6,6 +6,7 @@ from auditor.core.results.citations import TraceName
 from auditor.core.results.values import Estimate
 
 Source = Literal["declared", "observed", "assumed"]
+Labelling = Literal["even", "uneven", "last-attempts"]
 
 
 class LabelsNeeded(TypedDict):
@@ -63,7 +64,7 @@ class Decision(DecisionRates):
     items: int
     labelled: int
     # `uneven` labels depend on what the judges said, and are weighted.
-    labelling: Literal["even", "uneven", "last-attempts"]
+    labelling: Labelling
     labels_needed: LabelsNeeded
     notes: list[str]
     # By judge.

@@ -28,13 +28,16 @@ class ErrorKinds(TypedDict, total=False):
     false_rejects: Estimate
 
 
-class JudgeFigures(JudgeModels, ErrorKinds, GradesAndPairs):
+class JudgeRates(ErrorKinds):
+    accuracy: Estimate
+
+
+class JudgeFigures(JudgeModels, JudgeRates, GradesAndPairs):
     """One judge of the current panel. It is measurable once it has both erred and been right often enough."""
 
     verdicts: int
     missing: int
     measurable: bool
-    accuracy: Estimate
 
 
 class Correlation(TypedDict):

@@ -26,12 +26,12 @@ def share(hits: Mask | Floats, clusters: Codes | None = None) -> Estimate:
     """An item may count in part. Clusters shrink the sample that Wilson's interval counts on."""
     n = len(hits)
     value = float(hits.sum()) / n
-    worth = n / max(1.0, _design_effect(hits, value, clusters))
+    worth = n / max(1.0, design_effect(hits, value, clusters))
     low, high = wilson(value * worth, worth)
     return estimate(value, min(low, value), max(high, value), n)
 
 
-def _design_effect(hits: Mask | Floats, value: float, clusters: Codes | None) -> float:
+def design_effect(hits: Mask | Floats, value: float, clusters: Codes | None) -> float:
     if clusters is None or (count := int(clusters.max()) + 1) < 2:
         return 1.0
     if not 0 < value < 1:
