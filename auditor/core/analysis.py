@@ -80,6 +80,7 @@ class Analysis:
         if not self.history.of(Verdict):
             return None
         # Imported late, so that auditing a configuration never loads numpy.
+        from auditor.core.decision.sample import TILTS
         from auditor.core.judges.block import add_grades_and_pairs, judge_blocks
         from auditor.core.judges.drift import drift_block
         from auditor.core.panel.block import panel_block
@@ -88,11 +89,12 @@ class Analysis:
         panel = panel_block(self.history, self.panel_size, self.questions)
         if panel is None:
             return None
-        add_grades_and_pairs(self.history, panel["judges"])
+        tilt = TILTS[panel["decision"]["labelling"]]
+        add_grades_and_pairs(self.history, panel["judges"], tilt)
         return {
             **panel,
             **criteria_blocks(self.history),
-            **judge_blocks(self.questions),
+            **judge_blocks(self.questions, tilt),
             **drift_block(self.questions),
         }
 

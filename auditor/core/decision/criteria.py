@@ -45,6 +45,7 @@ def criteria_decision(whole: History, questions: Table) -> Decision:
     return block | {
         "combine": across or ALL,
         "source": "declared" if across else "observed",
+        "labelling": questions.sample.labelling if questions.sample.tilt else block["labelling"],
         "informedness": informedness(questions),
     }
 

@@ -1,5 +1,6 @@
 """The keys that join the `panel` block. Each is absent when the point has no data of its kind."""
 
+from auditor.core.estimates import restate, unknown
 from auditor.core.history import History
 from auditor.core.judges.authors import self_preferences
 from auditor.core.judges.confidence import calibrations, replay
@@ -13,14 +14,18 @@ from auditor.core.results.judges import JudgeBehaviour
 from auditor.core.results.panel import JudgeFigures
 
 
-def add_grades_and_pairs(history: History, judges: dict[str, JudgeFigures]) -> None:
-    for found in (gradings(history), pairings(history)):
+def add_grades_and_pairs(history: History, judges: dict[str, JudgeFigures], tilt: str | None = None) -> None:
+    graded = gradings(history)
+    if tilt:
+        graded = {name: {"rank_correlation": unknown(tilt)} for name in graded}
+    for found in (graded, pairings(history)):
         for name in found.keys() & judges.keys():
             judges[name].update(found[name])
 
 
-def judge_blocks(history: History) -> JudgeBehaviour:
-    votes = Votes(history)
+def judge_blocks(history: History, tilt: str | None = None) -> JudgeBehaviour:
+    """`tilt` says why the labels are no random sample. These figures cannot be weighted, so they then give that."""
+    votes = Votes(history, labelled=not tilt)
     blocks: JudgeBehaviour = {}
     cascades, equivocations = repeat_figures(votes)
     if cascades:
@@ -33,6 +38,8 @@ def judge_blocks(history: History) -> JudgeBehaviour:
         blocks["calibration"] = calibrated
     if len(calibrated) > 1:
         blocks["confidence_replay"] = replay(votes)
+    if tilt:
+        restate({key: block for key, block in blocks.items() if key != "equivocation"}, tilt)
     if scores := compared_scores(votes):
         blocks["scores"] = scores
     if compared := hashed_votes(history):

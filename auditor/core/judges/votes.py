@@ -15,13 +15,15 @@ Vote = tuple[Verdict, str]
 
 
 class Votes:
-    def __init__(self, history: History) -> None:
-        self.history = history
+    def __init__(self, history: History, *, labelled: bool = True) -> None:
+        """Without `labelled`, the labels are set aside, as when they are no random sample."""
+        self.history, self._labelled = history, labelled
         self.verdicts = history.of(Verdict)
 
     @cached_property
     def truths(self) -> dict[ItemKey, str]:
-        return {key: truth.value for key, truth in self.history.truths.items() if truth.sampling != PICKED}
+        truths = self.history.truths if self._labelled else {}
+        return {key: truth.value for key, truth in truths.items() if truth.sampling != PICKED}
 
     @cached_property
     def of_judges(self) -> dict[str, list[Vote]]:
@@ -37,6 +39,8 @@ class Votes:
     @cached_property
     def of_labelled_items(self) -> dict[ItemKey, list[Vote]]:
         """Each judge's first answer in the current period."""
+        if not self._labelled:
+            return {}
         items: dict[ItemKey, dict[str, Vote]] = {}
         for vote in self._usable(self.period[self.history.truths.in_sample(self.period)]):
             items.setdefault(item_key(vote[0]), {}).setdefault(vote[0].component, vote)

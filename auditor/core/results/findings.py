@@ -66,7 +66,12 @@ class Evidence(TypedDict, total=False):
     held_out_gain: Estimate
     majority_accuracy: Estimate
     best_judge: str
+    # Of a decision.
+    false_accepts: Estimate
+    false_rejects: Estimate
     # Of one judge.
+    informedness: Estimate
+    rank_correlation: Estimate
     blind_share: Estimate
     p: float | None
     ceiling: float | None

@@ -17,6 +17,8 @@ from auditor.core.rules import (
     governance_repaired,
     identical_arms,
     judge_drift,
+    judge_uninformative,
+    judge_unreliable,
     miscalibrated_confidence,
     model_feeds_guard,
     outlier_evaluator,
@@ -77,6 +79,8 @@ ANALYSIS_GROUPS: dict[str, list[Rule[Analysis]]] = {
         passed_unchecked.RULE,
     ],
     "Panels": [
+        judge_unreliable.RULE,
+        judge_uninformative.RULE,
         correlated_panel.RULE,
         panel_below_best_judge.RULE,
         judge_drift.RULE,

@@ -1,11 +1,13 @@
-"""Writes configuration text: a first one from what was observed, a judge's answer, and an added alias."""
+"""Writes configuration text: a first one from what was observed, a judge's answer, an alias or a `combine`."""
 
 import io
 import json
 import re
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap
 
 from auditor.core.answers import Answer, Condition
 from auditor.core.events import JUDGE, NO_MODEL, REPAIRER, ROLES, WATCHDOG
@@ -124,3 +126,41 @@ def with_alias(text: str, name: str, model: str) -> str:
     written = io.StringIO()
     yaml.dump(root, written)
     return written.getvalue()
+
+
+def with_combine(text: str, point: str, combine: str) -> str:
+    """Adds lines where it can, so that the comments and layout stay as they are."""
+    yaml = YAML()
+    yaml.width, yaml.preserve_quotes = 4096, True
+    root = next(filter(None, yaml.load_all(text)), None) or {}
+    if not root and not re.search(r"^[^#\s]", text, re.MULTILINE):
+        return f"{text.rstrip()}\npoints:\n  {_quoted(point)}:\n    combine: {combine}\n".lstrip()
+    path, node = ["points", point], root
+    while path and _is_own_block(node) and (key := _key_in(node, path[0])) is not None:
+        path, node = path[1:], node[key]
+    if _is_own_block(node) and (path or "combine" not in node):
+        # A new point goes before the first one, and `points` before the first section.
+        line, column = node.lc.key(next(iter(node)))
+        keys = [*(f"{_quoted(name)}:" for name in path), f"combine: {combine}"]
+        added = [f"{' ' * (column + 2 * depth)}{key}\n" for depth, key in enumerate(keys)]
+        lines = io.StringIO(text).readlines()
+        return "".join([*lines[:line], *added, *lines[line:]])
+    # Copies, since an anchor may share either mapping with another point.
+    points = root["points"] = dict(root.get("points") or {})
+    key = _key_in(points, point) or point
+    points[key] = {**(points.get(key) or {}), "combine": combine}
+    written = io.StringIO()
+    yaml.dump(root, written)
+    return written.getvalue()
+
+
+def _key_in(node: Mapping[Any, Any], name: str) -> Any:
+    """A point that is named by a number has that number as its key."""
+    return next((key for key in node if str(key) == name), None)
+
+
+def _is_own_block(node: Any) -> bool:
+    """A mapping with a key on each line, which nothing else refers to."""
+    if not isinstance(node, CommentedMap) or not node:
+        return False
+    return not (node.fa.flow_style() or node.anchor.value or node.merge)

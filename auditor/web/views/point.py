@@ -12,6 +12,7 @@ from auditor.store.results import result_document
 from auditor.web.access import ProjectRequest, project_page
 from auditor.web.forms import QuestionForm
 from auditor.web.links import facet_values, page_url
+from auditor.web.views.combining import combine_question
 
 WITHOUT_RANGE = ("models", "coverage")
 VIEWS_BY_TAB = {"panel": (DISAGREED, ALL_WRONG), "repair": (REPAIR_STUCK,), "watchdog": (LOOPING, FELL_BACK)}
@@ -48,6 +49,7 @@ def point(request: ProjectRequest) -> HttpResponse:
         "sections": list(topic.sections(shown)) if topic and shown and topic.id in shown else [],
         "unknown": unknown_names(blocks["models"]) if tab == "models" else [],
         "needs_labels": tab == "panel" and blocks["panel"]["labels_needed"]["more"],
+        "combine": combine_question(blocks["panel"]) if tab == "panel" and not is_asked else None,
         "has_roles": tab == "coverage" and request.project.roles.filter(point=name).exists(),
         "queue": ITEMS,
         "views": [(view, VIEWS[view]) for view in VIEWS_BY_TAB.get(tab or "", ()) if view in occurring],

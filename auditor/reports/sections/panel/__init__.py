@@ -4,13 +4,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from auditor.core.results.panel import Panel
-from auditor.reports.layout import Section
+from auditor.reports.layout import Figure, Section
 from auditor.reports.sections.judges import grades
 from auditor.reports.sections.judges import sections as judge_sections
-from auditor.reports.sections.panel import agreement, drift, errors, over_time, trials, vote, worth
-from auditor.reports.sections.panel.worth import headline
+from auditor.reports.sections.panel import agreement, decision, drift, errors, over_time, trials, vote, worth
 
-__all__ = ["headline", "sections"]
+
+def headline(panel: Panel) -> list[Figure]:
+    figures = decision.headline(panel)
+    if figures and panel["effective_votes"]["value"] is None:
+        return figures
+    return figures + worth.headline(panel)
 
 
 def sections(panel: Panel) -> Iterator[Section]:
@@ -22,6 +26,7 @@ def sections(panel: Panel) -> Iterator[Section]:
         *agreement.tolerance(panel, folded=measured),
     ]
     found = [
+        *decision.sections(panel),
         worth.worth(panel),
         *worth.criteria(panel),
         *trials.trials(panel),
