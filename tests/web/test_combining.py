@@ -21,12 +21,14 @@ def criteria(project):
 def test_one_click_settles_how_judges_combine(criteria, member):
     editor, before = member(criteria), rules_in(result_document(criteria))
     page = editor.get(TAB).text
-    assert "Which is it?" in page and 'name="combine" value="all"' in page
+    assert "Which is it?" in page
+    assert 'name="combine" value="all"' in page
     assert editor.post(DECLARE, ALL).url == TAB
     run_jobs()
     assert latest_version(criteria.id).files[0]["text"] == "points:\n  p:\n    combine: all\n"
     page = editor.get(TAB).text
-    assert "as the configuration says" in page and 'name="combine"' not in page
+    assert "as the configuration says" in page
+    assert 'name="combine"' not in page
     assert set(rules_in(result_document(criteria))) <= set(before)
 
 
@@ -68,7 +70,8 @@ def test_only_an_editor_may_answer_and_only_with_a_known_point_and_rule(criteria
 def test_the_answer_changes_nothing_else_in_the_file(text, point):
     written = with_combine(text, point, "all")
     before, after = config(text), config(written)
-    assert "# ours" in written and after.aliases.keys() == before.aliases.keys()
+    assert "# ours" in written
+    assert after.aliases.keys() == before.aliases.keys()
     for name in {point, *before.points, *after.points}:
         assert after.point(name).threshold == before.point(name).threshold
         assert after.point(name).combine == ("all" if name == point else before.point(name).combine)

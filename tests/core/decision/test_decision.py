@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from pytest import approx
 
 from auditor.core import panel_report
 from auditor.core.decision.combining import decide
@@ -40,10 +39,12 @@ def panel_of(events, *configs):
 
 def test_the_worked_example():
     decision = report(("p", 800, 45, 5), ("f", 200, 10, 40))["decision"]
-    assert [decision[key]["value"] for key in ("pass_rate", *RATES)] == approx([0.8, 0.76, 1 / 3, 1 / 19])
-    assert triple(decision["true_pass_rate"]) == approx((0.76, 0.673, 0.818), abs=0.008)
-    assert triple(decision["false_accepts"]) == approx((1 / 3, 0.16, 0.52), abs=0.02)
-    assert triple(decision["false_rejects"]) == approx((0.0526, 0.029, 0.086), abs=0.004)
+    assert [decision[key]["value"] for key in ("pass_rate", *RATES)] == pytest.approx(
+        [0.8, 0.76, 1 / 3, 1 / 19]
+    )
+    assert triple(decision["true_pass_rate"]) == pytest.approx((0.76, 0.673, 0.818), abs=0.008)
+    assert triple(decision["false_accepts"]) == pytest.approx((1 / 3, 0.16, 0.52), abs=0.02)
+    assert triple(decision["false_rejects"]) == pytest.approx((0.0526, 0.029, 0.086), abs=0.004)
 
 
 def test_uneven_labels_weight_each_judge_and_withhold_what_compares_them():
@@ -51,13 +52,16 @@ def test_uneven_labels_weight_each_judge_and_withhold_what_compares_them():
         ("ppp", 3000, 135, 15), ("pfp", 300, 240, 60), ("ffp", 200, 40, 160), ("fff", 500, 20, 480)
     )
     assert block["decision"]["labelling"] == "uneven"
-    assert block["decision"]["false_accepts"]["value"] == approx(360 / 1000)
-    assert [block["judges"][name]["false_accepts"]["value"] for name in "abc"] == approx([0.36, 0.3, 0.52])
-    assert block["judges"]["a"]["accuracy"]["value"] == approx(1 - 420 / 4000)
+    assert block["decision"]["false_accepts"]["value"] == pytest.approx(360 / 1000)
+    assert [block["judges"][name]["false_accepts"]["value"] for name in "abc"] == pytest.approx(
+        [0.36, 0.3, 0.52]
+    )
+    assert block["judges"]["a"]["accuracy"]["value"] == pytest.approx(1 - 420 / 4000)
     for key in ("mean_phi", "effective_votes", "majority_accuracy", "condorcet_gap"):
         assert "no random sample" in block[key]["reason"]
     assert not {"correlation", "voting", "by_class", "keep"} & block.keys()
-    assert block["labelled"] == 1150 and block["agreement"]["value"] > 0.9
+    assert block["labelled"] == 1150
+    assert block["agreement"]["value"] > 0.9
 
 
 def test_labels_on_split_votes_do_not_stand_in_for_unanimous_ones():
@@ -69,7 +73,7 @@ def test_thin_strata_are_merged_when_they_were_labelled_alike():
     decision = report(("ppp", 900, 88, 2), ("pfp", 100, 5, 3), ("ffp", 60, 2, 4), ("fff", 70, 0, 7))[
         "decision"
     ]
-    assert decision["true_pass_rate"]["value"] == approx((1000 * 93 / 98 + 130 * 2 / 13) / 1130)
+    assert decision["true_pass_rate"]["value"] == pytest.approx((1000 * 93 / 98 + 130 * 2 / 13) / 1130)
 
 
 @pytest.mark.parametrize(("labels", "more"), [(9, 1), (10, None)])
@@ -84,20 +88,23 @@ def test_a_side_needs_ten_labels(labels, more):
 
 
 def test_a_small_side_that_is_all_labelled_is_enough():
-    assert report(("p", 97, 90, 7), ("f", 3, 0, 3))["decision"]["false_accepts"]["value"] == approx(0.7)
+    assert report(("p", 97, 90, 7), ("f", 3, 0, 3))["decision"]["false_accepts"]["value"] == pytest.approx(
+        0.7
+    )
 
 
 def test_without_a_bad_label_false_accepts_are_unknown_and_not_zero():
     decision = report(("p", 500, 50, 0))["decision"]
     assert decision["false_accepts"] == {"value": None, "reason": "none of the 50 labelled items is bad"}
-    assert decision["labels_needed"]["more"] and "at_most" not in decision["informedness"]["a"]
+    assert decision["labels_needed"]["more"]
+    assert "at_most" not in decision["informedness"]["a"]
 
 
 def test_the_labels_asked_for_do_narrow_the_interval():
     more = report(("p", 8000, 72, 8), ("f", 2000, 4, 16))["decision"]["labels_needed"]["more"]
     times = -(-(100 + more) // 100)
     after = report(("p", 8000, 72 * times, 8 * times), ("f", 2000, 4 * times, 16 * times))["decision"]
-    assert after["false_accepts"]["high"] - after["false_accepts"]["low"] == approx(0.2, abs=0.04)
+    assert after["false_accepts"]["high"] - after["false_accepts"]["low"] == pytest.approx(0.2, abs=0.04)
 
 
 @pytest.mark.parametrize(
@@ -117,7 +124,8 @@ def test_a_tie_fails_and_the_notes_say_so():
 
 def test_a_third_class_is_no_pass():
     decision = report(("p", 60, 55, 5), ("h", 20, 10, 10), ("f", 20, 2, 18))["decision"]
-    assert decision["pass_rate"]["value"] == 0.6 and "“partial”" in decision["notes"][0]
+    assert decision["pass_rate"]["value"] == 0.6
+    assert "“partial”" in decision["notes"][0]
 
 
 def test_classes_have_no_false_accepts_and_uneven_labels_withhold_their_accuracy():
@@ -144,7 +152,7 @@ def test_a_declared_cascade_whose_stages_saw_everything_has_a_correlation():
     )
     panel = panel_of(events, declared)
     assert [stage["judge"] for stage in panel["decision"]["stages"]] == ["screen", "review"]
-    assert panel["mean_phi"]["value"] == approx(0, abs=0.15)
+    assert panel["mean_phi"]["value"] == pytest.approx(0, abs=0.15)
 
 
 def test_a_judge_that_often_errs_leaves_an_all_untold():
@@ -165,9 +173,9 @@ def test_criteria_must_all_pass_and_a_measurement_beside_them_decides_nothing():
         ]
     decision = panel_of(events)["decision"]
     assert (decision["combine"], decision["source"], decision["items"]) == ("all", "observed", 120)
-    assert [decision[key]["value"] for key in ("pass_rate", *RATES)] == approx([0.5, 1 / 3, 0.25, 0])
+    assert [decision[key]["value"] for key in ("pass_rate", *RATES)] == pytest.approx([0.5, 1 / 3, 0.25, 0])
     either = panel_of(events, "points: {forge: {combine: any}}")["decision"]
-    assert (either["source"], either["pass_rate"]["value"]) == ("declared", approx(11 / 12))
+    assert (either["source"], either["pass_rate"]["value"]) == ("declared", pytest.approx(11 / 12))
 
 
 def loops(labelled):
@@ -190,12 +198,13 @@ def test_labels_on_last_attempts_give_the_precision_alone():
     assert panel["decision"]["precision"]["value"] == 0.75
     for figure in (*map(panel["decision"].get, RATES), panel["judges"]["judge"]["accuracy"]):
         assert "last attempts" in figure["reason"]
-    assert not found(document, "judge-uninformative") and doubts(document, "judge-unreliable")
+    assert not found(document, "judge-uninformative")
+    assert doubts(document, "judge-unreliable")
 
 
 def test_labels_on_first_attempts_measure_first_attempts():
     decision = panel_of(loops(lambda attempt, _: attempt == 0))["decision"]
-    assert (decision["pass_rate"]["value"], decision["false_accepts"]["value"]) == approx((0.5, 0.2))
+    assert (decision["pass_rate"]["value"], decision["false_accepts"]["value"]) == pytest.approx((0.5, 0.2))
 
 
 def test_items_of_one_trace_that_are_alike_widen_the_intervals():

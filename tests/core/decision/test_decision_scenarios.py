@@ -1,7 +1,6 @@
 """Simulated deployments. Each conclusion must hold on nine seeds of ten."""
 
 import pytest
-from pytest import approx
 
 from tests.support.inputs import audited, doubts, found, is_quiet
 from tests.support.scenarios import simulate
@@ -23,7 +22,7 @@ def severities(document, rule):
 
 
 def near(figure, value, margin):
-    return figure["value"] == approx(value, abs=margin)
+    return figure["value"] == pytest.approx(value, abs=margin)
 
 
 @pytest.mark.parametrize(("false_accepts", "bad"), [(0.4, 0.3), (0.6, 0.1)])
@@ -45,7 +44,8 @@ def test_a_harsh_judge_is_a_medium_finding_and_a_sound_one_none():
     assert severities(harsh, UNRELIABLE) == {"false-rejects": "medium"}
     assert "strict side" in found(harsh, UNRELIABLE)[0]["remedy"]
     sound, _ = audit_of("lenient-judge", false_accepts=0.05)
-    assert is_quiet(sound, UNRELIABLE) and is_quiet(sound, UNINFORMATIVE)
+    assert is_quiet(sound, UNRELIABLE)
+    assert is_quiet(sound, UNINFORMATIVE)
 
 
 def test_a_high_rate_on_few_labels_is_neither_a_finding_nor_cleared():
@@ -98,8 +98,10 @@ def test_undeclared_criteria_are_a_question_and_no_finding(faults):
 
 def test_declaring_how_they_combine_settles_it():
     document, panel = audit_of("criteria", config=["points: {p: {combine: all}}"])
-    assert panel["decision"]["source"] == "declared" and "if_all" not in panel["decision"]
-    assert is_quiet(document, UNRELIABLE) and not found(document, UNINFORMATIVE)
+    assert panel["decision"]["source"] == "declared"
+    assert "if_all" not in panel["decision"]
+    assert is_quiet(document, UNRELIABLE)
+    assert not found(document, UNINFORMATIVE)
     assert found(audit_of("criteria", config=["points: {p: {combine: majority}}"])[0], UNRELIABLE)
 
 
