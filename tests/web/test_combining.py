@@ -19,7 +19,7 @@ def criteria(project):
 
 
 def test_one_click_settles_how_judges_combine(criteria, member):
-    editor, before = member(criteria), rules_in(result_document(criteria))
+    editor = member(criteria)
     page = editor.get(TAB).text
     assert "Which is it?" in page
     assert 'name="combine" value="all"' in page
@@ -29,7 +29,7 @@ def test_one_click_settles_how_judges_combine(criteria, member):
     page = editor.get(TAB).text
     assert "as the configuration says" in page
     assert 'name="combine"' not in page
-    assert set(rules_in(result_document(criteria))) <= set(before)
+    assert "judge-unreliable" not in rules_in(result_document(criteria))
 
 
 def test_another_tools_file_stays_as_it_is(criteria, member):

@@ -33,7 +33,11 @@ def decision_block(table: Table, left_open: Mask | None = None) -> Decision:
     block: Decision = {
         "combine": combining.combine,
         "source": combining.source,
-        **_untold(NO_PASSES),
+        "pass_rate": unknown(NO_PASSES),
+        "true_pass_rate": unknown(NO_PASSES),
+        "false_accepts": unknown(NO_PASSES),
+        "false_rejects": unknown(NO_PASSES),
+        "precision": unknown(NO_PASSES),
         "items": 0,
         "labelled": 0,
         "labelling": table.sample.labelling,

@@ -48,7 +48,8 @@ class Sample:
                 reached[votes[:, column] == FAILED] = stage
             return reached
         passes = count(votes == PASSED).astype(np.int32)
-        return passes * votes.shape[1] // np.maximum(count(votes != MISSING), 1)
+        shares: Codes = passes * votes.shape[1] // np.maximum(count(votes != MISSING), 1)
+        return shares
 
     @cached_property
     def first_attempts_only(self) -> bool:

@@ -33,7 +33,8 @@ def table_block(table: Table, size: int | None = None) -> PanelReport:
     if reason := table.sample.withheld:
         # Agreement needs no labels, but it does need items that every judge saw.
         block = _without_answers(table, reason, size)
-        block.update({} if table.sample.lacks_common_sample else agreement_figures(table))
+        if not table.sample.lacks_common_sample:
+            block = {**block, **agreement_figures(table)}
         block["labelled"], block["shared_miss_traces"] = len(table.labelled), _shared_miss_traces(table)
         block["complete"] = int((table.outcomes != MISSING).all(axis=1).sum())
         block["labels_needed"] = {"more": 0, "reason": f"{reason.capitalize()}."}

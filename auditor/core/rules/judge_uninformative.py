@@ -74,7 +74,7 @@ def _by_verdicts(
             f"{name} passes bad work about as often as good, so its verdicts say nothing.",
             _REPLACE,
         )
-    if widened(judge.get("rank_correlation", {"value": None}))[0] > least:
+    if "rank_correlation" in judge and widened(judge["rank_correlation"])[0] > least:
         remedy = "Its scores do follow the labels, so move the `threshold` that reads them."
     return summary, remedy, evidence
 

@@ -135,7 +135,8 @@ def with_combine(text: str, point: str, combine: str) -> str:
     root = next(filter(None, yaml.load_all(text)), None) or {}
     if not root and not re.search(r"^[^#\s]", text, re.MULTILINE):
         return f"{text.rstrip()}\npoints:\n  {_quoted(point)}:\n    combine: {combine}\n".lstrip()
-    path, node = ["points", point], root
+    path = ["points", point]
+    node: Any = root
     while path and _is_own_block(node) and (key := _key_in(node, path[0])) is not None:
         path, node = path[1:], node[key]
     if _is_own_block(node) and (path or "combine" not in node):
