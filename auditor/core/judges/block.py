@@ -10,6 +10,7 @@ from auditor.core.judges.pairs import pairings
 from auditor.core.judges.repeats import repeat_figures
 from auditor.core.judges.scores import compared_scores
 from auditor.core.judges.votes import Votes
+from auditor.core.results.grades import Grading, Pairing
 from auditor.core.results.judges import JudgeBehaviour
 from auditor.core.results.panel import JudgeFigures
 
@@ -18,9 +19,9 @@ def add_grades_and_pairs(history: History, judges: dict[str, JudgeFigures], tilt
     graded = gradings(history)
     if tilt:
         graded = {name: {"rank_correlation": unknown(tilt)} for name in graded}
-    for found in (graded, pairings(history)):
-        for name in found.keys() & judges.keys():
-            judges[name].update(found[name])
+    paired = pairings(history)
+    for name, judge in judges.items():
+        judges[name] = {**judge, **graded.get(name, Grading()), **paired.get(name, Pairing())}
 
 
 def judge_blocks(history: History, tilt: str | None = None) -> JudgeBehaviour:

@@ -18,7 +18,8 @@ from auditor.core.panel.vote import (
     recommendation,
     vote_figures,
 )
-from auditor.core.results.decision import LabelsNeeded
+from auditor.core.results.decision import Decided, LabelsNeeded
+from auditor.core.results.grades import GradesAndPairs
 from auditor.core.results.panel import Headline, JudgeFigures, JudgeModels, JudgeRates, PanelReport
 from auditor.core.stats.accuracy import accuracy
 from auditor.core.stats.effective_votes import panel_worth
@@ -65,6 +66,7 @@ def _figures(table: Table, size: int | None) -> PanelReport:
         **same_wrong_answers(table),
         **vote_figures(ballots),
         **agreement_figures(table),
+        **Decided(),
     }
     for key in ("agreement_when_both_wrong", "independent_accuracy", "condorcet_gap"):
         block[key] = _qualified(table, block[key])
@@ -97,6 +99,7 @@ def _judges(table: Table) -> dict[str, JudgeFigures]:
             "missing": judge.missing,
             "measurable": bool(table.counts.measurable[column]),
             **_rates(table, column),
+            **GradesAndPairs(),
         }
         for column, judge in enumerate(table.judges)
     }
