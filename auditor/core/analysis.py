@@ -83,6 +83,7 @@ class Analysis:
         from auditor.core.decision.sample import TILTS
         from auditor.core.judges.block import add_grades_and_pairs, judge_blocks
         from auditor.core.judges.drift import drift_block
+        from auditor.core.panel.annotators import annotator_blocks
         from auditor.core.panel.block import panel_block
         from auditor.core.panel.criteria import criteria_blocks
 
@@ -94,6 +95,7 @@ class Analysis:
         return {
             **panel,
             **criteria_blocks(self.history),
+            **annotator_blocks(self),
             **judge_blocks(self.questions, tilt),
             **drift_block(self.questions),
         }

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 
+from auditor.core.config import MAJORITY
 from auditor.core.events import Verdict
 from auditor.core.history import History
-from auditor.core.labels import Mismatch
+from auditor.core.labels import Mismatch, annotator
 from auditor.core.plain import shorten
 from auditor.core.prose import counted, listed
 from auditor.core.vocabulary import FAIL, PASS, is_rare
@@ -25,7 +26,16 @@ _ONLY_ADVISORY = (
 def cautions(history: History) -> list[str]:
     if not history.of(Verdict):
         return [_ONLY_ADVISORY] if history.advisory else []
-    checks = (_guess, _no_answers, _suspect_values, _unmatched, _odd_words, _odd_passing, _two_truths)
+    checks = (
+        _guess,
+        _no_answers,
+        _suspect_values,
+        _unmatched,
+        _odd_words,
+        _odd_passing,
+        _two_truths,
+        _disputes,
+    )
     return [sentence for check in checks for sentence in check(history)]
 
 
@@ -172,5 +182,30 @@ def _two_truths(history: History) -> Iterator[str]:
         yield (
             f"Two different truths were given at the same time to {counted(len(conflicts), 'item')}, such as "
             f"{quoted(item)} ({quoted(one)} and {quoted(other)}), and the last one counts. If these are "
-            "different pieces of work, give each its own `item`. If people disagree, send the label that is right."
+            "different pieces of work, give each its own `item`. If people disagree, name each in `by`."
+        )
+
+
+def _disputes(history: History) -> Iterator[str]:
+    rule = history.declared.labels
+    found = [
+        (own, (own.ties(rule) if rule == MAJORITY else own.disputes).nonzero()[0])
+        for question, own in history.opinions.items()
+        if len(own.people) > 1 and question in history.truths_by_question
+    ]
+    if not (count := sum(len(items) for _, items in found)):
+        return
+    labels = next(own.of_item(items[0]) for own, items in found if len(items))
+    said = {history.read_label(one) or "": annotator(one) or "unnamed" for one in labels}
+    sides = "; ".join(f"{shorten(by, 30)}: {quoted(truth)}" for truth, by in list(said.items())[:3])
+    items = f"{counted(count, 'item')}, such as {quoted(labels[0].item)} ({sides})"
+    if rule == MAJORITY:
+        yield (
+            f"The annotators are tied on {items}. A tie is no truth, and the figures leave it out, which "
+            "flatters the judges if these are the hard items. One more annotator's label settles each."
+        )
+    else:
+        yield (
+            f"Annotators disagree on {items}, and the latest label counts. To let their majority decide, set "
+            "the point's `labels: majority`."
         )

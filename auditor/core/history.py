@@ -13,13 +13,13 @@ from msgspec.structs import replace
 from auditor.core.clock import MINUTE
 from auditor.core.columns import np
 from auditor.core.columns.order import arranged
-from auditor.core.columns.rows import Rows
+from auditor.core.columns.rows import Rows, key_of
 from auditor.core.columns.segments import Columns, columns_of
 from auditor.core.columns.traces import Alike, Traces
 from auditor.core.config import Config
 from auditor.core.events import BAD_SCORES, Event, Label, Verdict
 from auditor.core.identity import Identity
-from auditor.core.labels import ItemKey, Labelling, Mismatch, Truth, Truths, mismatch
+from auditor.core.labels import ItemKey, Labelling, Mismatch, Opinions, Truth, Truths, mismatch
 from auditor.core.resolution import Resolver
 from auditor.core.vocabulary import FAIL, PASS, Usage, Vocabulary
 
@@ -167,15 +167,12 @@ class History:
 
     @cached_property
     def run_truths(self) -> dict[str, Truth]:
-        """The latest label of each trace as stuck or healthy."""
-        latest = {
-            label.trace: label for label in self.of(Label).where(lambda one: _word(one.truth) in RUN_STATES)
-        }
-        return {
-            trace: Truth(_word(label.truth), label.sampling)
-            for trace, label in latest.items()
-            if not label.withdrawn
-        }
+        """Each labelled trace, as stuck or healthy."""
+        if not (labels := self.of(Label).where(lambda one: _word(one.truth) in RUN_STATES)):
+            return {}
+        keys = key_of(labels.column("trace"), np.zeros(len(labels), np.int64))
+        truths = Opinions(labels, keys, lambda one: _word(one.truth)).truths(self.declared.labels)
+        return {trace: truth for (trace, _), truth in truths.items()}
 
     @cached_property
     def _judges_rate_runs(self) -> bool:
@@ -234,12 +231,17 @@ class History:
         return self.labelling.given.where(lambda one: self.read_label(one) is not None).by(self.question)
 
     @cached_property
-    def standing_truths(self) -> dict[str, Truths]:
-        """By question, in the point's vocabulary, whether or not the judges use these words."""
+    def opinions(self) -> dict[str, Opinions]:
+        """By question."""
         return {
-            question: self.labelling.truths(labels, self.read_label)
+            question: self.labelling.opinions(labels, self.read_label)
             for question, labels in self.labels_by_question.items()
         }
+
+    @cached_property
+    def standing_truths(self) -> dict[str, Truths]:
+        """By question, in the point's vocabulary, whether or not the judges use these words."""
+        return {question: own.truths(self.declared.labels) for question, own in self.opinions.items()}
 
     def label_of(self, question: str, event: Event) -> Truth | None:
         truths = self.standing_truths.get(question)

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from auditor.core.clock import SECOND
 from auditor.core.columns import Array, np
-from auditor.core.columns.rows import Rows, key_of, parts_of
+from auditor.core.columns.rows import Rows, key_of, numbered, parts_of
 from auditor.core.columns.segments import ABSENT, Columns
+from auditor.core.config import MAJORITY
 from auditor.core.events import Event, Label, Verdict
 from auditor.core.vocabulary import is_rare
 from auditor.core.words import FAIL, PASS, number
@@ -17,6 +18,10 @@ ItemKey = tuple[str, int]
 # Gives a label's truth in the point's vocabulary.
 Reader = Callable[[Label | Verdict], str | None]
 PICKED, RANDOM = "picked", "random"
+# Whoever gave the labels that have no `by`, and the truths that verdicts carry.
+UNNAMED = ""
+# An item is in the sample as firmly as any of its annotators says.
+_SAMPLINGS = (PICKED, None, RANDOM)
 # Fewer labels than this may miss a judge's words by chance.
 MIN_LABELS = 5
 
@@ -88,6 +93,110 @@ def is_withdrawn(event: Label | Verdict) -> bool:
     return isinstance(event, Label) and bool(event.withdrawn)
 
 
+def annotator(event: Label | Verdict) -> str:
+    return (event.by or UNNAMED).strip() if isinstance(event, Label) else UNNAMED
+
+
+def sampling_of(event: Label | Verdict) -> str | None:
+    return event.sampling if isinstance(event, Label) else None
+
+
+def _starts(*columns: Array) -> Array:
+    """Whether each row differs from the one before."""
+    starts: Array = np.arange(len(columns[0])) == 0
+    for column in columns:
+        starts[1:] |= column[1:] != column[:-1]
+    return starts
+
+
+def _ends(*columns: Array) -> Array:
+    return np.roll(_starts(*columns), -1)
+
+
+def _latest_of_each(labels: Rows[Label | Verdict], keys: Array) -> Array:
+    """The places of each annotator's latest label of each item, by key and then by time.
+
+    A withdrawal takes back its own annotator's label. One without a name takes back all, and one by someone
+    who had given none takes back the label without a name.
+    """
+    people, who = labels.coded(annotator)
+    order = np.lexsort([who, keys]) if len(people) > 1 else np.argsort(keys, kind="stable")
+    kept = order[_ends(keys[order], who[order])]
+    if (withdrawn := labels.mask(is_withdrawn)).any():
+        unnamed = np.array([name == UNNAMED for name in people])[who]
+        firsts, items = order[_starts(keys[order], who[order])], np.unique(keys, return_inverse=True)[1]
+        kept = kept[~withdrawn[kept]]
+        for undoing, undone in (
+            (np.flatnonzero(withdrawn & unnamed), ~withdrawn),
+            (firsts[withdrawn[firsts]], unnamed),
+        ):
+            cleared = np.full(len(keys), -1)
+            np.maximum.at(cleared, items[undoing], undoing)
+            kept = kept[~undone[kept] | (kept > cleared[items[kept]])]
+    return kept[np.lexsort([kept, keys[kept]])] if len(people) > 1 else kept
+
+
+class Opinions:
+    """Each annotator's latest label of each item, on one question. The arrays have a row for each of `labels`."""
+
+    def __init__(self, labels: Rows[Label | Verdict], keys: Array, read: Reader) -> None:
+        """`labels` are in order of time, and `keys` say what each is about."""
+        places = _latest_of_each(labels, keys)
+        self._columns, self.labels = labels.columns, labels[places]
+        starts = _starts(keys[places])
+        # The labelled items, and each label's place among them.
+        self.keys, self.items = keys[places][starts], np.cumsum(starts) - 1
+        self.people, self.who = self.labels.coded(annotator)
+        self.values, self.said = self.labels.coded(lambda one: read(one) or "")
+
+    @cached_property
+    def samplings(self) -> Array:
+        """Each item's place in `_SAMPLINGS`. A second look at an item does not take it out of the sample."""
+        kinds, codes = self.labels.coded(sampling_of)
+        firmest = np.zeros(len(self.keys), np.int64)
+        np.maximum.at(firmest, self.items, np.array(list(map(_SAMPLINGS.index, kinds)), np.int64)[codes])
+        return firmest
+
+    @property
+    def in_sample(self) -> Array:
+        return self.samplings > 0
+
+    @cached_property
+    def majority(self) -> Array:
+        """Each item's commonest label, as a place in `values`, or -1 where two are as common."""
+        if len(self.keys) == len(self.labels):
+            return self.said
+        cells, votes = np.unique(self.items * len(self.values) + self.said, return_counts=True)
+        items, said = np.divmod(cells, len(self.values))
+        most, winners = np.zeros((2, len(self.keys)), np.int64)
+        np.maximum.at(most, items, votes)
+        leads = votes == most[items]
+        winners[items[leads]] = said[leads]
+        return np.where(np.bincount(items[leads]) == 1, winners, -1)
+
+    def truths(self, rule: str) -> Truths:
+        said = self.majority if rule == MAJORITY else self.said[_ends(self.items)]
+        settled, width = said >= 0, len(_SAMPLINGS)
+        kinds, codes = numbered((said * width + self.samplings)[settled], len(self.values) * width)
+        truths = [Truth(self.values[kind // width], _SAMPLINGS[kind % width]) for kind in kinds]
+        return Truths(self._columns, self.keys[settled], truths, codes)
+
+    def ties(self, rule: str) -> Array:
+        """Whether each item is left without a truth."""
+        return self.majority < 0 if rule == MAJORITY else np.zeros(len(self.keys), bool)
+
+    @property
+    def disputes(self) -> Array:
+        """Whether named annotators differ on each item."""
+        named = np.array([name != UNNAMED for name in self.people], bool)[self.who]
+        items, said = self.items[named], self.said[named]
+        return np.bincount(items[_starts(items, said)], minlength=len(self.keys)) > 1
+
+    def of_item(self, place: int) -> Rows[Label | Verdict]:
+        first, beyond = np.searchsorted(self.items, [place, place + 1]).tolist()
+        return self.labels[first:beyond]
+
+
 def _at_once(earlier: Label | Verdict, later: Label | Verdict) -> bool:
     """Without times, a correction is told from a contradiction by arriving in a later file or request."""
     if earlier.time is None and later.time is None:
@@ -110,31 +219,27 @@ class Labelling:
         items, attempts = labels.column("item"), labels.column("attempt")
         return key_of(items, np.where(attempts == ABSENT, self._last_attempts[items], attempts))
 
-    def standing(self, labels: Rows[Label | Verdict]) -> Rows[Label | Verdict]:
-        """Of labels on one question, each item's latest, unless it is withdrawn. In the order of their keys."""
-        backwards = labels[::-1]
-        latest = backwards[np.unique(self.keys(backwards), return_index=True)[1]]
-        return latest[~latest.mask(is_withdrawn)]
+    def opinions(self, labels: Rows[Label | Verdict], read: Reader) -> Opinions:
+        return Opinions(labels, self.keys(labels), read)
 
-    def truths(self, labels: Rows[Label | Verdict], read: Reader) -> Truths:
-        standing = self.standing(labels)
-        kinds, codes = standing.coded(
-            lambda one: Truth(read(one) or "", one.sampling if isinstance(one, Label) else None)
-        )
-        return Truths(labels.columns, self.keys(standing), kinds, codes)
+    def standing(self, labels: Rows[Label | Verdict]) -> Rows[Label | Verdict]:
+        """Of labels on one question, each item's latest that is not withdrawn. In the order of their keys."""
+        keys = self.keys(labels)
+        places = _latest_of_each(labels, keys)
+        return labels[places[_ends(keys[places])]]
 
     def conflicts(self, labels: Rows[Label | Verdict], read: Reader) -> dict[ItemKey, tuple[str, str]]:
-        """The items that were last given different truths at the same time, with two of those."""
+        """The items that one annotator last gave different truths at the same time, with two of those."""
         values, codes = labels.coded(read)
-        keys = self.keys(labels)
-        order = np.lexsort([codes, keys])
-        differs = (np.diff(keys[order]) == 0) & (np.diff(codes[order]) != 0)
-        disputed = np.isin(keys, keys[order][1:][differs])
-        conflicts: dict[ItemKey, tuple[str, str]] = {}
-        before: dict[ItemKey, tuple[Label | Verdict, str]] = {}
+        keys, who = self.keys(labels), labels.coded(annotator)[1]
+        order = np.lexsort([codes, who, keys])
+        differs = _starts(codes[order]) & ~_starts(keys[order], who[order])
+        disputed = np.isin(keys, keys[order][differs])
+        conflicts: dict[tuple[ItemKey, str], tuple[str, str]] = {}
+        before: dict[tuple[ItemKey, str], tuple[Label | Verdict, str]] = {}
         attempts, said = parts_of(keys[disputed])[1].tolist(), codes[disputed].tolist()
         for event, attempt, code in zip(labels[disputed], attempts, said, strict=True):
-            key, value = (event.item, attempt), values[code] or ""
+            key, value = ((event.item, attempt), annotator(event)), values[code] or ""
             if earlier := before.pop(key, None):
                 if is_withdrawn(event) or not _at_once(earlier[0], event):
                     conflicts.pop(key, None)
@@ -142,7 +247,7 @@ class Labelling:
                     conflicts[key] = earlier[1], value
             if not is_withdrawn(event):
                 before[key] = event, value
-        return conflicts
+        return {item: pair for (item, _), pair in conflicts.items()}
 
 
 class Mismatch(NamedTuple):

@@ -4,11 +4,13 @@ from collections.abc import Callable
 
 from auditor.core.analysis import Analysis
 from auditor.core.sampling import LabelQueue, random_items, random_runs
+from auditor.core.second_labels import second_labels
 from auditor.core.trials.items import disagreements
 
 _SOURCES: list[Callable[[Analysis], dict[str, LabelQueue]]] = [
     random_items,
     disagreements,
+    second_labels,
     random_runs,
 ]
 

@@ -46,7 +46,7 @@ class LabelQueue(TypedDict):
     title: NotRequired[str]
     purpose: NotRequired[str]
     # What its labels are marked as. Without it, random.
-    sampling: NotRequired[str]
+    sampling: NotRequired[str | None]
     # Only where its items have labels already: each entry's, by annotator, with their sampling. Never shown.
     earlier: NotRequired[list[dict[str, tuple[str, str | None]]]]
     # Only where nobody may label an item twice: how many of those that are left each annotator has labelled.
@@ -127,6 +127,9 @@ def random_items(analysis: Analysis) -> dict[str, LabelQueue]:
     judged = analysis.current_verdicts.where(history.vocabulary.answer)
     # An item that was picked by hand stays in the draw, or the draw would not be uniform.
     waiting = judged[~history.truths.in_sample(judged)]
+    if waiting and (opinions := history.opinions.get("")):
+        tied = opinions.keys[opinions.ties(history.declared.labels) & opinions.in_sample]
+        waiting = waiting[~np.isin(waiting.keys, tied)] if len(tied) else waiting
     return {ITEMS: item_queue(history, waiting, "Label items", "", RANDOM)}
 
 

@@ -64,7 +64,7 @@ def _standing(project: Project, point: str, traces: set[str]) -> list[Label]:
     return [label for own in latest.values() for label in own.values() if not label.withdrawn]
 
 
-def still_unlabelled(project: Project, point: str, entries: list[Entry], sampling: str) -> list[Entry]:
+def still_unlabelled(project: Project, point: str, entries: list[Entry], sampling: str | None) -> list[Entry]:
     """Leaves out what was labelled since the analysis drew these. A random draw keeps what was picked."""
     done = {
         (label.trace, label.item, label.attempt)
@@ -75,8 +75,11 @@ def still_unlabelled(project: Project, point: str, entries: list[Entry], samplin
 
 
 def has_labelled(project: Project, point: str, entry: Entry, by: str) -> bool:
-    trace, item, _ = entry
-    return any(label.by == by for label in _standing(project, point, {trace, item}))
+    trace, item, attempt = entry
+    return any(
+        (label.by, label.item) == (by, item) and label.attempt in (attempt, None)
+        for label in _standing(project, point, {trace, item})
+    )
 
 
 def follow_drafts(project: Project, traces: dict[str, list[Span]], events: Iterable[Event]) -> None:

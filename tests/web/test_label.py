@@ -1,12 +1,21 @@
+import pytest
+from django.contrib.auth.models import User
+from django.test import Client
+
 from auditor.core.analysis import Analysis
 from auditor.core.config import Config
 from auditor.core.history import History
 from auditor.core.queues import label_queues
+from auditor.core.sampling import label_choices
+from auditor.store.configs import latest_version
 from auditor.store.events import trace_events
-from auditor.store.results import result_document
+from auditor.store.point_audits import stored_audit
+from auditor.store.results import now, result_document
+from auditor.web.access import EDITOR
+from auditor.web.labelling import with_keys
 from tests.core.rules.test_statistical import panel
 from tests.support.inputs import NOW, event, records
-from tests.support.stored import run_jobs, send
+from tests.support.stored import configure, run_jobs, send
 
 QUEUE = "/p/acme/label/?point=forge"
 
@@ -22,8 +31,8 @@ def labelled(project):
     return result_document(project)["points"]["forge"]["panel"]["labelled"]
 
 
-def press(client, **fields):
-    return client.post(QUEUE, {"entry": client.get(QUEUE).context["entry_json"], **fields}, follow=True)
+def press(client, queue=QUEUE, **fields):
+    return client.post(queue, {"entry": client.get(queue).context["entry_json"], **fields}, follow=True)
 
 
 def test_the_page_shows_the_work_and_hides_the_verdict(project, member):
@@ -70,6 +79,89 @@ def test_a_label_on_a_trace_is_picked_but_a_correction_stays_in_the_sample(proje
     assert labelled(project) == 1
     assert result_document(project)["points"]["forge"]["panel"]["judges"]["strict"]["accuracy"]["value"] == 0
     assert editor.get(QUEUE).context["entry"][0] == "t0"
+
+
+def test_a_form_that_is_sent_twice_keeps_its_first_answer(project, member):
+    send(project, judged(3))
+    editor = member(project)
+    shown = editor.get(QUEUE).context
+    for truth in "pass", "fail":
+        page = editor.post(QUEUE, {"entry": shown["entry_json"], "truth": truth}, follow=True)
+    assert "your first answer stands" in page.text
+    assert [one.truth for one in trace_events(project.id, shown["entry"][0]) if one.kind == "label"] == [
+        "pass"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("said", "keyed"),
+    [
+        (["pass"] * 30 + ["fail", "partial", "pas"], [("pass", "1"), ("fail", "2"), ("partial", "3")]),
+        (["0", "1", "2", "4"] * 3, [(grade, grade) for grade in "01234"]),
+        (["8", "9", "10"] * 3, [("8", "8"), ("9", "9"), ("10", "")]),
+        (["1", "2", "tie"] * 3, [("1", "1"), ("2", "2"), ("tie", "3")]),
+        (["-1", "0.5", "2", "3"] * 3, [("-1", ""), ("0.5", ""), ("2", "2"), ("3", "3")]),
+    ],
+)
+def test_every_class_is_offered_and_a_digit_picks_no_other_number(said, keyed):
+    events = [event("verdict", "j", trace=f"t{n}", verdict=word) for n, word in enumerate(said)]
+    assert (
+        with_keys(label_choices(History("forge", [one.event for one in records(events)], Config(), NOW)))
+        == keyed
+    )
+
+
+def truths(project):
+    history = stored_audit(project, "forge", latest_version(project.id), now()).history
+    return {item: tuple(truth) for (item, _), truth in history.truths.items()}
+
+
+@pytest.mark.parametrize("first_by", ["ann", "admin-of-acme", None])
+@pytest.mark.parametrize("sampling", ["random", None])
+def test_a_second_look_is_blind_and_keeps_the_item_in_the_sample(project, member, first_by, sampling):
+    labels = [
+        event("label", trace=trace, truth=truth, by=first_by, sampling=sampling, text="Plainly broken")
+        for trace, truth in (("t0", "pass"), ("t1", "fail"))
+    ]
+    send(project, [*judged(3), *labels])
+    editor, look = member(project), f"{QUEUE}&queue=second-look"
+    page = editor.get(look)
+    assert (page.context["entry"][0], page.context["left"]) == ("t1", 1)
+    assert "Draft 1" in page.text
+    assert not [giveaway for giveaway in ("flawless", "strict", "broken") if giveaway in page.text]
+    assert page.text.count("fail") == page.text.count('value="pass"') + 1
+
+    assert press(editor, look, truth="pass").context["entry"] is None
+    assert (labelled(project), truths(project)["t1"]) == (2, ("pass", sampling))
+    assert press(editor, look, action="undo").context["entry"][0] == "t1"
+    assert (labelled(project), truths(project)["t1"]) == (2, ("fail", sampling))
+    assert editor.get(look).context["left"] == 1
+    press(editor, look, truth="fail")
+    assert (labelled(project), editor.get(look).context["left"]) == (2, 0)
+
+
+def test_a_second_annotator_gets_what_others_labelled_and_a_third_breaks_their_tie(project, member):
+    configure(project, "points: {forge: {labels: majority}}")
+    send(project, judged(2))
+    first, second = member(project), member(project, EDITOR)
+    entry = first.get(QUEUE).context["entry"]
+    press(first, truth="pass")
+    assert labelled(project) == 1
+    shared, ties = f"{QUEUE}&queue=agreement", f"{QUEUE}&queue=ties"
+    assert [one.get(shared).context["entry"] for one in (first, second)] == [None, entry]
+    assert ["queue=agreement" in one.get("/p/acme/label/").text for one in (first, second)] == [False, True]
+    press(second, shared, truth="fail")
+    assert labelled(project) == 0
+    assert first.get(QUEUE).context["left"] == 1
+    assert first.get(ties).context["entry"] is None
+
+    third = Client()
+    third.force_login(project.memberships.create(user=User.objects.create_user("cy"), role=EDITOR).user)
+    press(third, ties, truth="fail")
+    assert (labelled(project), truths(project)) == (1, {entry[0]: ("fail", "random")})
+    press(third, ties, action="undo")
+    press(second, shared, action="undo")
+    assert (labelled(project), truths(project)) == (1, {entry[0]: ("pass", "random")})
 
 
 def test_ticking_judges_and_choosing_days_recompute_the_figures(project, member):

@@ -1,10 +1,13 @@
 """Each output of an experiment, with whether it succeeded."""
 
 from collections import Counter, defaultdict
+from statistics import multimode
 from typing import NamedTuple
 
+from auditor.core.config import MAJORITY
 from auditor.core.events import End, Event, Label, Output, Verdict
 from auditor.core.history import History
+from auditor.core.labels import PICKED, UNNAMED, annotator, is_withdrawn, sampling_of
 from auditor.core.vocabulary import FAIL, PASS
 
 _ENDINGS = {"success": True, "failure": False, "exhausted": False}
@@ -44,16 +47,36 @@ def find_runs(history: History) -> list[Run]:
     return [Run(one, _won(history, judgements[one.id], endings.get(one.trace))) for one in outputs]
 
 
+def _truth(history: History, judgements: list[Event]) -> str | None:
+    """Arms share their items, so a run has only the labels that were given to its own output."""
+    latest: dict[str, str | None] = {}
+    for event in judgements:
+        if (
+            isinstance(event, Label | Verdict)
+            and sampling_of(event) != PICKED
+            and not history.question(event)
+        ):
+            by = annotator(event)
+            if is_withdrawn(event) and by == UNNAMED:
+                latest.clear()
+            elif is_withdrawn(event):
+                latest.pop(by if by in latest else UNNAMED, None)
+            elif event.truth:
+                latest.pop(by, None)
+                latest[by] = history.read_label(event)
+    if history.declared.labels != MAJORITY:
+        return next(reversed(latest.values()), None)
+    commonest = multimode(filter(None, latest.values()))
+    return commonest[0] if len(commonest) == 1 else None
+
+
 def _won(history: History, judgements: list[Event], ending: bool | None) -> bool | None:
     """By its label; else by whether every judge passed it; else by how its trace ended."""
-    truth, answers = None, {}
-    for event in judgements:
-        if isinstance(event, Label) and event.sampling != "picked" and not history.question(event):
-            truth = None if event.withdrawn else event.truth
-        elif isinstance(event, Verdict):
-            truth = truth if history.question(event) else event.truth or truth
-            if (answer := history.vocabulary.answer(event)) in (PASS, FAIL):
-                answers[event.component, event.criterion] = answer
-    if truth and (meaning := history.vocabulary.read(truth)) in (PASS, FAIL):
-        return meaning == PASS
+    answers = {
+        (event.component, event.criterion): answer
+        for event in judgements
+        if isinstance(event, Verdict) and (answer := history.vocabulary.answer(event)) in (PASS, FAIL)
+    }
+    if (truth := _truth(history, judgements)) in (PASS, FAIL):
+        return truth == PASS
     return FAIL not in answers.values() if answers else ending

@@ -38,8 +38,9 @@ def gradings(history: History) -> dict[str, Grading]:
     found: dict[str, Grading] = {}
     if not history.labels_by_question or not _may_be_graded(history):
         return found
+    rule = history.declared.labels
     truths = {
-        question: history.labelling.truths(labels, lambda label: _as_given(history, label))
+        question: history.labelling.opinions(labels, lambda label: _as_given(history, label)).truths(rule)
         for question, labels in history.labels_by_question.items()
     }
     for name, own in by_judge(history.of(Verdict)).items():

@@ -24,10 +24,19 @@ def by_judge(verdicts: Rows[Verdict]) -> dict[str, Rows[Verdict]]:
     return dict(sorted(verdicts.by(lambda verdict: verdict.component).items()))
 
 
+def _rows(verdicts: Rows[Verdict]) -> tuple[Array, Array]:
+    return distinct(verdicts.columns.ranks[verdicts.column("item")], verdicts.column("attempt"))
+
+
+def row_items(verdicts: Rows[Verdict]) -> Rows[Verdict]:
+    """A verdict for each row of their table."""
+    return verdicts[_rows(verdicts)[0]]
+
+
 def pivot(history: History, verdicts: Rows[Verdict]) -> Table:
     """`verdicts` are some of the history's, with each judge's in order."""
     ranks = verdicts.columns.ranks
-    firsts, rows = distinct(ranks[verdicts.column("item")], verdicts.column("attempt"))
+    firsts, rows = _rows(verdicts)
     items = verdicts[firsts]
     kinds, labels = history.truths.kinds, history.truths.of(items)
     given = +Counter(dict(zip(kinds, np.bincount(labels + 1)[1:].tolist(), strict=False)))

@@ -136,7 +136,10 @@ def _name_columns(found: dict[int, str], columns: list[Column], overrides: Mappi
         ]
     if len(labels) > 1 and "truth" not in fields:
         notes.append(
-            Note("where people's labels differ, the most common is the truth, or else the last column's")
+            Note(
+                "where people's labels differ, the most common is the truth, or else the last column's. "
+                "With the point's `labels: majority`, a tie is no truth"
+            )
         )
     notes += [
         Note(f"--column names {name!r}, which this table lacks")

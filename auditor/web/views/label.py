@@ -17,7 +17,7 @@ from auditor.readers.records import UnreadableError
 from auditor.reports.layout import Figures
 from auditor.reports.sections.topics import TOPICS
 from auditor.store.events import trace_events
-from auditor.store.labels import store_label
+from auditor.store.labels import has_labelled, store_label
 from auditor.store.models import Lane, PointResult
 from auditor.web.access import ProjectRequest, project_page
 from auditor.web.blind import blind_run, blind_view
@@ -129,8 +129,10 @@ def label_in_place(request: ProjectRequest) -> HttpResponse:
     """From a trace, with the verdicts in sight. An item that was in the sample stays there."""
     project, point, person = request.project, request.POST.get("point", ""), str(request.user)
     entry, of_item = _posted_entry(request), request.POST.get("sampling", PICKED) or None
+    # Beside someone else's label, which keeps the item in the sample, this one is no blind second opinion.
+    sampling = of_item if has_labelled(project, point, entry, person) else PICKED
     with _refusal_shown(request):
-        store_label(project, point, entry, request.POST.get("truth", ""), person, of_item)
+        store_label(project, point, entry, request.POST.get("truth", ""), person, sampling)
         kept_out = " It was picked by hand, so it stays out of the estimates." if of_item == PICKED else ""
         messages.success(request, f"Labelled.{kept_out}")
     return redirect(page_url(project, "trace", id=entry[0]))

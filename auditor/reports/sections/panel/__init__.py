@@ -7,7 +7,17 @@ from auditor.core.results.panel import Panel
 from auditor.reports.layout import Figure, Section
 from auditor.reports.sections.judges import grades
 from auditor.reports.sections.judges import sections as judge_sections
-from auditor.reports.sections.panel import agreement, decision, drift, errors, over_time, trials, vote, worth
+from auditor.reports.sections.panel import (
+    agreement,
+    annotators,
+    decision,
+    drift,
+    errors,
+    over_time,
+    trials,
+    vote,
+    worth,
+)
 
 
 def headline(panel: Panel) -> list[Figure]:
@@ -39,6 +49,7 @@ def sections(panel: Panel) -> Iterator[Section]:
         *grades.position(panel),
         *drift.drift(panel),
         *over_time.over_time(panel),
+        *annotators.annotators(panel),
         *errors.by_class(panel),
         *errors.same_wrong_answer(panel),
         *errors.coincident(panel),
