@@ -17,6 +17,7 @@ from auditor.demo.memory import simulate_memory
 from auditor.demo.panels import simulate_panels
 from auditor.demo.rankings import simulate_rankings
 from auditor.demo.script import Script
+from auditor.demo.trials import simulate_trial
 from auditor.demo.watchdogs import simulate_watchdogs
 from auditor.readers.ids import fresh_ids
 from auditor.readers.jsonl import read_json_events
@@ -46,6 +47,7 @@ def simulate(end: int) -> list[dict[str, Any]]:
         simulate_watchdogs,
         simulate_memory,
         simulate_drifting,
+        simulate_trial,
     ):
         part(script)
     return script.events

@@ -21,6 +21,10 @@ points:
       reviewer: {role: judge, keys: [sql.reviewer]}
       fixer: {role: repairer, keys: [sql.fixer], sees: [query, defects], max_attempts: 4}
 
+  refund-replies:
+    components:
+      candidate: {role: judge, model: gemini-2.5-pro, advisory: true}
+
   data-export:
     guards: [clock]
     polling_tools: [job_status]

@@ -6,7 +6,7 @@ from tests.support.inputs import NOW, audited, config, rules_in
 
 def test_each_rule_about_judges_has_a_case_and_the_healthy_points_have_none():
     events = simulate(NOW)
-    assert len(events) < 20_000
+    assert len(events) < 22_000
     document = audited(events, CONFIG.read_text())
     raised = {(finding["point"], finding["rule"]) for finding in document["findings"]}
     assert raised >= {
@@ -23,6 +23,7 @@ def test_each_rule_about_judges_has_a_case_and_the_healthy_points_have_none():
         ("plan-ranking", "votes-on-different-input"),
     }
     assert not {point for point, _ in raised} & {"sql-assistant", "moderation"}
+    assert document["points"]["refund-replies"]["panel"]["trials"]["candidate"]["result"] == "better"
     panel = document["points"]["support-answers"]["panel"]
     (before,) = panel["periods"]
     assert before["effective_votes"]["value"] > panel["effective_votes"]["value"]

@@ -1,6 +1,7 @@
 """Works out the changes that would move each checker to another model."""
 
 from auditor.core.config import Component, Location
+from auditor.core.events import JUDGE
 from auditor.core.lineup.evidence import Sighting
 from auditor.core.lineup.seats import CONFIGURATION, Seat
 from auditor.core.prose import listed
@@ -8,6 +9,7 @@ from auditor.core.resolution import Route
 
 Advice = tuple[str, Location | None]
 MOST_SPELLED_OUT = 3
+TRY_FIRST = "Try the new model as an advisory judge first, to see that it is no worse."
 
 
 def move_advice(sightings: list[Sighting], *roles: str, whole_family: bool = False) -> Advice:
@@ -21,6 +23,9 @@ def move_advice(sightings: list[Sighting], *roles: str, whole_family: bool = Fal
     sentences = list(dict.fromkeys(sentence for sentence, _ in advice.values()))[:MOST_SPELLED_OUT]
     if rest := [name for name, (sentence, _) in advice.items() if sentence not in sentences]:
         sentences.append(f"Do likewise for {listed(rest)}.")
+    # A configuration that only waits to be deployed has chosen its model already.
+    if any(seat.role == JUDGE and not advice[seat.name][0].startswith("Deploy") for seat in checkers):
+        sentences.append(TRY_FIRST)
     return " ".join(sentences), next(iter(advice.values()))[1]
 
 

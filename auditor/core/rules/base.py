@@ -69,6 +69,8 @@ class Rule(Generic[Subject]):
     statistical: bool = False
     # It takes the judges for a panel, so it is not assessed while that is a reader's guess.
     compares_judges: bool = False
+    # Its remedy is another judge, so its page leads to a trial of one.
+    leads_to_trial: bool = False
     # The block of the point whose figures are behind the finding.
     topic: str = "models"
     version: int = 1

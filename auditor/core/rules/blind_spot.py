@@ -44,6 +44,7 @@ RULE = Rule(
     statistical=True,
     version=2,
     topic="panel",
+    leads_to_trial=True,
     applies=lambda analysis: "cascade" in measured(analysis),
     check=check,
 )

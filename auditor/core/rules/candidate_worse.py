@@ -38,6 +38,7 @@ RULE = Rule(
     remedy="Keep the live judge. Change the candidate's prompt or model, and try it again.",
     statistical=True,
     topic="panel",
+    leads_to_trial=True,
     applies=lambda analysis: analysis.history.candidates,
     check=check,
 )

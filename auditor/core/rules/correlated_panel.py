@@ -59,6 +59,7 @@ RULE = Rule(
     statistical=True,
     topic="panel",
     compares_judges=True,
+    leads_to_trial=True,
     applies=lambda analysis: analysis.has_panel,
     check=check,
 )

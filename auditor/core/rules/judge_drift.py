@@ -71,6 +71,7 @@ RULE = Rule(
     thresholds=DRIFT,
     statistical=True,
     topic="panel",
+    leads_to_trial=True,
     applies=_judges,
     check=check,
 )

@@ -83,6 +83,7 @@ RULE = Rule(
     remedy="Spread the seats over families, so that no model holds half.",
     thresholds={"share": 0.5},
     compares_judges=True,
+    leads_to_trial=True,
     applies=lambda lineup: any(len(judges) >= SMALLEST_PANEL for judges in lineup.panels),
     check=check,
 )

@@ -30,6 +30,7 @@ RULE = Rule(
     "test cases that it wrote, and for facts that it extracted.",
     example="builder: {role: generator, model: claude-sonnet-4-5}\nexaminer: {role: judge, model: claude-sonnet-4-5}",
     remedy="Have a model of another family judge, or give the judge a reference answer or a test.",
+    leads_to_trial=True,
     applies=lambda lineup: lineup.of(*_JUDGES) and lineup.of(*_AUTHORS),
     check=check,
 )

@@ -60,6 +60,7 @@ RULE = Rule(
     version=2,
     topic="panel",
     compares_judges=True,
+    leads_to_trial=True,
     applies=lambda analysis: "self_preference" in measured(analysis),
     check=check,
 )

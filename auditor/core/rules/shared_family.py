@@ -24,6 +24,7 @@ RULE = Rule(
     why="Models of one family share training data and habits, so their errors tend to overlap.",
     example="examiner: {role: judge, model: gpt-4o}\nsurgeon: {role: repairer, model: gpt-4o-mini}",
     remedy="Move the judge to another family, and measure with labels whether it errs differently.",
+    leads_to_trial=True,
     applies=lambda lineup: {JUDGE, REPAIRER} <= lineup.roles,
     check=check,
 )

@@ -26,6 +26,7 @@ RULE = Rule(
     example="examiner: {role: judge, model: azure/gpt-4o-2024-08-06}\n"
     "surgeon: {role: repairer, model: openrouter/openai/gpt-4o}",
     remedy="Move the judge to a model of another family, or give the last word to a test or a person.",
+    leads_to_trial=True,
     applies=lambda lineup: {JUDGE, REPAIRER} <= lineup.roles,
     check=check,
 )

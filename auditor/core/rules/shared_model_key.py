@@ -38,6 +38,7 @@ RULE = Rule(
     example="examiner: {role: judge, keys: [engine.forge, role.reasoning]}\n"
     "surgeon: {role: repairer, keys: [engine.forge, role.reasoning]}",
     remedy="Put a key of the judge's own first in its chain, and bind it to a model of another family.",
+    leads_to_trial=True,
     applies=lambda lineup: {JUDGE, REPAIRER} <= lineup.roles,
     check=check,
 )

@@ -29,6 +29,8 @@ from auditor.core.vocabulary import is_rare
 
 DECISION = "decision"
 _DRAWS = 1000
+# Items that should have got so many labels by chance, and got none, were passed over.
+_EXPECTED_LABELS = 5
 _SAME_MODEL = {"key", "model"}
 
 
@@ -113,12 +115,26 @@ class Comparison:
             return f"The live judges were read on a guess. {history.unsure}"
         if pairing.combining.in_doubt:
             return "It is not known how the live judges combine. Set the point's `combine`."
+        if self._labels_skip_first_attempts():
+            return (
+                "Work that failed and was then repaired has no labels, so they describe accepted work and not "
+                "the judges. Label items from the Label page, which draws from all attempts."
+            )
         if self._was_given_a_selection():
             return (
                 "The live side does much better or worse on the labelled items that it was given than on those "
                 "that it skipped, so they are no fair sample. Run it on all labelled items."
             )
         return None
+
+    def _labels_skip_first_attempts(self) -> bool:
+        """As when labels name no attempt, and so fall on the last one of each loop."""
+        items, is_labelled = self.pairing.items, self._truth != MISSING
+        attempts, last = items.column("attempt"), np.zeros(len(items.columns.names), np.int64)
+        np.maximum.at(last, items.column("item"), attempts)
+        is_revised = attempts < last[items.column("item")]
+        expected = is_revised.sum() * is_labelled.mean()
+        return bool(expected >= _EXPECTED_LABELS and not (is_revised & is_labelled).any())
 
     def _was_given_a_selection(self) -> bool:
         """As when it is run on the live judge's misses, or a failed call leaves no event. Cochran's test."""

@@ -1,5 +1,6 @@
 import pytest
 
+from auditor.core.lineup.remedies import TRY_FIRST
 from tests.support.inputs import audited, event, found
 
 
@@ -28,7 +29,7 @@ def test_every_judge_that_keeps_the_finding_open_is_told_to_move():
 
 def test_the_line_to_change_is_the_use_of_an_alias_and_not_the_alias():
     advice = remedy(declared("aliases: {prod: gpt-4o}", examiner="model: prod", surgeon="model: gpt-4o"))
-    assert advice.endswith(":6) to a model outside the gpt family.")
+    assert advice.endswith(f":6) to a model outside the gpt family. {TRY_FIRST}")
 
 
 @pytest.mark.parametrize(
@@ -55,7 +56,7 @@ def test_an_alias_means_the_model_even_where_a_key_is_named_after_it():
 def test_an_unknown_name_in_the_configuration_mends_nothing():
     finding = on_one_model(declared(examiner="model: prod", surgeon="model: gpt-4o"))
     assert "status" not in finding["evidence"]
-    assert finding["remedy"] == "Run examiner on a model outside the gpt family."
+    assert finding["remedy"] == f"Run examiner on a model outside the gpt family. {TRY_FIRST}"
 
 
 def test_a_mended_repairer_is_named_as_the_one_to_deploy():

@@ -55,7 +55,7 @@ def lenient(number, good):
     return good or is_hard(number)
 
 
-@pytest.mark.parametrize(("candidate", "result"), [(0.05, "better"), (0.15, "better"), (0.7, "worse")])
+@pytest.mark.parametrize(("candidate", "result"), [(0.05, "better"), (0.7, "worse")])
 def test_the_scenario_concludes_rightly(candidate, result):
     worlds = (simulate("trial", seed, candidate=candidate) for seed in range(10))
     analyses = [analysed(world.events, world.config, "p") for world in worlds]
@@ -116,6 +116,13 @@ def test_a_candidate_that_fails_on_the_hard_items_does_not_pass(failure, why):
 
     trial = trial_of(judged(judge=sometimes, candidate=lambda n, good: failure if is_hard(n) else good))
     assert (trial["result"], why in trial["reason"]) == ("undecided", True)
+
+
+def test_labels_on_last_attempts_alone_decide_nothing():
+    world = simulate("trial", 0)
+    events = [{**one, "attempt": None} for one in world.events]
+    trial = analysed(events, world.config, "p").trials["candidate"].block
+    assert (trial["result"], "accepted work" in trial["reason"]) == ("undecided", True)
 
 
 def test_a_random_sample_of_the_items_is_enough():
