@@ -25,11 +25,11 @@ def test_a_candidate_is_run_on_the_download_and_compared(server, page, tmp_path)
     page.get_by_role("link", name="Try a new judge").click()
     with page.expect_download() as download:
         page.get_by_role("button", name="Download CSV").click()
-    with open(download.value.path(), encoding="utf-8-sig", newline="") as file:
+    with download.value.path().open(encoding="utf-8-sig", newline="") as file:
         rows = [
             row | {"verdict": "pass" if "good" in row["answer"] else "fail"} for row in csv.DictReader(file)
         ]
-    with open(filled := tmp_path / "items.csv", "w", newline="") as file:
+    with (filled := tmp_path / "items.csv").open("w", newline="") as file:
         csv.writer(file).writerows([rows[0], *(row.values() for row in rows)])
 
     page.get_by_label("The candidate's name").fill("careful")
