@@ -5,8 +5,10 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from auditor.audits.lineup import stored_shown
 from auditor.audits.listing import list_later, newest_row
 from auditor.audits.saving import save_assessment
+from auditor.core.advice.voting import shown_in
 from auditor.core.queues import label_queues
 from auditor.core.results.findings import Exposure
 from auditor.core.sampling import ITEMS, words_for_pages
@@ -40,6 +42,9 @@ def analyse_point(project: Project, claim: Claim) -> None:
     blocks = {key: exposed[key].block() if key in exposed else _on_record(one) for key, one in known.items()}
 
     with claim.finishing():
+        if len(whole.judges) > 1 and stored_shown(project, point) != shown_in(assessment.blocks):
+            # Whether one model dominates a vote depends on there being a vote.
+            enqueue([job._replace(kind=Kind.LINEUP)])
         save_assessment(
             project, claim, assessment, history.config, whole.next_change, queues=queues, facets=facets
         )

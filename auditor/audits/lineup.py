@@ -1,6 +1,7 @@
 """The quick audit of a point: who checks whom. It reads no events, only their latest calls."""
 
 from auditor.audits.saving import save_assessment
+from auditor.core.advice.voting import Shown, shown_in
 from auditor.core.assessment import assess_lineup
 from auditor.core.clock import from_datetime
 from auditor.core.lineup.calls import Call, merge_calls
@@ -18,6 +19,12 @@ def stored_calls(project: Project, point: str) -> list[Call]:
     return decode_calls(stored) if stored else []
 
 
+def stored_shown(project: Project, point: str) -> Shown:
+    """What the last analysis showed of how the judges combine."""
+    analysed = project.results.filter(point=point, lane=Lane.ANALYSIS)
+    return shown_in(analysed.values_list("blocks", flat=True).first())
+
+
 def audit_lineup(project: Project, claim: Claim) -> None:
     job = claim.job
     sent = [payload for payload in claim.payloads if payload not in (REMOVED, WITHDRAWN)]
@@ -30,7 +37,7 @@ def audit_lineup(project: Project, claim: Claim) -> None:
     version = latest_version(project.id)
     config = config_of(version)
     since = from_datetime(version.created_at) if version else None
-    assessment = assess_lineup(Lineup(job.subject, config, calls, since))
+    assessment = assess_lineup(Lineup(job.subject, config, calls, since, stored_shown(project, job.subject)))
     with claim.finishing():
         if save_assessment(project, claim, assessment, config, calls=encode_calls(calls)) and calls:
             # The exposure of a new finding needs the whole history.

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from auditor.core.advice.voting import shown_by
 from auditor.core.analysis import Analysis
 from auditor.core.assessment import Assessment, assess_analysis, assess_lineup
 from auditor.core.events import Canary
@@ -13,6 +14,7 @@ from auditor.core.lineup.exposure import Exposure, find_exposures
 from auditor.core.lineup.seats import Lineup
 from auditor.core.results.coverage import Window
 from auditor.core.results.findings import Finding
+from auditor.core.rules.panel_monoculture import SMALLEST_PANEL
 from auditor.core.window import between, recent
 
 
@@ -74,7 +76,9 @@ class PointAudit:
 
     @cached_property
     def lineup(self) -> Assessment:
-        return assess_lineup(Lineup(self.history.point, self.history.config, self.calls, self.configured_at))
+        history = self.history
+        shown = shown_by(self.measured.panel) if len(self.whole.judges) >= SMALLEST_PANEL else "nothing"
+        return assess_lineup(Lineup(history.point, history.config, self.calls, self.configured_at, shown))
 
     @property
     def parts(self) -> list[Assessment]:

@@ -65,9 +65,9 @@ def test_where_a_model_checks_its_own_work_and_which_line_ends_that(overview):
 def test_what_the_panel_is_worth_and_which_judges_to_keep(overview):
     main = follow(overview, "Effective votes of 6: 2.12")
     expect(main).to_contain_text("Your 6 judges are worth 2.1 independent votes.")
-    expect(main.locator("section", has=overview.get_by_role("heading", name="Advice"))).to_contain_text(
-        "gpt-4"
-    )
+    expect(
+        main.locator("section", has=overview.get_by_role("heading", name="What should I change?"))
+    ).to_contain_text("gpt-4")
 
 
 def test_whether_repair_loops_converge_and_when_attempts_stop_paying(overview):

@@ -85,6 +85,9 @@ def _hands_on(votes: Codes, asked: Mask, order: tuple[int, ...]) -> bool:
 
 def _all_fits_better(votes: Codes, good: Codes) -> bool:
     """Most of the items that a minority or half of the judges failed are bad: an exact sign test."""
+    if not (good == PASSED).any():
+        # On bad work alone, whatever fails more fits better.
+        return False
     passes, fails = count(votes == PASSED), count(votes == FAILED)
     split = good[(fails > 0) & (passes >= fails)]
     return bool(len(split) and bdtrc(int((split == FAILED).sum()) - 1, len(split), 0.5) < _ALPHA)

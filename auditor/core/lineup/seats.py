@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import msgspec
 
+from auditor.core.advice.voting import Shown
 from auditor.core.config import Component, Config, Name
 from auditor.core.events import GENERATOR, JUDGE, REPAIRER, ROLES
 from auditor.core.identity import Identity
@@ -67,13 +68,22 @@ class Seat:
 
 
 class Lineup:
-    def __init__(self, point: str, config: Config, calls: Iterable[Call], config_since: int | None = None):
+    def __init__(
+        self,
+        point: str,
+        config: Config,
+        calls: Iterable[Call],
+        config_since: int | None = None,
+        shown: Shown = "nothing",
+    ):
         """`config_since` is when the configuration was stored; None counts every call against it."""
         self.point = point
         self.config = config
         self.declared = config.point(point).live
         self.is_stated = self.declared.at is not None and not self.declared.imported
         self.config_since = config_since
+        # What the analysis shows of how the judges combine.
+        self.shown = shown
         self.resolver = Resolver(config)
         advisory = config.point(point).advisory
         self.calls = still_current([c for c in calls if not (c.role == JUDGE and c.component in advisory)])

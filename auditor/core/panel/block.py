@@ -4,6 +4,7 @@ from collections.abc import Container
 from dataclasses import replace
 
 from auditor import limits
+from auditor.core.advice.block import no_advice
 from auditor.core.clock import to_rfc3339
 from auditor.core.columns.rows import Rows
 from auditor.core.criteria import by_question, count_items, judged_as_whole, one_panel, why_no_panel
@@ -67,6 +68,9 @@ def panel_block(
             "gain": doubt,
         }
         block["against_best_judge"] = {"gain": doubt}
+        if "advice" in block:
+            block["advice"] = no_advice(tables[-1], doubt["reason"])
+        block.pop("keep", None)
     if earlier:
         notes.append("A judge changed model or prompt. These figures are for the time since.")
     if earlier and not current.times:

@@ -6,6 +6,7 @@ from auditor.core.estimates import proportion, unknown
 from auditor.core.panel.table import Table
 from auditor.core.results.panel import (
     ByClass,
+    ClassTest,
     Correlated,
     Correlation,
     ErrorKinds,
@@ -17,8 +18,9 @@ from auditor.core.results.panel import (
 from auditor.core.stats.accuracy import among, share
 from auditor.core.stats.cofailure import MIN_ITEMS, cofailure, shortfall
 from auditor.core.stats.coincident import coincident
+from auditor.core.stats.effective_votes import MIN_ITEMS as MIN_ITEMS_FOR_VOTES
 from auditor.core.stats.effective_votes import panel_worth
-from auditor.core.stats.outcomes import MISSING, WRONG
+from auditor.core.stats.outcomes import MISSING, WRONG, Outcomes
 from auditor.core.stats.phi import MIN_SHARED, PairCounts, pair_counts
 from auditor.core.stats.same_error import MIN_JOINT, MIN_LABELS, mean_rate, same_errors
 from auditor.core.vocabulary import FAIL, PASS
@@ -67,7 +69,11 @@ def by_class(table: Table) -> ByClass:
         if sizes[place] >= MIN_SHARED:
             rows = truth == codes[place]
             counts = pair_counts(table.outcomes[rows])
-            worth = panel_worth(table.outcomes[rows], counts, among(table.clusters, rows))
+            # Bad work is often rare, and is where shared errors matter most.
+            is_bad = table.classes[codes[place]] == FAIL
+            fewest = MIN_SHARED if is_bad else MIN_ITEMS_FOR_VOTES
+            worth = panel_worth(table.outcomes[rows], counts, among(table.clusters, rows), fewest)
+            is_tested = is_bad and worth.effective_votes["value"] is not None
             entries.append(
                 {
                     "truth": table.classes[codes[place]],
@@ -75,10 +81,16 @@ def by_class(table: Table) -> ByClass:
                     "mean_phi": worth.mean_phi,
                     "effective_votes": worth.effective_votes,
                     **correlation(table, counts),
+                    **(_tested(table.outcomes[rows][:, counts.measurable]) if is_tested else ClassTest()),
                 }
             )
     measured = any("correlation" in entry for entry in entries)
     return {"truth_classes": len(codes), "by_class": entries} if measured else {}
+
+
+def _tested(outcomes: Outcomes) -> ClassTest:
+    wrong = outcomes[(outcomes != MISSING).all(axis=1)] == WRONG
+    return {"measured_judges": wrong.shape[1], "cofailure": cofailure(wrong, np.zeros(len(wrong), np.int8))}
 
 
 def joint_failures(table: Table) -> JointFailures:

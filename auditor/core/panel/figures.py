@@ -4,8 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from auditor.core.advice.block import advice_block
+from auditor.core.advice.errors_removed import errors_removed
+from auditor.core.advice.voting import is_a_vote
 from auditor.core.decision.block import decision_block, weighted_rates
-from auditor.core.estimates import Estimate, restate
+from auditor.core.estimates import Estimate, restate, unknown
 from auditor.core.panel.errors import by_class, correlation, error_kinds, joint_failures, same_wrong_answers
 from auditor.core.panel.labels_needed import labels_needed
 from auditor.core.panel.notes import assumes_random_sample, table_notes
@@ -18,6 +21,7 @@ from auditor.core.panel.vote import (
     recommendation,
     vote_figures,
 )
+from auditor.core.results.advice import Advised
 from auditor.core.results.decision import Decided, LabelsNeeded
 from auditor.core.results.grades import GradesAndPairs
 from auditor.core.results.panel import Headline, JudgeFigures, JudgeModels, JudgeRates, PanelReport
@@ -44,7 +48,15 @@ def table_block(table: Table, size: int | None = None) -> PanelReport:
     is_alone = len(table.judges) < 2
     if table.passes_and_fails and (reason or is_alone):
         block["labels_needed"] = decision["labels_needed"]
-    block["decision"] = decision
+    block = {**block, "decision": decision, **advice_block(table, decision, size), **errors_removed(table)}
+    if not reason and not is_a_vote(block):
+        untold = unknown("the judges are not known to vote")
+        block["recommendation"] = {
+            "size": block["recommendation"]["size"],
+            "recommended": False,
+            "gain": untold,
+        }
+        block["against_best_judge"] = {"gain": untold}
     return block
 
 
@@ -67,6 +79,7 @@ def _figures(table: Table, size: int | None) -> PanelReport:
         **vote_figures(ballots),
         **agreement_figures(table),
         **Decided(),
+        **Advised(),
     }
     for key in ("agreement_when_both_wrong", "independent_accuracy", "condorcet_gap"):
         block[key] = _qualified(table, block[key])

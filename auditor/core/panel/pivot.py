@@ -81,6 +81,7 @@ def pivot(history: History, verdicts: Rows[Verdict]) -> Table:
         unmarked_labels=sum(n for label, n in given.items() if label.sampling not in (PICKED, RANDOM)),
         picked_labels=sum(n for label, n in given.items() if label.sampling == PICKED),
         combine=history.declared.combine,
+        false_accept_cost=history.declared.false_accept_cost,
         # A judge that never gave an answer, such as one that only scores, holds nothing up.
         erred=erred & (answers == MISSING) & (answers != MISSING).any(axis=0),
         retried=np.append(False, same_item),

@@ -53,6 +53,7 @@ class Table:
     apart: bool = False
     # The point's declared `combine`.
     combine: str | None = None
+    false_accept_cost: float | None = None
     # Items × judges: asked, but gave no usable answer. Without it, a missing answer was never asked for.
     erred: Mask | None = None
     # The rows whose item was also judged at an earlier attempt, and at a later one.

@@ -111,7 +111,7 @@ def against_best_judge(ballots: Ballots) -> AgainstBestJudge:
     if reason := ballots.shortfall(MIN_ITEMS_TO_CHOOSE):
         return {"gain": unknown(reason)}
     chosen = select(ballots.answers, ballots.truth, len(ballots.names), ballots.clusters)
-    return {"gain": chosen.gain, "judge": ballots.names[chosen.judge]}
+    return {"gain": chosen.gain, "judge": ballots.names[chosen.judge], "baseline": chosen.baseline}
 
 
 def recommendation(ballots: Ballots, size: int | None) -> Recommendation:

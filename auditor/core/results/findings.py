@@ -63,6 +63,8 @@ class Evidence(TypedDict, total=False):
     # Of a panel.
     effective_votes: Estimate
     cofailure: Cofailure
+    effective_votes_on_bad_items: Estimate
+    errors_removed: Estimate
     held_out_gain: Estimate
     majority_accuracy: Estimate
     best_judge: str

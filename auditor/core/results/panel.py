@@ -5,6 +5,7 @@ A type that is not total is a group of keys that the block has only when there i
 
 from typing import Literal, NotRequired, TypedDict
 
+from auditor.core.results.advice import Advised
 from auditor.core.results.annotators import Annotated
 from auditor.core.results.citations import TraceName
 from auditor.core.results.decision import Decided, LabelsNeeded
@@ -53,7 +54,26 @@ class Correlated(TypedDict, total=False):
     correlation: Correlation
 
 
-class TruthClass(Correlated):
+class Cofailure(TypedDict):
+    """How often two judges failed on one item, against shuffles of their errors; or nulls and a reason."""
+
+    observed: int | None
+    expected: float | None
+    p: float | None
+    n: NotRequired[int]
+    judges: NotRequired[int]
+    method: NotRequired[Literal["shuffle", "moments"]]
+    reason: NotRequired[str]
+
+
+class ClassTest(TypedDict, total=False):
+    """Given for the bad items alone."""
+
+    measured_judges: int
+    cofailure: Cofailure
+
+
+class TruthClass(Correlated, ClassTest):
     """The panel's worth among the items with one truth."""
 
     truth: str
@@ -65,18 +85,6 @@ class TruthClass(Correlated):
 class ByClass(TypedDict, total=False):
     truth_classes: int
     by_class: list[TruthClass]
-
-
-class Cofailure(TypedDict):
-    """How often two judges failed on one item, against shuffles of their errors; or nulls and a reason."""
-
-    observed: int | None
-    expected: float | None
-    p: float | None
-    n: NotRequired[int]
-    judges: NotRequired[int]
-    method: NotRequired[Literal["shuffle", "moments"]]
-    reason: NotRequired[str]
 
 
 class Coincident(TypedDict):
@@ -152,6 +160,8 @@ class AgainstBestJudge(TypedDict):
 
     gain: Estimate
     judge: NotRequired[str]
+    # That judge's held-out accuracy. With the gain, it adds up to the vote's.
+    baseline: NotRequired[float]
 
 
 class Recommendation(TypedDict):
@@ -213,7 +223,7 @@ class EarlierPanel(Headline, Dates):
 
 
 class PanelReport(
-    Worth, Decided, Correlated, ByClass, JointFailures, WrongAnswers, VoteFigures, AgreementFigures
+    Worth, Decided, Advised, Correlated, ByClass, JointFailures, WrongAnswers, VoteFigures, AgreementFigures
 ):
     """What follows from a table of verdicts and labels alone."""
 

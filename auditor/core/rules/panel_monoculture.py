@@ -1,6 +1,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from auditor.core.advice.words import IN_DOUBT
+from auditor.core.config import CASCADE, MAJORITY
 from auditor.core.events import JUDGE
 from auditor.core.lineup.evidence import Sighting, lineup_hit
 from auditor.core.lineup.seats import CONFIGURATION, EVENTS, Lineup, Seat
@@ -14,11 +16,30 @@ SMALLEST_PANEL = 3
 
 def check(lineup: Lineup, thresholds: Thresholds) -> Outcomes:
     causes = set()
-    for judges in lineup.panels:
-        for outcome in _check_panel(lineup, judges, thresholds) if len(judges) >= SMALLEST_PANEL else ():
+    for judges in _voting(lineup):
+        for outcome in _check_panel(lineup, judges, thresholds):
+            if isinstance(outcome, Hit) and (reason := _why_no_vote_is_known(lineup)):
+                outcome = CannotTell(reason)
             if (cause := outcome.cause if isinstance(outcome, Hit) else outcome.reason) not in causes:
                 causes.add(cause)
                 yield outcome
+
+
+def _voting(lineup: Lineup) -> list[list[Seat]]:
+    """Where the verdicts name criteria, `combine` joins those, and the judges of each one still vote."""
+    combine = lineup.declared.combine or (CASCADE if lineup.shown == "cascade" else MAJORITY)
+    return [
+        judges
+        for judges in lineup.panels
+        if len(judges) >= SMALLEST_PANEL
+        and (combine == MAJORITY or any(call.criterion for seat in judges for call in seat.calls))
+    ]
+
+
+def _why_no_vote_is_known(lineup: Lineup) -> str | None:
+    if lineup.declared.combine or not any(seat.calls for seat in lineup.of(JUDGE)):
+        return None
+    return {"doubt": IN_DOUBT, "pending": "the verdicts have not been analysed yet"}.get(lineup.shown)
 
 
 def _check_panel(lineup: Lineup, judges: list[Seat], thresholds: Thresholds) -> Outcomes:
@@ -44,7 +65,7 @@ def _check_panel(lineup: Lineup, judges: list[Seat], thresholds: Thresholds) -> 
             f"survives {counted(seats, 'faulty seat')}, {counted(models, 'faulty model')} and "
             f"{counted(families, 'faulty family', 'faulty families')}.",
             f"Move some of {listed(names(sightings, JUDGE))} to other families, until {model} holds under "
-            "half of the seats.",
+            "half of the seats. Try each new model as an advisory judge first.",
         )
         hit.evidence["tolerance"] = tolerated
         yield hit
@@ -76,14 +97,16 @@ RULE = Rule(
     id="panel-monoculture",
     title="One model dominates the panel",
     severity=MEDIUM,
-    fires_when="In a panel of three or more, one model holds `share` of the seats or more.",
+    fires_when="Where three judges or more vote on one question, one model holds `share` of the seats or more. "
+    "It is not assessed while it is in doubt how the judges combine.",
     why="Seats on one model fail together, whatever their prompts. When that model is wrong, it outvotes "
     "or ties the rest.",
     example="On LLMBar, fifteen prompts for one model are worth 1.7 independent votes.",
     remedy="Spread the seats over families, so that no model holds half.",
     thresholds={"share": 0.5},
+    version=2,
     compares_judges=True,
     leads_to_trial=True,
-    applies=lambda lineup: any(len(judges) >= SMALLEST_PANEL for judges in lineup.panels),
+    applies=_voting,
     check=check,
 )

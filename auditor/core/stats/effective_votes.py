@@ -40,12 +40,14 @@ def eigenvalue_votes(correlations: Floats) -> float:
     return len(correlations) / float(np.linalg.eigvalsh(correlations)[-1])
 
 
-def panel_worth(outcomes: Outcomes, counts: PairCounts, clusters: Codes | None = None) -> PanelWorth:
+def panel_worth(
+    outcomes: Outcomes, counts: PairCounts, clusters: Codes | None = None, minimum: int = MIN_ITEMS
+) -> PanelWorth:
     """`counts` are those of `outcomes`. Judges that are not measurable take no part."""
     measured = counts.measurable
     judges = int(measured.sum())
     pairs = np.triu(counts.defined, 1)
-    if reason := _shortfall(outcomes, judges, int(pairs.sum())):
+    if reason := _shortfall(outcomes, judges, int(pairs.sum()), minimum):
         return PanelWorth(unknown(reason), unknown(reason))
     mean = float(counts.phi[pairs].mean())
     low, high = _interval(outcomes, pairs, clusters)
@@ -59,12 +61,12 @@ def panel_worth(outcomes: Outcomes, counts: PairCounts, clusters: Codes | None =
     )
 
 
-def _shortfall(outcomes: Outcomes, measurable: int, defined: int) -> str | None:
+def _shortfall(outcomes: Outcomes, measurable: int, defined: int, minimum: int) -> str | None:
     items, judges = outcomes.shape
     if judges < 2:
         return f"needs 2 judges; has {judges}"
-    if items < MIN_ITEMS:
-        return f"needs {MIN_ITEMS} labelled items; has {items}"
+    if items < minimum:
+        return f"needs {minimum} labelled items; has {items}"
     if measurable < 2:
         return f"needs 2 judges with {MIN_EACH} errors and {MIN_EACH} right answers each; has {measurable}"
     pairs = measurable * (measurable - 1) // 2

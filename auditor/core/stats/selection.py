@@ -1,5 +1,6 @@
-"""Chooses the best panel and the best single judge, and compares them on items that had no say in the choice."""
+"""Chooses among sets of judges, and measures the choice on items that had no say in it."""
 
+from collections.abc import Callable, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -16,37 +17,91 @@ SELECTION_NOISE = 1.5
 # Past this many votes to count, panels are ranked on a sample. The gain is still measured on every item.
 MAX_VOTES = 50_000_000
 
+# How right some judges' answers are together, from 0 to 1 for each item.
+Credit = Callable[[Codes, Codes], Floats]
+
+
+class Choice(NamedTuple):
+    # Chosen on all the items. Among equals, the first wins.
+    panel: list[int]
+    # For each fold, the panel that the other folds chose.
+    by_fold: list[list[int]]
+
+
+class Folds:
+    """Labelled items, dealt into folds. `weights` have a mean of 1."""
+
+    def __init__(
+        self,
+        answers: Codes,
+        truth: Codes,
+        clusters: Codes | None = None,
+        weights: Floats | None = None,
+        folds: int = FOLDS,
+    ) -> None:
+        self.answers, self.truth, self.clusters = answers, truth, clusters
+        self.weights = np.ones(len(truth)) if weights is None else weights
+        self._count, self._fold = folds, _deal(len(truth), clusters, folds)
+        # Where the judges agree, every panel does as well as any other.
+        self._telling = np.flatnonzero((answers != answers[:, :1]).any(axis=1))
+
+    def choose(self, panels: Sequence[list[int]], credit: Credit) -> Choice:
+        rows = self._telling
+        if len(rows) > (affordable := MAX_VOTES // sum(map(len, panels))):
+            rows = fixed_random().choice(rows, affordable, replace=False)
+        answers, truth = np.asfortranarray(self.answers[rows]), self.truth[rows]
+        fold, weights = self._fold[rows], self.weights[rows]
+        scores = np.array(
+            [np.bincount(fold, weights * credit(answers[:, panel], truth), self._count) for panel in panels]
+        )
+        by_fold = [panels[_best(np.delete(scores, held_out, axis=1))] for held_out in range(self._count)]
+        return Choice(panels[_best(scores)], by_fold)
+
+    def held_out(self, choice: Choice, credit: Credit) -> Floats:
+        earned = np.empty(len(self.truth))
+        for held_out, panel in enumerate(choice.by_fold):
+            rows = np.flatnonzero(self._fold == held_out)
+            earned[rows] = credit(self.answers[:, panel][rows], self.truth[rows])
+        return earned
+
+    def mean(self, values: Floats) -> float:
+        return float((self.weights * values).mean())
+
+    def gain(self, gains: Floats, unseen: int = 0) -> Estimate:
+        """`unseen` allows for so many more items that differ, which a small sample may have missed."""
+        mean = self.mean(gains)
+        error = standard_error(self.weights * (gains - mean), self.clusters, unseen * self.weights.max() ** 2)
+        margin = SELECTION_NOISE * Z * error
+        return estimate(mean, max(-1, mean - margin), min(1, mean + margin), len(gains))
+
 
 class Selection(NamedTuple):
-    # Both chosen on all the items. Among equals, the first columns win.
     panel: list[int]
     judge: int
     gain: Estimate
+    # The best judge's held-out accuracy, to which the gain adds.
+    baseline: float
 
 
 def select(
     answers: Codes, truth: Codes, size: int, clusters: Codes | None = None, folds: int = FOLDS
 ) -> Selection:
-    fold = _deal(len(truth), clusters, folds)
-    panels = [list(panel) for panel in combinations(range(answers.shape[1]), size)]
-    telling = np.flatnonzero((answers != answers[:, :1]).any(axis=1))
-    if len(telling) > (affordable := MAX_VOTES // (len(panels) * size)):
-        telling = fixed_random().choice(telling, affordable, replace=False)
-    sample, sample_truth, sample_fold = answers[telling], truth[telling], fold[telling]
-    by_panel = np.array(
-        [np.bincount(sample_fold, vote_credit(sample[:, panel], sample_truth), folds) for panel in panels]
-    )
-    by_judge = np.array([np.bincount(fold, column == truth, folds) for column in answers.T])
+    """The most accurate vote of `size` judges, against the most accurate judge."""
+    items, columns = Folds(answers, truth, clusters, folds=folds), range(answers.shape[1])
+    panel = items.choose([list(panel) for panel in combinations(columns, size)], vote_credit)
+    judge = items.choose([[column] for column in columns], vote_credit)
+    alone = items.held_out(judge, vote_credit)
+    gain = items.gain(items.held_out(panel, vote_credit) - alone)
+    return Selection(panel.panel, judge.panel[0], gain, items.mean(alone))
 
-    gains = np.empty(len(truth))
-    for held_out in range(folds):
-        rows = fold == held_out
-        panel, judge = (_best(np.delete(scores, held_out, axis=1)) for scores in (by_panel, by_judge))
-        gains[rows] = vote_credit(answers[rows][:, panels[panel]], truth[rows])
-        gains[rows] -= answers[rows, judge] == truth[rows]
-    mean, margin = float(gains.mean()), SELECTION_NOISE * Z * _standard_error(gains, clusters)
-    gain = estimate(mean, max(-1, mean - margin), min(1, mean + margin), len(gains))
-    return Selection(panels[_best(by_panel)], _best(by_judge), gain)
+
+def standard_error(residuals: Floats, clusters: Codes | None, padding: float = 0) -> float:
+    """Of a mean. `padding` is added to the sum of squares."""
+    variance = float(residuals.var(ddof=1)) * len(residuals)
+    if clusters is not None and clusters.max() > 0:
+        sums = np.bincount(clusters, residuals)
+        variance = max(variance, float(sums.var(ddof=1)) * len(sums))
+    return float(np.sqrt(variance + padding)) / len(residuals)
 
 
 def _deal(items: int, clusters: Codes | None, folds: int) -> Codes:
@@ -59,11 +114,3 @@ def _deal(items: int, clusters: Codes | None, folds: int) -> Codes:
 def _best(scores: Floats | Codes) -> int:
     # Thirds of a point add up inexactly, which must not break a tie.
     return int(scores.sum(axis=1).round(6).argmax())
-
-
-def _standard_error(values: Floats, clusters: Codes | None) -> float:
-    variance = float(values.var(ddof=1)) * len(values)
-    if clusters is not None and clusters.max() > 0:
-        sums = np.bincount(clusters, values - values.mean())
-        variance = max(variance, float(sums.var(ddof=1)) * len(sums))
-    return float(np.sqrt(variance)) / len(values)

@@ -11,6 +11,7 @@ from auditor.core.panel.figures import headline
 from auditor.core.panel.table import Judge, Table
 from auditor.core.panel.vote import against_best_judge, ballots_of, recommendation, vote_figures
 from auditor.core.rules import correlated_panel
+from auditor.core.rules.base import Hit
 from auditor.core.stats.agreement import agreement
 from tests.core.stats.simulated import simulated_errors
 
@@ -53,7 +54,9 @@ def test_intervals_cover_the_true_figures():
 def raises_the_alarm(table):
     panel = headline(table) | joint_failures(table) | correlation(table, table.counts)
     analysis = SimpleNamespace(panel=panel | {"shared_miss_traces": []})
-    return bool(list(correlated_panel.check(analysis, correlated_panel.RULE.thresholds)))
+    return any(
+        isinstance(one, Hit) for one in correlated_panel.check(analysis, correlated_panel.RULE.thresholds)
+    )
 
 
 def test_judges_that_only_find_the_same_class_hard_rarely_raise_the_alarm():

@@ -1,23 +1,39 @@
-"""What voting achieves, and which panel to keep."""
+"""What voting achieves, and which judges to keep."""
 
 from collections.abc import Iterator
 
-from auditor.core.estimates import Estimate, value_of
+from auditor.core.advice.voting import is_a_vote
+from auditor.core.advice.words import in_tenths, points, what_to_do
+from auditor.core.estimates import value_of
 from auditor.core.prose import counted, listed, percent, percent_range
+from auditor.core.results.advice import Advice
 from auditor.core.results.panel import Panel
-from auditor.reports.layout import Bar, Bars, Curve, Figure, Figures, Part, Section, Series, Text
+from auditor.reports.layout import Bar, Bars, Curve, Figure, Figures, Section, Series, Text
 from auditor.reports.sections.cells import estimate_figure, interval, sentence
 
+ADVICE = "What should I change?"
+_HELD_OUT = "Chosen on four fifths of the labelled items and measured on the rest, five times over."
 
-def _points(share: float) -> str:
-    return f"{100 * share:+.1f}".replace("-", "−")
+
+def _bar(label: str, share: float, tone: str = "plain") -> Bar:
+    return Bar(label, share, f"{round(share, 3):.1%}", tone)
 
 
-def _bar(label: str, figure: Estimate, tone: str) -> Bar:
-    return Bar(label, value_of(figure), percent(value_of(figure)), tone)
+def _best_judge(panel: Panel) -> tuple[str, float]:
+    """The one baseline of the tab: held out where there are enough labels, so that it adds up with the gain."""
+    if (gain := panel["against_best_judge"]["gain"])["value"] is None:
+        return "Best judge, in-sample", value_of(panel["voting"]["best_accuracy"])
+    return "Best judge, held-out", value_of(panel["majority_accuracy"]) - gain["value"]
+
+
+def _passing_everything(panel: Panel) -> float | None:
+    """Its accuracy, where judges pass and fail."""
+    return panel["decision"]["true_pass_rate"]["value"] if "decision" in panel else None
 
 
 def vote(panel: Panel) -> Iterator[Section]:
+    if not is_a_vote(panel):
+        return
     voting, majority = panel.get("voting"), panel["majority_accuracy"]
     if not voting:
         if panel["effective_votes"]["value"] is not None:
@@ -25,94 +41,116 @@ def vote(panel: Panel) -> Iterator[Section]:
                 "The vote", f"We cannot tell how well it does. {sentence(majority['reason'])}", folded=True
             )
         return
-    independent, gap = panel["independent_accuracy"], panel["condorcet_gap"]
-    lead = f"The vote is right on {percent(value_of(majority))} of items."
-    bars = [
-        _bar("The vote", majority, "accent"),
-        _bar("Best judge, in-sample", voting["best_accuracy"], "plain"),
-    ]
-    notes = [
-        f"On {counted(majority['n'], 'item')} the vote's interval is {interval(majority)}.",
-        f"The best judge is {voting['best_judge']}.",
-    ]
+    independent, gain = panel["independent_accuracy"], panel["against_best_judge"]["gain"]
+    label, best = _best_judge(panel)
+    alone, voted, change = in_tenths(best, value_of(majority))
+    lead = f"The vote is right on {voted} of items, and the most accurate judge alone on {alone}"
+    lead += "." if gain["value"] is None else f": {points(change)} points ({interval(gain, points)})."
+    bars = [_bar("The vote", value_of(majority), "accent"), _bar(label, best)]
+    notes = [f"On {counted(majority['n'], 'item')} the vote's interval is {interval(majority)}."]
     if independent["value"] is None:
         notes.append(f"Independent voting cannot be worked out: {independent['reason']}.")
     else:
-        lead += f" Independent judges would reach {percent(independent['value'])}."
-        bars.insert(1, _bar("If independent", independent, "plain"))
+        bars.insert(1, _bar("If independent", independent["value"]))
+        gap = points(in_tenths(value_of(majority), independent["value"])[2])
         notes.append(
-            f"Independence would change it by {_points(value_of(gap))} points ({interval(gap, _points)})."
+            f"Independence would change it by {gap} points ({interval(panel['condorcet_gap'], points)})."
         )
+    if (lenient := _passing_everything(panel)) is None:
+        notes.append(f"The best judge is {voting['best_judge']}.")
+    else:
+        bars.append(_bar("Passing everything", lenient))
+        notes.append("Accuracy flatters a lenient judge, so the advice does not go by it.")
     if voting["ties"]["value"]:
-        notes.append(f"{percent(voting['ties']['value'])} of votes are ties.")
+        notes.append(
+            f"{percent(voting['ties']['value'])} of votes are ties, which earn part of a point here."
+        )
     yield Section(
         "The vote",
         lead,
         [Bars(bars, 1), Text(" ".join(notes), "note")],
         "On the labelled items that every judge answered, the most frequent answer wins, and a tie of m answers "
         "that includes the truth earns 1/m. Independent judges keep their answer rates within each truth class. "
-        "The best judge was picked on these same items, which flatters it.",
+        "From 200 items on, the best judge is measured on items that had no say in choosing it. That can be "
+        "less than its accuracy in the table of judges, where being picked as the best flatters it.",
         half=len(voting["by_size"]) > 1,
     )
 
 
 def by_size(panel: Panel) -> Iterator[Section]:
-    steps = panel["voting"]["by_size"] if "voting" in panel else []
+    steps = panel["voting"]["by_size"] if "voting" in panel and is_a_vote(panel) else []
     if len(steps) < 2:
         return
     sizes, accuracies = [step["size"] for step in steps], [step["accuracy"] for step in steps]
-    best = [value_of(panel["voting"]["best_accuracy"])] * 2
+    label, best = _best_judge(panel)
     series = [
         Series("Average panel", sizes, accuracies),
-        Series("Best judge, in-sample", [sizes[0], sizes[-1]], best, baseline=True),
+        Series(label, [sizes[0], sizes[-1]], [best] * 2, baseline=True),
     ]
     yield Section(
         "Do more judges help?",
-        f"Average accuracy is {percent(accuracies[0])} with one judge and {percent(accuracies[-1])} with "
-        f"{sizes[-1]}.",
-        [Curve("Accuracy by panel size", "Judges voting", "Accuracy", series)],
+        f"Average accuracy is {accuracies[0]:.1%} with one judge and {accuracies[-1]:.1%} with {sizes[-1]}.",
+        [Curve("Accuracy by panel size", "Judges voting", "Accuracy", series), *_best_of_size(panel)],
         "The mean over all panels of each odd size that your judges can form, or over a sample of them where "
         "there are many panels and several wrong answers. It is never extended past the judges that you have.",
         half=True,
     )
 
 
-def advice(panel: Panel) -> Iterator[Section]:
-    chosen, whole = panel["recommendation"], panel["against_best_judge"]
-    if "voting" not in panel:
-        return
+def _best_of_size(panel: Panel) -> Iterator[Text]:
+    chosen = panel["recommendation"]
     gain, size = chosen["gain"], chosen["size"]
-    if gain["value"] is None and whole["gain"]["value"] is None:
-        yield Section("Advice", f"No recommendation yet. {sentence(whole['gain']['reason'])}", folded=True)
-        return
-    figures: list[Figure] = []
-    parts: list[Part] = []
-    if gain["value"] is None:
-        lead = f"We cannot choose a panel of {size}. {sentence(gain['reason'])}"
-    elif chosen["recommended"]:
-        lead = f"The best panel of {size} is {listed(chosen['judges'], most=9)}. It beats any one judge."
-    elif size == 1:
-        lead = f"The best single judge is {chosen['best_judge']}."
-    else:
-        lead = f"No panel of {size} demonstrably beats one judge. The best alone is {chosen['best_judge']}."
     if gain["value"] is not None and 1 < size < panel["voting"]["judges"]:
-        figures.append(estimate_figure(f"Best {size} against the best judge, in points", gain, _points))
-        if not chosen["recommended"]:
-            parts.append(Text(f"The best panel of {size} is {listed(chosen['judges'], most=9)}.", "note"))
-    label = f"All {panel['voting']['judges']} against the best judge, in points"
-    figures.append(estimate_figure(label, whole["gain"], _points))
+        yield Text(
+            f"The most accurate panel of {size} is {listed(chosen['judges'], most=9)}: {points(gain['value'])} "
+            f"points ({interval(gain, points)}) against the best judge.",
+            "note",
+        )
+
+
+def advice(panel: Panel) -> Iterator[Section]:
+    if "advice" not in panel:
+        return
+    advised = panel["advice"]
+    # Figures for fewer judges would tempt, while they rest on a guess at how the judges combine.
+    if advised["conclusion"] in ("unknown", "depends"):
+        yield Section(ADVICE, what_to_do(advised))
+        return
     yield Section(
-        "Advice",
-        lead,
-        [Figures(figures), *parts],
-        "In five folds, the best panel and the best judge are chosen on four fifths of the items and compared "
-        "on the rest. The interval is widened by half for the noise of choosing. A panel is recommended only "
-        "when its lower limit is above zero.",
+        ADVICE,
+        what_to_do(advised),
+        [Figures(list(_comparison(advised)))],
+        f"{_basis(advised)} In five folds, the best smaller set of judges is chosen on four fifths of the "
+        "labelled items and measured on the rest. A judge is dropped only when that demonstrably helps, or when "
+        "it has changed no decision. If `combine` is not declared, that must do no harm under `all` either.",
     )
 
 
+def _basis(advised: Advice) -> str:
+    if advised["basis"] == "cost":
+        return f"One false accept counts as {advised['false_accept_cost']:g} false rejects."
+    if advised["basis"] == "balanced":
+        return "Weighted error is the mean of false accepts and false rejects, unless `false_accept_cost` is set."
+    return "Every wrong answer counts the same."
+
+
+def _comparison(advised: Advice) -> Iterator[Figure]:
+    fewer, error = advised["fewer"], "Error" if advised["basis"] == "accuracy" else "Weighted error"
+    judges, gain = fewer["judges"], fewer["gain"]
+    today, then, change = in_tenths(advised["error"], fewer["error"])
+    lenient = advised.get("passing_everything")
+    beside = "" if lenient is None else f"{lenient:.1%} if everything passed"
+    yield Figure(f"{error} today", today, beside or f"n = {gain['n']:,}", _basis(advised))
+    who = f"{judges[0]} alone" if len(judges) == 1 else f"the best {len(judges)}"
+    limits = f"{points(-gain['high'])} to {points(-gain['low'])}"
+    yield Figure(f"With {who}, held-out", then, f"{points(change)} points ({limits})", _HELD_OUT)
+    if "false_accepts" in advised:
+        yield estimate_figure("False accepts after the change", advised["false_accepts"])
+        yield estimate_figure("False rejects after the change", advised["false_rejects"])
+
+
 def breaches(panel: Panel) -> Iterator[Section]:
-    if not (voting := panel.get("voting")):
+    if not (voting := panel.get("voting")) or not is_a_vote(panel):
         return
     faults, rate = voting["faults_tolerated"], percent_range(voting["breach_rate"])
     yield Section(
