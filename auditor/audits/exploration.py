@@ -1,4 +1,4 @@
-"""A point's figures for a time range or a choice of judges, worked out by a worker and kept for a while."""
+"""A point's figures for chosen days or judges, or the items behind one, from a worker and kept for a while."""
 
 import hashlib
 from dataclasses import replace
@@ -7,6 +7,7 @@ import msgspec
 from django.db import transaction
 from django.utils import timezone
 
+from auditor.core.behind import Behind, Items
 from auditor.core.clock import EARLIEST, LATEST
 from auditor.core.events import canonical_json
 from auditor.core.results.document import StoredBlocks
@@ -26,6 +27,8 @@ class Question(msgspec.Struct, frozen=True):
     # None means all of them.
     judges: tuple[str, ...] | None = None
     size: int | None = None
+    # Asks for the items behind a figure, in place of the figures.
+    behind: Behind | None = None
 
 
 def ask(project: Project, question: Question) -> Exploration:
@@ -47,18 +50,32 @@ def ask(project: Project, question: Question) -> Exploration:
     return found
 
 
+def items_asked(project: Project, question: Question, behind: Behind) -> Items | None:
+    """None until a worker has found them."""
+    found: Items | None = ask(project, msgspec.structs.replace(question, size=None, behind=behind)).blocks
+    return found
+
+
+def _answer(project: Project, question: Question) -> StoredBlocks | Items:
+    is_bounded = question.start is not None or question.end is not None
+    analysis = replace(
+        stored_audit(project, question.point, latest_version(project.id), now()),
+        period=(question.start or EARLIEST, question.end or LATEST) if is_bounded else None,
+        judges=question.judges,
+        panel_size=question.size,
+    ).measured
+    if question.behind is None:
+        return analysis.blocks()
+    # Imported late, so that only a worker loads numpy.
+    from auditor.core.panel.items import items_behind
+
+    return items_behind(analysis, question.behind)
+
+
 def explore(project: Project, claim: Claim) -> None:
     asked = project.explorations.filter(key=claim.job.subject)
     started = timezone.now()
-    blocks: StoredBlocks = {}
-    if found := asked.first():
-        question = msgspec.convert(found.question, Question)
-        is_bounded = question.start is not None or question.end is not None
-        blocks = replace(
-            stored_audit(project, question.point, latest_version(project.id), now()),
-            period=(question.start or EARLIEST, question.end or LATEST) if is_bounded else None,
-            judges=question.judges,
-            panel_size=question.size,
-        ).measured.blocks()
+    found = asked.first()
+    answer = _answer(project, msgspec.convert(found.question, Question)) if found else None
     with claim.finishing():
-        asked.update(blocks=blocks, answered_at=started)
+        asked.update(blocks=answer, answered_at=started)

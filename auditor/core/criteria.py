@@ -55,6 +55,17 @@ def judged_as_whole(history: History) -> bool:
     return one_panel(history) and "" in labelled and not labelled & asked
 
 
+def decided_by_criteria(history: History) -> bool:
+    """The decision then follows from an item's criteria, and not from the votes on one question."""
+    return bool(history.criteria) and not (len(history.criteria) > 1 and judged_as_whole(history))
+
+
+def item_and_criterion(verdict: Verdict) -> tuple[str, str]:
+    """Of a verdict in the history that `by_question` gives."""
+    item, _, criterion = verdict.item.partition(_JOIN)
+    return item, criterion
+
+
 def by_question(history: History) -> History:
     """A history in which each item is one question, with the label that answers it."""
     if not history.criteria:
@@ -77,7 +88,7 @@ def count_items(view: History, verdicts: Iterable[Verdict]) -> tuple[int, int]:
     """The items behind the questions of `by_question`, and how many of them have a label in the sample."""
     items, labelled = set(), set()
     for verdict in verdicts:
-        items.add(key := (verdict.item.partition(_JOIN)[0], verdict.attempt))
+        items.add(key := (item_and_criterion(verdict)[0], verdict.attempt))
         if _is_sampled(view.truth_of(verdict)) and view.vote(verdict):
             labelled.add(key)
     return len(items), len(labelled)

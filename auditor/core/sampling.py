@@ -1,5 +1,6 @@
 """The order in which unlabelled things are shown to a labeller: uniform at random, and stable."""
 
+from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import NotRequired, TypedDict
 from zlib import crc32
@@ -51,6 +52,10 @@ class LabelQueue(TypedDict):
     earlier: NotRequired[list[dict[str, tuple[str, str | None]]]]
     # Only where nobody may label an item twice: how many of those that are left each annotator has labelled.
     done_by: NotRequired[dict[str, int]]
+
+
+def entries_of(events: Iterable[Event]) -> list[Entry]:
+    return [(one.trace, one.item, one.attempt) for one in events]
 
 
 def lots(point: str, waiting: Rows[Event], column: str, attempts: Array | int) -> Array:
@@ -111,7 +116,7 @@ def item_queue(
     waiting = waiting.last_of_each_attempt()
     first = _drawn(history.point, waiting, "item", waiting.column("attempt")) if waiting else ()
     return {
-        "entries": [(one.trace, one.item, one.attempt) for one in first],
+        "entries": entries_of(first),
         "left": len(waiting),
         "choices": label_choices(history),
         "title": title,

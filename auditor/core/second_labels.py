@@ -12,7 +12,7 @@ from auditor.core.labels import (
     is_withdrawn,
     sampling_of,
 )
-from auditor.core.sampling import QUEUE_LENGTH, LabelQueue, label_choices, lots
+from auditor.core.sampling import QUEUE_LENGTH, LabelQueue, entries_of, label_choices, lots
 
 SECOND_LOOK, TIES, AGREEMENT = "second-look", "ties", "agreement"
 # A queue's first entries may all be one person's own, so each of so many gets some that are not.
@@ -46,7 +46,7 @@ class _Labelled:
                     True
                 )
         queue: LabelQueue = {
-            "entries": [(one.trace, one.item, one.attempt) for one in self.items[waiting[listed]]],
+            "entries": entries_of(self.items[waiting[listed]]),
             "left": len(waiting),
             "choices": self._choices,
             "title": title,

@@ -6,10 +6,18 @@ from itertools import accumulate
 from typing import ClassVar
 from urllib.parse import urlencode
 
+from auditor.core.behind import Kind
+
 
 def traces_with(**filters: str | Sequence[str]) -> str:
     """The query of the trace list behind a figure. Reports have no links and ignore it."""
     return urlencode(filters, doseq=True)
+
+
+def items_with(kind: Kind, *judges: str, truth: str | None = None, if_all: bool = False) -> str:
+    """The query of the items that a figure of the Panel tab counts. That tab links to nothing else."""
+    narrowed = {name: value for name, value in (("truth", truth), ("if_all", if_all)) if value}
+    return urlencode({"show": kind, "by": judges, **narrowed}, doseq=True)
 
 
 @dataclass(frozen=True)
@@ -83,6 +91,8 @@ class Heatmap:
     labels: Sequence[str]
     values: Sequence[Sequence[float | None]]
     counts: Sequence[Sequence[int]]
+    # Set when it covers only the items with this label.
+    truth: str | None = None
 
 
 @dataclass(frozen=True)

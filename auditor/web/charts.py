@@ -5,7 +5,7 @@ from typing import Any
 
 from auditor.core.clock import to_rfc3339
 from auditor.core.plain import printable, shorten
-from auditor.reports.layout import Chart, Curve, Heatmap, Series, traces_with
+from auditor.reports.layout import Chart, Curve, Heatmap, Series, items_with
 from auditor.reports.palette import CORRELATION, SERIES, UNKNOWN
 from auditor.reports.svg import LABELLED_CELLS
 
@@ -18,7 +18,7 @@ def _text(name: str, most: int = 80) -> str:
 
 
 def plotly_figure(chart: Chart) -> Json:
-    """`customdata` holds the query of the traces behind each mark."""
+    """`customdata` holds the query of what lies behind each mark."""
     return _heatmap(chart) if isinstance(chart, Heatmap) else _curve(chart)
 
 
@@ -43,7 +43,11 @@ def _heatmap(chart: Heatmap) -> Json:
         "hovertext": grid(hover),
         "hoverinfo": "text",
         "hoverongaps": False,
-        "customdata": grid(lambda row, column: traces_with(wrong=[chart.labels[row], chart.labels[column]])),
+        "customdata": grid(
+            lambda row, column: items_with(
+                "wrong", chart.labels[row], chart.labels[column], truth=chart.truth
+            )
+        ),
         "zmin": -1,
         "zmax": 1,
         "colorscale": [[(stop + 1) / 2, colour] for stop, colour in CORRELATION],

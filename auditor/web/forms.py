@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
@@ -129,6 +130,11 @@ class QuestionForm(RangeForm):
         self.judge_names = judges
         self.fields["judge"].choices = [(name, name) for name in judges]  # type: ignore[attr-defined]
         self.fields["size"].choices = [("", 3), *((n, n) for n in range(5, len(judges) + 1, 2))]  # type: ignore[attr-defined]
+
+    def choices_query(self) -> dict[str, str | Sequence[str]]:
+        """The days and the judges, for a link that keeps them."""
+        judges = self.question("").judges
+        return {**self.range_query(), **({} if judges is None else {"ticked": "1", "judge": judges})}
 
     def question(self, point: str) -> Question:
         if not self.is_valid():

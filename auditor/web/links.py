@@ -1,5 +1,6 @@
 """Addresses of things that users named. A name can be any text, so it goes in the query, not the path."""
 
+from collections.abc import Sequence
 from urllib.parse import urlencode
 
 from django.urls import reverse
@@ -7,9 +8,9 @@ from django.urls import reverse
 from auditor.store.models import Lane, Project
 
 
-def page_url(project: Project, page: str, **query: str) -> str:
+def page_url(project: Project, page: str, **query: str | Sequence[str]) -> str:
     address = reverse(page, args=[project.slug])
-    return f"{address}?{urlencode(query)}" if query else address
+    return f"{address}?{urlencode(query, doseq=True)}" if query else address
 
 
 def facet_values(project: Project, facet: str, point: str | None = None) -> set[str]:

@@ -13,6 +13,7 @@ from auditor.core.columns.order import number_attempts
 from auditor.core.columns.rows import Rows
 from auditor.core.events import Event, Verdict, canonical_json, content_digest
 from auditor.core.prose import listed
+from auditor.core.sampling import Entry, entries_of
 from auditor.core.trials.items import labelled_items
 from auditor.core.vocabulary import is_missing
 from auditor.readers.records import Accepted, Rejected, UnreadableError
@@ -40,18 +41,17 @@ def _key(verdict: Verdict) -> str:
     )
 
 
-def work_of(project: Project, items: Iterable[Verdict], most: int) -> Iterator[BlindItem]:
+def work_of(project: Project, point: str, entries: Iterable[Entry], most: int) -> Iterator[BlindItem]:
     """What a labeller would see of each: the work, and nothing that a judge or a person said of it."""
     traces: dict[str, dict[tuple[str, int | None], list[Event]]] = {}
-    for one in items:
-        if one.trace not in traces:
-            number_attempts(events := trace_events(project.id, one.trace))
-            traces[one.trace] = defaultdict(list)
+    for trace, item, attempt in entries:
+        if trace not in traces:
+            number_attempts(events := trace_events(project.id, trace))
+            traces[trace] = defaultdict(list)
             for event in events:
                 if not (isinstance(event, Verdict) and event.advisory):
-                    traces[one.trace][event.item, event.attempt].append(event)
-        own = traces[one.trace][one.item, one.attempt]
-        yield blind_view(own, one.point, (one.trace, one.item, one.attempt), most)
+                    traces[trace][event.item, event.attempt].append(event)
+        yield blind_view(traces[trace][item, attempt], point, (trace, item, attempt), most)
 
 
 def _texts(work: BlindItem) -> dict[str, str]:
@@ -65,7 +65,8 @@ def item_rows(project: Project, analysis: Analysis, question: str) -> list[ItemR
     """Without the labels and the live verdicts. Filled in, it is a table that `auditor audit` reads too."""
     items = labelled_items(analysis, question)[:MOST_ITEMS]
     keeps_text = project.text_policy == Project.TextPolicy.KEEP
-    texts = list(map(_texts, work_of(project, items, sys.maxsize))) if keeps_text else [{}] * len(items)
+    work = work_of(project, analysis.point, entries_of(items), sys.maxsize)
+    texts = list(map(_texts, work)) if keeps_text else [{}] * len(items)
     given = [name for name in _TEXTS if any(one.get(name) for one in texts)]
     return [
         {

@@ -35,7 +35,7 @@ async function draw(plot) {
   for (const trace of data) if (trace.texttemplate && plot.clientWidth < 480) trace.showscale = false;
   await Plotly.newPlot(plot, data, themed(layout), { displayModeBar: false, showSendToCloud: false, responsive: true });
   plot.on("plotly_click", ({ points: [point] }) => {
-    if (point.customdata && plot.dataset.traces) location.assign(`${plot.dataset.traces}&${point.customdata}`);
+    if (point.customdata && plot.dataset.behind) location.assign(`${plot.dataset.behind}&${point.customdata}`);
   });
 }
 

@@ -41,7 +41,9 @@ def test_a_heatmap_cell_leads_to_what_both_judges_missed(demo, page):
     box = cell.bounding_box()
     page.mouse.move(box["x"], box["y"])
     expect(page.locator(".hovertext")).to_contain_text("both wrong")
+    count = page.locator(".hovertext").text_content().rpartition("both wrong on ")[2]
     page.mouse.click(box["x"], box["y"])
-    expect(page.get_by_text("Missed by")).to_have_count(2)
-    page.locator(".traces td a").first.click()
+    expect(page.get_by_role("heading", name="Missed by")).to_be_visible()
+    assert page.locator("[data-count] b").inner_text().startswith(f"{count} of the ")
+    page.locator(".items td a").first.click()
     assert page.get_by_text("wrong: the truth is").count() >= 2

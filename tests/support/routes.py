@@ -81,6 +81,7 @@ def furnish(project):
         "/event/": {"id": event},
         "/span/": {"trace": spans.trace, "id": f"{1:016x}"},
         "/point/": {"name": point},
+        "/behind/": {"name": point, "show": "all-wrong"},
         "/watchdog/": {"point": point},
         **{f"/trials/{page}": {"point": point} for page in ("", "items/", "upload/", "disagreements/")},
         "/purge/": {"id": trace},

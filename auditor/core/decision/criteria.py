@@ -26,17 +26,7 @@ def criteria_decision(whole: History, questions: Table) -> Decision:
     declared = whole.declared.combine
     # Criteria are never votes, so a declared majority is that of one criterion's judges.
     across = declared if declared and declared != MAJORITY else None
-    verdicts = split_periods(whole, whole.of(Verdict))[-1].verdicts
-    items = pivot(whole, verdicts)
-    decisions, undecided = _decisions(whole, verdicts, declared)
-    table = replace(
-        items,
-        judges=[Judge("")],
-        classes=[FAIL, PASS],
-        answers=decisions[:, None],
-        truth=items.good,
-        erred=None,
-    )
+    _, table, undecided = decision_table(whole)
     block = decision_block(table, undecided)
     if any(whole.truths_by_question.values()) and not whole.truths and block["items"]:
         for key in ("true_pass_rate", "false_accepts", "false_rejects", "precision"):
@@ -48,6 +38,22 @@ def criteria_decision(whole: History, questions: Table) -> Decision:
         "labelling": questions.sample.labelling if questions.sample.tilt else block["labelling"],
         "informedness": informedness(questions),
     }
+
+
+def decision_table(whole: History) -> tuple[Rows[Verdict], Table, Mask]:
+    """The current verdicts, a table whose one column is each item's decision, and the items left undecided."""
+    verdicts = split_periods(whole, whole.of(Verdict))[-1].verdicts
+    items = pivot(whole, verdicts)
+    decisions, undecided = _decisions(whole, verdicts, whole.declared.combine)
+    table = replace(
+        items,
+        judges=[Judge("")],
+        classes=[FAIL, PASS],
+        answers=decisions[:, None],
+        truth=items.good,
+        erred=None,
+    )
+    return verdicts, table, undecided
 
 
 def _decisions(whole: History, verdicts: Rows[Verdict], declared: str | None) -> tuple[Codes, Mask]:

@@ -7,7 +7,7 @@ from auditor import limits
 from auditor.core.advice.block import no_advice
 from auditor.core.clock import to_rfc3339
 from auditor.core.columns.rows import Rows
-from auditor.core.criteria import by_question, count_items, judged_as_whole, one_panel, why_no_panel
+from auditor.core.criteria import by_question, count_items, decided_by_criteria, one_panel, why_no_panel
 from auditor.core.decision.criteria import criteria_decision
 from auditor.core.estimates import unknown
 from auditor.core.events import JUDGE, Verdict
@@ -18,6 +18,7 @@ from auditor.core.lineup.tolerance import tolerance
 from auditor.core.panel.figures import apart_block, headline, table_block
 from auditor.core.panel.periods import Period, split_periods
 from auditor.core.panel.pivot import pivot
+from auditor.core.panel.table import Table
 from auditor.core.panel.trend import changes, trend
 from auditor.core.results.panel import Dates, PanelOverTime, Structure
 
@@ -45,7 +46,7 @@ def panel_block(
     # The table's rows are questions, and its labels are only the usable ones.
     if counts:
         figures["items"], figures["labelled"] = counts
-    if whole.criteria and not (len(whole.criteria) > 1 and judged_as_whole(whole)):
+    if decided_by_criteria(whole):
         figures["decision"] = criteria_decision(whole, tables[-1])
     if whole.unmatched and not whole.truths_by_question:
         reason = "The labels are not in the judges' words, so more of the same would measure nothing."
@@ -81,6 +82,12 @@ def panel_block(
         notes.append(f"Only the latest {MAX_EARLIER_PERIODS} of {len(earlier):,} earlier periods are shown.")
     block["notes"] = notes + block["notes"]
     return block
+
+
+def current_table(questions: History, *, apart: bool) -> tuple[Rows[Verdict], Table]:
+    """The verdicts from which `panel_block` works out today's figures, and their table."""
+    verdicts = split_periods(questions, _within_limit(questions.of(Verdict))[0])[-1].verdicts
+    return verdicts, replace(pivot(questions, verdicts), apart=apart)
 
 
 def _structure(history: History, period: Period, judges: Container[str]) -> Structure:

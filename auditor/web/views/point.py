@@ -5,6 +5,7 @@ from auditor.audits.exploration import Question, ask
 from auditor.core.coverage import missing_judge
 from auditor.core.sampling import ITEMS
 from auditor.core.trace_summaries import ALL_WRONG, DISAGREED, FELL_BACK, LOOPING, REPAIR_STUCK, VIEWS
+from auditor.reports.layout import items_with, traces_with
 from auditor.reports.sections.coverage import read_sentence
 from auditor.reports.sections.models import unknown_names
 from auditor.reports.sections.topics import topics_of
@@ -15,7 +16,11 @@ from auditor.web.links import facet_values, page_url
 from auditor.web.views.combining import combine_question
 
 WITHOUT_RANGE = ("models", "coverage")
-VIEWS_BY_TAB = {"panel": (DISAGREED, ALL_WRONG), "repair": (REPAIR_STUCK,), "watchdog": (LOOPING, FELL_BACK)}
+VIEWS_BY_TAB = {
+    "panel": {DISAGREED: items_with("disagreed"), ALL_WRONG: items_with("all-wrong")},
+    "repair": {REPAIR_STUCK: traces_with(view=REPAIR_STUCK)},
+    "watchdog": {view: traces_with(view=view) for view in (LOOPING, FELL_BACK)},
+}
 
 
 @project_page()
@@ -33,6 +38,8 @@ def point(request: ProjectRequest) -> HttpResponse:
     is_asked = question != Question(name)
     shown = ask(request.project, question).blocks if is_asked else blocks
     occurring = facet_values(request.project, "view", name)
+    traces_url = page_url(request.project, "traces", point=name, **form.range_query())
+    items_url = page_url(request.project, "items", name=name, **form.choices_query())
     context = {
         "name": name,
         "point": blocks,
@@ -52,7 +59,12 @@ def point(request: ProjectRequest) -> HttpResponse:
         "combine": combine_question(blocks["panel"]) if tab == "panel" and not is_asked else None,
         "has_roles": tab == "coverage" and request.project.roles.filter(point=name).exists(),
         "queue": ITEMS,
-        "views": [(view, VIEWS[view]) for view in VIEWS_BY_TAB.get(tab or "", ()) if view in occurring],
-        "traces_url": page_url(request.project, "traces", point=name, **form.range_query()),
+        "views": [
+            (query, VIEWS[view])
+            for view, query in VIEWS_BY_TAB.get(tab or "", {}).items()
+            if view in occurring
+        ],
+        "traces_url": traces_url,
+        "behind_url": items_url if tab == "panel" else traces_url,
     }
     return render(request, "point/point.html", context)

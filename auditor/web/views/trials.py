@@ -11,6 +11,7 @@ from auditor import limits
 from auditor.core.analysis import Analysis
 from auditor.core.columns import np
 from auditor.core.prose import counted
+from auditor.core.sampling import entries_of
 from auditor.core.trials.items import queue_name
 from auditor.readers.records import UnreadableError
 from auditor.reports.sections.panel.trials import live_name, trial_section
@@ -138,6 +139,7 @@ def disagreements(request: ProjectRequest) -> HttpResponse:
     page = Paginator(groups[shown].tolist(), PAGE).get_page(request.GET.get("page"))
     rows = list(page)
     items, words = pairing.items[np.array(rows, int)], [*pairing.classes, None]
+    texts = work_of(project, result.point, entries_of(items), SHOWN_CHARS)
     context = {
         "point": result.point,
         "name": name,
@@ -152,7 +154,7 @@ def disagreements(request: ProjectRequest) -> HttpResponse:
                 "work": work,
                 **{side: words[getattr(pairing, side)[row]] for side in ("live", "candidate", "truth")},
             }
-            for row, verdict, work in zip(rows, items, work_of(project, items, SHOWN_CHARS), strict=True)
+            for row, verdict, work in zip(rows, items, texts, strict=True)
         ],
     }
     return render(request, "trials/disagreements.html", context)

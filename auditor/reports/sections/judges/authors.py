@@ -7,7 +7,7 @@ from auditor.core.prose import listed, percent
 from auditor.core.results.judges import AcceptRates, SelfPreference
 from auditor.reports.layout import Cell, Row, Section, Table
 from auditor.reports.sections.cells import estimate_cell
-from auditor.reports.sections.judges.parts import cannot_tell, judge_cell, points
+from auditor.reports.sections.judges.parts import cannot_tell, points
 
 
 def self_preference(judges: dict[str, SelfPreference]) -> Iterator[Section]:
@@ -22,7 +22,7 @@ def self_preference(judges: dict[str, SelfPreference]) -> Iterator[Section]:
         lead = next(cannot_tell(name, judge["effect"]) for name, judge in judges.items())
     rows: list[Row] = [
         [
-            judge_cell(name, listed(judge["models"])),
+            Cell(name, listed(judge["models"])),
             _accepted(judge["own"]),
             _accepted(judge["others"]),
             estimate_cell(judge["effect"], points),

@@ -7,7 +7,7 @@ from auditor.core.prose import listed, percent
 from auditor.core.results.judges import Calibration, ConfidenceBin, ConfidenceReplay
 from auditor.reports.layout import Cell, Curve, Row, Section, Series, Table
 from auditor.reports.sections.cells import band, estimate_cell
-from auditor.reports.sections.judges.parts import judge_cell, points
+from auditor.reports.sections.judges.parts import points
 
 
 def calibration(judges: dict[str, Calibration]) -> Iterator[Section]:
@@ -22,7 +22,7 @@ def calibration(judges: dict[str, Calibration]) -> Iterator[Section]:
         lead += f" That of {listed(off[1:])} is off too." if off[1:] else ""
     rows: list[Row] = [
         [
-            judge_cell(name),
+            Cell(name),
             percent(judge["confidence"]),
             estimate_cell(judge["accuracy"]),
             Cell(f"{judge['ece']:.3f}", f"chance gives up to {judge['noise_floor']:.3f}"),

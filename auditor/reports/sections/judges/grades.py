@@ -8,7 +8,7 @@ from auditor.core.prose import listed
 from auditor.core.results.panel import JudgeFigures, Panel
 from auditor.reports.layout import Cell, Figure, Figures, Part, Row, Section, Table, Text
 from auditor.reports.sections.cells import decimals, estimate_cell, estimate_figure, interval
-from auditor.reports.sections.judges.parts import cannot_tell, judge_cell
+from auditor.reports.sections.judges.parts import cannot_tell
 
 TITLE = "Scores against labels"
 _RANK = "Whether the judge scores higher what the labels rate higher: 1 always, 0 by chance, −1 in reverse."
@@ -82,7 +82,7 @@ def _table(judges: dict[str, JudgeFigures]) -> Table:
     same_scale = any("weighted_kappa" in judge for judge in judges.values())
     rows: list[Row] = []
     for name, judge in judges.items():
-        row = [judge_cell(name), estimate_cell(judge["rank_correlation"], _TWO)]
+        row = [Cell(name), estimate_cell(judge["rank_correlation"], _TWO)]
         if "weighted_kappa" in judge:
             row += [
                 estimate_cell(judge["weighted_kappa"], _TWO),
@@ -132,7 +132,7 @@ def position(panel: Panel) -> Iterator[Section]:
     quiet = [f"No preference for a slot is clearly above {POSITION['bias']}."] * bool(known)
     rows: list[Row] = [
         [
-            judge_cell(name),
+            Cell(name),
             estimate_cell(judges[name]["position_bias"], _signed),
             f"{judges[name]['slot_wins']['first']:,}",
             f"{judges[name]['slot_wins']['second']:,}",

@@ -1,15 +1,10 @@
 """What these sections have in common."""
 
 from auditor.core.estimates import Estimate
-from auditor.reports.layout import Cell, traces_with
 from auditor.reports.sections.cells import sentence
 
 # The other judges are in the table.
 MAX_CURVES = 3
-
-
-def judge_cell(name: str, detail: str = "") -> Cell:
-    return Cell(name, detail, traces_with(component=name))
 
 
 def points(share: float) -> str:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from auditor.core.estimates import value_of
 from auditor.core.prose import counted, percent, percent_range
 from auditor.core.results.judges import Cascade, Equivocation, InputsCompared
-from auditor.reports.layout import Curve, Part, Row, Section, Series, Table, Text
+from auditor.reports.layout import Cell, Curve, Part, Row, Section, Series, Table, Text
 from auditor.reports.sections.cells import band, estimate_cell
-from auditor.reports.sections.judges.parts import MAX_CURVES, cannot_tell, judge_cell
+from auditor.reports.sections.judges.parts import MAX_CURVES, cannot_tell
 
 
 def inputs(inputs: InputsCompared) -> Iterator[Section]:
@@ -27,7 +27,7 @@ def cascade(judges: dict[str, Cascade]) -> Iterator[Section]:
     ]
     rows: list[Row] = [
         [
-            judge_cell(name),
+            Cell(name),
             f"{judges[name]['repeated']:,}",
             estimate_cell(judges[name]["accept_rate"]),
             estimate_cell(judges[name]["blind_share"]),
@@ -80,7 +80,7 @@ def equivocation(judges: dict[str, Equivocation]) -> Iterator[Section]:
     else:
         lead = f"On identical input, {names[0]} contradicts itself {percent_range(worst)} of the time."
     rows: list[Row] = [
-        [judge_cell(name), f"{judges[name]['repeated']:,}", estimate_cell(rates[name])] for name in names
+        [Cell(name), f"{judges[name]['repeated']:,}", estimate_cell(rates[name])] for name in names
     ]
     yield Section(
         "Self-contradiction",

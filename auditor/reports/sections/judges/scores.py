@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from auditor.core.judges.flags import OUTLIER, is_outlier
 from auditor.core.prose import counted, listed, percent
 from auditor.core.results.judges import Scores
-from auditor.reports.layout import Figure, Figures, Row, Section, Table
+from auditor.reports.layout import Cell, Figure, Figures, Row, Section, Table
 from auditor.reports.sections.cells import decimals, estimate_figure, sentence
-from auditor.reports.sections.judges.parts import judge_cell
 
 
 def scores(scores: Scores) -> Iterator[Section]:
@@ -29,7 +28,7 @@ def scores(scores: Scores) -> Iterator[Section]:
         figures.insert(0, estimate_figure("Winner flips", flips))
     rows: list[Row] = [
         [
-            judge_cell(name, "differs" if name in apart else ""),
+            Cell(name, "differs" if name in apart else ""),
             decimals(2)(one["distance"]),
             "—" if one["p"] is None else f"{one['farthest']:,} of {counted(one['untied_tasks'], 'task')}",
         ]

@@ -8,7 +8,7 @@ from auditor.core.estimates import Estimate, value_of
 from auditor.core.prose import percent
 from auditor.core.results.decision import Decision, DecisionRates, Stage
 from auditor.core.results.panel import Panel
-from auditor.reports.layout import Figure, Figures, Part, Row, Section, Table, Text
+from auditor.reports.layout import Figure, Figures, Part, Row, Section, Table, Text, items_with
 from auditor.reports.sections.cells import estimate_cell, estimate_figure, interval, sentence
 
 TITLE = "Can I trust this decision?"
@@ -38,14 +38,18 @@ def of(panel: Panel) -> Decision | None:
 def headline(panel: Panel) -> list[Figure]:
     if (decision := of(panel)) is None:
         return []
-    bad = estimate_figure("Bad work that passes", decision["false_accepts"], help=_BAD)
+    bad = estimate_figure(
+        "Bad work that passes", decision["false_accepts"], help=_BAD, query=items_with("false-accepts")
+    )
     if decision["true_pass_rate"]["value"] is None:
         return [
             bad,
             *_known("Passed work that is good", decision["precision"], _PRECISION),
             *_pass_rate(decision),
         ]
-    good = estimate_figure("Good work that fails", decision["false_rejects"], help=_GOOD)
+    good = estimate_figure(
+        "Good work that fails", decision["false_rejects"], help=_GOOD, query=items_with("false-rejects")
+    )
     true = estimate_figure("True pass rate", decision["true_pass_rate"], help=_TRUE)
     passes = "the judge passes" if len(panel["judges"]) == 1 else "the judges pass"
     detail = f"{interval(decision['true_pass_rate'])} · {passes} {percent(value_of(decision['pass_rate']))}"
@@ -64,7 +68,9 @@ def _if_all(figure: Figure, strict: Estimate) -> Figure:
     if strict["value"] is None or percent(strict["value"]) == figure.value:
         return figure
     other = percent(strict["value"])
-    return replace(figure, value=f"{figure.value} or {other}", detail="by majority, or if all must pass")
+    return replace(
+        figure, value=f"{figure.value} or {other}", detail="by majority, or if all must pass", query=""
+    )
 
 
 def _known(label: str, estimate: Estimate, help: str) -> list[Figure]:
@@ -142,10 +148,10 @@ def _both(majority: DecisionRates, strict: DecisionRates) -> Table:
     rows: list[Row] = [
         [
             name,
-            *map(
-                estimate_cell,
-                (one["false_accepts"], one["false_rejects"], one["pass_rate"], majority["true_pass_rate"]),
-            ),
+            estimate_cell(one["false_accepts"], query=items_with("false-accepts", if_all=one is strict)),
+            estimate_cell(one["false_rejects"], query=items_with("false-rejects", if_all=one is strict)),
+            estimate_cell(one["pass_rate"]),
+            estimate_cell(majority["true_pass_rate"]),
         ]
         for name, one in (("The majority decides", majority), ("All must pass", strict))
     ]

@@ -6,7 +6,7 @@ from auditor.core.estimates import value_of
 from auditor.core.plain import shorten
 from auditor.core.prose import counted, listed, percent
 from auditor.core.results.panel import Panel
-from auditor.reports.layout import Cell, Figure, Figures, Part, Row, Section, Table, Text, traces_with
+from auditor.reports.layout import Cell, Figure, Figures, Part, Row, Section, Table, Text, items_with
 from auditor.reports.sections.cells import decimals, estimate_cell, estimate_figure
 from auditor.reports.sections.panel.worth import heatmap
 
@@ -31,7 +31,7 @@ def by_class(panel: Panel) -> Iterator[Section]:
     for one in classes:
         if "correlation" in one:
             title = f"Error correlation where the truth is “{one['truth']}”"
-            parts += [Text(title), heatmap(title, one["correlation"])]
+            parts += [Text(title), heatmap(title, one["correlation"], one["truth"])]
     known = [
         f"{decimals(2)(one['mean_phi']['value'])} on “{shorten(one['truth'], 24)}”"
         for one in classes
@@ -61,12 +61,8 @@ def same_wrong_answer(panel: Panel) -> Iterator[Section]:
     ]
     rows: list[Row] = [
         [
-            Cell(
-                " and ".join(pair["judges"]),
-                "above habit" * pair["marked"],
-                traces_with(wrong=pair["judges"]),
-            ),
-            estimate_cell(pair["rate"]),
+            Cell(" and ".join(pair["judges"]), "above habit" * pair["marked"]),
+            estimate_cell(pair["rate"], query=items_with("same-wrong", *pair["judges"])),
             percent(pair["habit"]),
         ]
         for pair in same["pairs"]

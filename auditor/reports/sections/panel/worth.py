@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal
 
+from auditor.core.behind import Kind
 from auditor.core.estimates import value_of
 from auditor.core.prose import counted
 from auditor.core.results.panel import Correlation, JudgeFigures, Panel
@@ -16,7 +17,7 @@ from auditor.reports.layout import (
     Section,
     Table,
     Text,
-    traces_with,
+    items_with,
 )
 from auditor.reports.sections.cells import decimals, estimate_cell, estimate_figure, model_cell, sentence
 from auditor.reports.sections.judges import grades
@@ -29,6 +30,11 @@ _RATES: dict[_Rate, str] = {
     "accuracy": "Accuracy",
     "false_accepts": "False accepts",
     "false_rejects": "False rejects",
+}
+_ERRORS: dict[_Rate, Kind] = {
+    "accuracy": "wrong",
+    "false_accepts": "false-accepts",
+    "false_rejects": "false-rejects",
 }
 # A longer table would push the advice out of sight.
 MOST_JUDGES_UNFOLDED = 20
@@ -54,8 +60,8 @@ def headline(panel: Panel) -> list[Figure]:
     return [estimate_figure(label, panel["effective_votes"], decimals(2), _VOTES)]
 
 
-def heatmap(title: str, matrix: Correlation) -> Heatmap:
-    return Heatmap(title, matrix["judges"], matrix["phi"], matrix["joint_errors"])
+def heatmap(title: str, matrix: Correlation, truth: str | None = None) -> Heatmap:
+    return Heatmap(title, matrix["judges"], matrix["phi"], matrix["joint_errors"], truth)
 
 
 def _lead(panel: Panel) -> str:
@@ -121,7 +127,7 @@ def criteria(panel: Panel) -> Iterator[Section]:
 def _rate_cell(name: str, judge: JudgeFigures, key: _Rate) -> Cell:
     if key not in judge:
         return Cell("—")
-    return estimate_cell(judge[key], query=traces_with(wrong=name))
+    return estimate_cell(judge[key], query=items_with(_ERRORS[key], name))
 
 
 def judges(panel: Panel) -> Section:
@@ -132,14 +138,10 @@ def judges(panel: Panel) -> Section:
     measured = panel["effective_votes"]["value"] is not None
     rows: list[Row] = [
         [
-            Cell(
-                name,
-                "not measurable" if measured and not judge["measurable"] else "",
-                traces_with(component=name),
-            ),
+            Cell(name, "not measurable" if measured and not judge["measurable"] else ""),
             model_cell(judge["model"], judge["family"]),
             *(_rate_cell(name, judge, key) for key in rates),
-            f"{judge['verdicts']:,}",
+            Cell(f"{judge['verdicts']:,}", query=items_with("answered", name)),
             f"{judge['missing']:,}",
         ]
         for name, judge in sorted(every.items(), key=lambda pair: -(pair[1]["accuracy"]["value"] or 0))
