@@ -152,7 +152,8 @@ def test_a_viewer_changes_nothing_and_sees_no_settings(project, member, walk):
     assert forbidden == {route for route in PAGES if "/settings/" in route or "/edit/" in route}
     assert unless(writes, 403) == {}
     assert opened(rest) == PERSONAL
-    assert changing(reads | writes | rest) == []
+    # It asks a worker for the items, as choosing days does for the figures.
+    assert changing(reads | writes | rest) == [("/p/%(slug)s/point/behind/", "GET")]
 
 
 def test_an_editor_reaches_no_settings(project, member, walk):
