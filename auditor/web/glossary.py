@@ -28,6 +28,7 @@ CONCEPTS = {
     "false renewal": "A stuck run that the watchdog let go on.",
     "family": "Models of one lineage, which tend to share their mistakes.",
     "guard": "A check that is no model: a count, a type, a clock, a test or a person.",
+    "held-out": "Measured on items that had no say in choosing it.",
     "in-sample": "Chosen and measured on the same items, which flatters it.",
     "independent vote": "A vote whose errors are unrelated to those of the other judges.",
     "lookup chain": "The model keys that a component tries in order, until one is bound to a model.",

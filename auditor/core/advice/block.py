@@ -78,6 +78,8 @@ class _Adviser:
             "fewer": option,
             "alone": tried[choices.index(alone)][1],
         }
+        if sized := [panel for panel in panels if len(panel) == size]:
+            advice["of_size"] = self._weigh(self.items.choose(sized, self.credit))[0]
         if self.is_gate:
             advice["basis"] = "balanced"
             advice["passing_everything"] = 1 - self.items.mean(self._always(PASSED))

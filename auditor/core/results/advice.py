@@ -29,6 +29,8 @@ class Comparison(TypedDict, total=False):
     # The option that the conclusion is about, and the best single judge.
     fewer: Option
     alone: Option
+    # The best panel of the size that was asked for, if that is fewer than today.
+    of_size: Option
     drop: list[str]
     # Of the judges that are kept.
     false_accepts: Estimate

@@ -10,6 +10,7 @@ from auditor.core.results.panel import Panel, PanelReport
 from auditor.demo.fill import simulate
 from auditor.reports.sections.panel import headline, sections
 from tests.core.judges import streams
+from tests.support import scenarios
 from tests.support.inputs import NOW, audited, event
 from tests.support.results import misfits
 
@@ -43,6 +44,7 @@ def inputs():
         yield stream(True)
         yield stream(True, items=3)
     yield streams.hashed(True)
+    yield (one | {"time": None} for one in scenarios.simulate("stamp-in-panel", 0).events[:3000])
     yield from map(varied, range(24))
 
 

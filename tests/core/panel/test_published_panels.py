@@ -8,7 +8,7 @@ from auditor.core.config import Config
 from auditor.core.events import Verdict
 from auditor.core.history import History
 from auditor.core.panel.block import panel_block
-from auditor.core.rules import panel_below_best_judge
+from auditor.core.rules import correlated_panel, panel_below_best_judge
 from auditor.core.rules.base import Hit
 from tests.shared_data import public_data
 
@@ -91,6 +91,14 @@ def test_real_panels_have_the_known_best_judge_and_alpha(name, best, alpha):
     block = block_of(name)
     assert round(block["voting"]["best_accuracy"]["value"], 4) == best
     assert round(block["alpha"]["value"], 4) == alpha
+
+
+@pytest.mark.parametrize(
+    "name", ["llmbar/six-models.csv", "llmbar/one-model-15-prompts.csv", "nq301/verdicts.csv"]
+)
+def test_real_panels_buy_little(name):
+    [hit] = correlated_panel.check(SimpleNamespace(panel=block_of(name)), correlated_panel.RULE.thresholds)
+    assert hit.severity == "high"
 
 
 def test_common_errors_make_coincident_failures_fall():

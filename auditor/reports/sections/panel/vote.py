@@ -90,22 +90,11 @@ def by_size(panel: Panel) -> Iterator[Section]:
     yield Section(
         "Do more judges help?",
         f"Average accuracy is {accuracies[0]:.1%} with one judge and {accuracies[-1]:.1%} with {sizes[-1]}.",
-        [Curve("Accuracy by panel size", "Judges voting", "Accuracy", series), *_best_of_size(panel)],
+        [Curve("Accuracy by panel size", "Judges voting", "Accuracy", series)],
         "The mean over all panels of each odd size that your judges can form, or over a sample of them where "
         "there are many panels and several wrong answers. It is never extended past the judges that you have.",
         half=True,
     )
-
-
-def _best_of_size(panel: Panel) -> Iterator[Text]:
-    chosen = panel["recommendation"]
-    gain, size = chosen["gain"], chosen["size"]
-    if gain["value"] is not None and 1 < size < panel["voting"]["judges"]:
-        yield Text(
-            f"The most accurate panel of {size} is {listed(chosen['judges'], most=9)}: {points(gain['value'])} "
-            f"points ({interval(gain, points)}) against the best judge.",
-            "note",
-        )
 
 
 def advice(panel: Panel) -> Iterator[Section]:
@@ -119,7 +108,7 @@ def advice(panel: Panel) -> Iterator[Section]:
     yield Section(
         ADVICE,
         what_to_do(advised),
-        [Figures(list(_comparison(advised)))],
+        [Figures(list(_comparison(advised))), *_of_size(advised)],
         f"{_basis(advised)} In five folds, the best smaller set of judges is chosen on four fifths of the "
         "labelled items and measured on the rest. A judge is dropped only when that demonstrably helps, or when "
         "it has changed no decision. If `combine` is not declared, that must do no harm under `all` either.",
@@ -147,6 +136,15 @@ def _comparison(advised: Advice) -> Iterator[Figure]:
     if "false_accepts" in advised:
         yield estimate_figure("False accepts after the change", advised["false_accepts"])
         yield estimate_figure("False rejects after the change", advised["false_rejects"])
+
+
+def _of_size(advised: Advice) -> Iterator[Text]:
+    if (best := advised.get("of_size")) and len(best["judges"]) > 1:
+        yield Text(
+            f"The best panel of {len(best['judges'])} is {listed(best['judges'], most=9)}. Its held-out error is "
+            f"{round(best['error'], 3):.1%}.",
+            "note",
+        )
 
 
 def breaches(panel: Panel) -> Iterator[Section]:
