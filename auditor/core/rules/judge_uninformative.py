@@ -11,6 +11,7 @@ from auditor.core.stats.sequential import widened
 # A judge that gives one answer more often than this is said to give it always.
 _ALWAYS = 0.98
 _REPLACE = "Change its prompt or model, and try that as an advisory judge."
+_ONE_THING = "it may check one thing only; send its `criterion`, and labels that name it"
 _OWN_LABELS = "If it checks one thing only, send its `criterion` and label that, before you change it."
 
 # A summary, a remedy and the evidence.
@@ -47,16 +48,16 @@ def _by_verdicts(
     if own.get("at_most", 1) >= least:
         if figure["value"] is None:
             return figure["reason"]
-        return (
-            "its verdicts say little so far, and more labels would tell" if figure["value"] < least else None
-        )
+        if figure["low"] >= least:
+            return None
+        return _ONE_THING if "if_all" in decision else "its verdicts may say little; more labels would tell"
     is_inverted = own["at_most"] < 0 and figure["value"] is not None
     is_constant = max(own["passes"], 1 - own["passes"]) == 1
     if len(panel["judges"]) > 1 and "criteria" not in panel and not is_inverted and not is_constant:
         # A check for one rare defect passes most bad work, and is right to.
         catches_some = figure["value"] is None or figure["low"] > 0
         if "if_all" in decision or (decision["combine"] in (ALL, CASCADE) and catches_some):
-            return "it may check one thing only; send its `criterion`, and labels that name it"
+            return _ONE_THING
     evidence: Evidence = {"informedness": figure, "traces": decision["false_accept_traces"]}
     if is_inverted:
         return (
@@ -87,7 +88,7 @@ def _by_scores(name: str, judge: JudgeFigures, least: float) -> Found | str | No
     # Where nearly all labels are alike, even a perfect judge has a low correlation.
     least *= judge.get("rank_ceiling", 1)
     if (high := widened(figure)[1]) >= least:
-        return "its scores say little so far, and more labels would tell" if figure["value"] < least else None
+        return "its scores may say little; more labels would tell" if figure["low"] < least else None
     measured = (
         f"their rank correlation is {figure['value']:.2f} ({figure['low']:.2f} to {figure['high']:.2f})"
     )

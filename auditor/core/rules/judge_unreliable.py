@@ -33,6 +33,8 @@ def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
             reasons.append(f"{name} depend on how the judges combine; set `combine` for this point")
         elif figure["value"] > limit:
             reasons.append(f"{name} are {percent_range(figure)}, which may be chance; more labels would tell")
+        elif figure["high"] > limit:
+            reasons.append(f"{name} may be as high as {percent(figure['high'])}; more labels would tell")
     if reasons:
         yield CannotTell(reasons[0])
 
@@ -46,6 +48,11 @@ def _hit(panel: Panel, kind: Kind, thresholds: Thresholds) -> Hit:
     errs = "passes {} of bad work" if is_lenient else "fails {} of good work"
     other = decision[_OTHER[kind]]["value"]
     is_one_sided = other is not None and other <= thresholds[_OTHER[kind]]
+    remedy = _remedy(panel, kind) if is_one_sided else _both_ways(decision)
+    if decision["pass_rate"]["value"] in (0, 1):
+        remedy = (
+            "It gives one answer to everything, so first check what it is shown and how its answer is read."
+        )
     evidence: Evidence = {
         "false_accepts": decision["false_accepts"],
         "false_rejects": decision["false_rejects"],
@@ -59,7 +66,7 @@ def _hit(panel: Panel, kind: Kind, thresholds: Thresholds) -> Hit:
         summary=f"{_subject(panel)} {errs.format(percent_range(decision[kind]))}. It passes "
         f"{percent(value_of(decision['pass_rate']))} of all work, and "
         f"{percent_range(decision['true_pass_rate'])} is really good.",
-        remedy=f"{_remedy(panel, kind) if is_one_sided else _both_ways(decision)} {_TRIAL}",
+        remedy=f"{remedy} {_TRIAL}",
         evidence=evidence,
     )
 
