@@ -105,7 +105,7 @@ def coverage(runs: int, nq301: Path | None) -> None:
 def fires(rule: Rule[Any], decision: Decision, **judge: Any) -> bool:
     panel = {"decision": decision, "judges": {"0": {"model": None, "models": [], **judge}}}
     decision["informedness"] = {"0": one for one in decision["informedness"].values()}
-    outcomes = rule.check(SimpleNamespace(panel=panel, unsure=None), rule.thresholds)
+    outcomes = rule.check(SimpleNamespace(panel=panel), rule.thresholds)
     return any(isinstance(outcome, Hit) for outcome in outcomes)
 
 

@@ -86,7 +86,7 @@ def test_a_declared_judge_or_an_acting_watchdog_answers_the_question():
 def test_no_open_findings_is_said_only_of_points_that_were_checked():
     checked = [event("verdict", "critic", "gpt-4o", verdict="pass", point="gate") for _ in range(20)]
     assert verdict_sentence(audited([*agent(), *checked])) == (
-        "No open findings at 1 decision point, but 2 checks could not be made. "
+        "No open findings at 1 decision point, but 4 checks could not be made. "
         "Not assessed: no judge was found at forge."
     )
     assert verdict_sentence(audited([*agent(), *shared_pair(point="gate")])).endswith(

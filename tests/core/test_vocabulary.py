@@ -181,5 +181,5 @@ def test_a_guess_raises_no_finding():
     assert {"panel-monoculture", "correlated-panel"} & set(rules_in(audited(events)))
     document = audited([one | {"auditor_unsure": question} for one in events])
     assert rules_in(document) == []
-    for rule in ("panel-monoculture", "correlated-panel", "panel-below-best-judge"):
+    for rule in ("panel-monoculture", "correlated-panel", "panel-below-best-judge", "judge-uninformative"):
         assert question[:-1] in doubts(document, rule)[0]

@@ -58,9 +58,13 @@ def combining_of(votes: Codes, good: Codes, declared: str | None, erred: Mask | 
     """`good` holds each row's truth."""
     asked = votes != MISSING if erred is None else (votes != MISSING) | erred
     sizes = [np.count_nonzero(column) for column in asked.T]
-    order = tuple(sorted(np.flatnonzero(sizes).tolist(), key=lambda column: -sizes[column]))
+    fails = np.count_nonzero(votes == FAILED, axis=0)
+    # Of two stages that saw as much, the earlier stopped nothing.
+    order = tuple(sorted(np.flatnonzero(sizes).tolist(), key=lambda column: (-sizes[column], fails[column])))
     if declared:
-        return Combining(declared, "declared", stages=order if declared == CASCADE else ())
+        # Where every judge saw everything, nothing shows which comes first.
+        is_staged = declared == CASCADE and len({sizes[column] for column in order}) > 1
+        return Combining(declared, "declared", stages=order if is_staged else ())
     if len(order) < 2:
         # Every rule gives a lone judge's verdict, so nothing is assumed.
         return Combining(MAJORITY, "observed")

@@ -18,9 +18,6 @@ def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
     assert analysis.panel
     panel, reasons = analysis.panel, []
     decision = panel["decision"]
-    if analysis.unsure and len(panel["judges"]) > 1:
-        yield CannotTell(f"it would rest on a guess. {analysis.unsure.removesuffix('.')}")
-        return
     readings = [decision, decision["if_all"]] if "if_all" in decision else [decision]
     for kind in _OTHER:
         figure, limit, name = decision[kind], thresholds[kind], kind.replace("_", " ")
@@ -134,6 +131,8 @@ RULE = Rule(
     "advisory judge.",
     thresholds={"false_accepts": 0.2, "false_rejects": 0.2},
     statistical=True,
+    compares_judges=True,
+    leads_to_trial=True,
     topic="panel",
     applies=lambda analysis: analysis.panel and analysis.panel["decision"]["items"],
     check=check,

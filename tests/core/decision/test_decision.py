@@ -140,18 +140,16 @@ def test_a_second_opinion_on_a_few_passes_is_no_cascade():
     assert (decision["combine"], decision["source"]) == ("majority", "assumed")
 
 
-def test_a_declared_cascade_whose_stages_saw_everything_has_a_correlation():
+def test_a_declared_cascade_whose_stages_saw_everything_has_a_correlation_and_no_order():
     random = np.random.default_rng(0)
     events = [
         verdict(item, judge, "pass" if (item % 3 > 0) != (random.random() < 0.2) else "fail")
         for item in range(300)
         for judge in ("screen", "review")
     ] + [label(item, "pass" if item % 3 else "fail") for item in range(300)]
-    declared = (
-        "points: {forge: {combine: cascade, components: {screen: {role: judge}, review: {role: judge}}}}"
-    )
-    panel = panel_of(events, declared)
-    assert [stage["judge"] for stage in panel["decision"]["stages"]] == ["screen", "review"]
+    panel = panel_of(events, "points: {forge: {combine: cascade}}")
+    assert "stages" not in panel["decision"]
+    assert panel["decision"]["false_accepts"]["value"] == pytest.approx(0.04, abs=0.04)
     assert panel["mean_phi"]["value"] == pytest.approx(0, abs=0.15)
 
 

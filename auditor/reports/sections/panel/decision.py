@@ -52,7 +52,9 @@ def headline(panel: Panel) -> list[Figure]:
     )
     true = estimate_figure("True pass rate", decision["true_pass_rate"], help=_TRUE)
     passes = "the judge passes" if len(panel["judges"]) == 1 else "the judges pass"
-    detail = f"{interval(decision['true_pass_rate'])} · {passes} {percent(value_of(decision['pass_rate']))}"
+    readings = [decision, decision["if_all"]] if "if_all" in decision else [decision]
+    rates = " or ".join(dict.fromkeys(percent(value_of(one["pass_rate"])) for one in readings))
+    detail = f"{interval(decision['true_pass_rate'])} · {passes} {rates}"
     figures = [bad, good, replace(true, detail=detail)]
     if "if_all" in decision:
         return [
