@@ -103,8 +103,8 @@ def coverage(runs: int, nq301: Path | None) -> None:
 
 
 def fires(rule: Rule[Any], decision: Decision, **judge: Any) -> bool:
-    panel = {"decision": decision, "judges": {"0": {"model": None, "models": [], **judge}}}
-    decision["informedness"] = {"0": one for one in decision["informedness"].values()}
+    [name] = decision["informedness"] or ["scorer"]
+    panel = {"decision": decision, "judges": {name: {"model": None, "models": [], **judge}}}
     outcomes = rule.check(SimpleNamespace(panel=panel), rule.thresholds)
     return any(isinstance(outcome, Hit) for outcome in outcomes)
 

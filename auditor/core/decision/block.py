@@ -61,7 +61,8 @@ def decision_block(table: Table, left_open: Mask | None = None) -> Decision:
         left = percent(undecided / (items + undecided))
         figures = _untold(f"a judge's missing answer leaves {left} of the {table.rows_are} undecided")
         needed = {"more": 0, "reason": "Mend the missing answers first: labels cannot make up for them."}
-    elif len(combining.stages) > 1:
+    elif len({int((table.votes[:, column] != MISSING).sum()) for column in combining.stages}) > 1:
+        # Where every judge saw everything, nothing shows which stage comes first.
         block["stages"] = list(_stages(table))
     if combining.in_doubt:
         strict = decide(table.votes, ALL)

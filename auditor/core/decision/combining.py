@@ -62,9 +62,7 @@ def combining_of(votes: Codes, good: Codes, declared: str | None, erred: Mask | 
     # Of two stages that saw as much, the earlier stopped nothing.
     order = tuple(sorted(np.flatnonzero(sizes).tolist(), key=lambda column: (-sizes[column], fails[column])))
     if declared:
-        # Where every judge saw everything, nothing shows which comes first.
-        is_staged = declared == CASCADE and len({sizes[column] for column in order}) > 1
-        return Combining(declared, "declared", stages=order if is_staged else ())
+        return Combining(declared, "declared", stages=order if declared == CASCADE else ())
     if len(order) < 2:
         # Every rule gives a lone judge's verdict, so nothing is assumed.
         return Combining(MAJORITY, "observed")
