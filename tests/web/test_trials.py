@@ -141,13 +141,18 @@ def test_bad_uploads_store_nothing_and_say_why(project, editor, member):
 def test_the_same_file_gates_in_ci(editor, tmp_path):
     live, candidate, rows = tmp_path / "live.jsonl", tmp_path / "candidate.csv", downloaded(editor)
     live.write_text("\n".join(map(json.dumps, live_events())))
+    waiver = tmp_path / "auditor.yaml"
+    waiver.write_text("waivers: [{rule: judge-unreliable, reason: The trial is to replace it.}]")
 
     def gate(text):
         candidate.write_text(text)
-        ran = run_auditor("audit", live, candidate, "--require", "candidate-worse", "--format", "json")
+        ran = run_auditor(
+            "audit", waiver, live, candidate, "--require", "candidate-worse", "--format", "json"
+        )
         (point,) = json.loads(ran.stdout)["points"].values()
         return point["panel"]["trials"]["candidate"]["result"], ran.returncode
 
     assert gate(filled(rows)) == ("better", 0)
+    assert "Trial of candidate: better (against judge: false" in run_auditor("audit", live, candidate).stdout
     assert gate(filled(rows, lambda _: "pass")) == ("worse", 1)
     assert gate(filled(rows[:20])) == ("undecided", 1)

@@ -7,6 +7,7 @@ from typing import Literal
 from auditor.core.results.document import Blocks, Point
 from auditor.reports.layout import Figure, Section
 from auditor.reports.sections import corroboration, coverage, models, panel, repair, watchdog
+from auditor.reports.sections.panel import drift, trials
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ TOPICS = [
         "panel",
         "Panel",
         lambda point: panel.sections(point["panel"]),
-        lambda point: panel.headline(point["panel"]),
+        lambda point: [one for part in (panel, drift, trials) for one in part.headline(point["panel"])],
     ),
     Topic(
         "repair",

@@ -1,7 +1,8 @@
 import pytest
 
 from auditor.core.clock import MINUTE, SECOND, parse_time
-from auditor.reports.sections.panel import drift, over_time
+from auditor.reports.sections.panel import decision, drift, over_time
+from auditor.reports.sections.topics import headline_figures
 from tests.support.inputs import audited, doubts, found, is_quiet
 from tests.support.scenarios import START, World, simulate, word
 
@@ -58,6 +59,20 @@ def test_the_scenario_is_found_with_its_time(late, after):
             for one in findings
         ] == [("high", True)]
     assert right >= 9
+
+
+@pytest.mark.parametrize("prompt", ["v1", "v2"])
+def test_figures_that_span_a_rise_say_what_the_rate_is_now(prompt):
+    """After a change of prompt they span nothing, since a new period begins."""
+    late = {"false_accepts": 1, "verdict": {"prompt_version": prompt}}
+    document = audit({"verdict": {"prompt_version": "v1"}}, late)
+    figures = {one.label: one.value for _, one in headline_figures(document["points"]["p"])}
+    (section,) = decision.sections(panel(document))
+    if prompt == "v1":
+        assert figures["Bad work that judge now passes"] == "100%" != figures["Bad work that passes"]
+    else:
+        assert "Bad work that judge now passes" not in figures
+    assert ("before judge drifted" in str(section.parts)) == (prompt == "v1")
 
 
 def test_a_steady_judge_is_cleared_and_drawn():

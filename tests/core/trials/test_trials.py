@@ -55,7 +55,7 @@ def lenient(number, good):
     return good or is_hard(number)
 
 
-@pytest.mark.parametrize(("candidate", "result"), [(0.05, "better"), (0.7, "worse")])
+@pytest.mark.parametrize(("candidate", "result"), [(0.05, "better"), (0.12, "better"), (0.7, "worse")])
 def test_the_scenario_concludes_rightly(candidate, result):
     worlds = (simulate("trial", seed, candidate=candidate) for seed in range(10))
     analyses = [analysed(world.events, world.config, "p") for world in worlds]

@@ -10,6 +10,7 @@ from auditor.core.results.decision import Decision, DecisionRates, Stage
 from auditor.core.results.panel import Panel
 from auditor.reports.layout import Figure, Figures, Part, Row, Section, Table, Text, items_with
 from auditor.reports.sections.cells import estimate_cell, estimate_figure, interval, sentence
+from auditor.reports.sections.panel import drift
 
 TITLE = "Can I trust this decision?"
 WORK_PASSES = {
@@ -93,6 +94,7 @@ def sections(panel: Panel) -> Iterator[Section]:
         parts.append(_both(decision, decision["if_all"]))
     else:
         parts.append(Figures(headline(panel)))
+    parts += drift.caution(panel)
     if stages := decision.get("stages"):
         parts.append(_stages(stages))
     if combining := _combining(panel, decision):

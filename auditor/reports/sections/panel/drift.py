@@ -3,21 +3,56 @@
 from bisect import bisect
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, islice
 
 from auditor.core.clock import parse_time
 from auditor.core.estimates import value_of
-from auditor.core.judges.moves import DRIFT, RATES, large_shifts, shifted
-from auditor.core.prose import counted, listed, percent
+from auditor.core.judges.moves import DRIFT, RATES, large_shifts, moment, shifted
+from auditor.core.prose import counted, listed, percent, percent_range
 from auditor.core.results.drift import JudgeDrift, Rate, Shift, Switch
 from auditor.core.results.panel import Panel
-from auditor.reports.layout import Curve, Mark, Part, Section, Series, Text
-from auditor.reports.sections.cells import band
+from auditor.reports.layout import Curve, Figure, Mark, Part, Section, Series, Text
+from auditor.reports.sections.cells import band, estimate_figure
 
 # Judges that get a chart each, judges that get a line each, and changes that get a mark.
 MOST_CHARTS, MOST_LINES, MOST_MARKS = 2, 6, 6
 # Error rates run along the bottom, and the pass rate near the top.
 _MARK_HEIGHT = 0.4
+
+
+def _hidden(panel: Panel) -> Iterator[tuple[str, Rate, Shift]]:
+    """The rises that a judge's other figures understate, since those also count the time before."""
+    for name, judge in panel.get("drift", {}).items():
+        for rate, shift in large_shifts(judge, **DRIFT).items():
+            if rate == "pass_rate" or name not in panel["judges"]:
+                continue
+            figure = panel["judges"][name].get(rate)
+            overall = figure["value"] if figure else None
+            if overall is not None and value_of(shift["after"]) - overall >= DRIFT["step"]:
+                yield name, rate, shift
+
+
+def headline(panel: Panel) -> list[Figure]:
+    return [
+        estimate_figure(
+            f"Bad work that {name} now passes"
+            if rate == "false_accepts"
+            else f"Good work that {name} now fails",
+            shift["after"],
+            help=shifted(name, rate, shift),
+        )
+        for name, rate, shift in islice(_hidden(panel), MOST_CHARTS)
+    ]
+
+
+def caution(panel: Panel) -> Iterator[Text]:
+    """To stand beside figures that cover all of the time."""
+    for name, rate, shift in islice(_hidden(panel), 1):
+        yield Text(
+            f"These figures include the time before {name} drifted, around {moment(shift['time'])}. "
+            f"Its {RATES[rate]} are now {percent_range(shift['after'])}.",
+            "gap",
+        )
 
 
 def _series(name: str, judge: JudgeDrift, rate: Rate, judge_name: str) -> Iterator[Series]:

@@ -6,9 +6,10 @@ from auditor.core.events import REPAIRER
 from auditor.core.prose import counted, listed
 from auditor.core.results.panel import Panel
 from auditor.core.results.trials import RateName, Trial
-from auditor.reports.layout import Cell, Part, Row, Section, Table, Text
+from auditor.reports.layout import Cell, Figure, Part, Row, Section, Table, Text
 from auditor.reports.sections.cells import decimals, estimate_cell, interval
 
+MOST_HEADLINES = 3
 _RESULTS = {
     "better": ("is better than", "good"),
     "no-worse": ("is no worse than", "good"),
@@ -33,6 +34,24 @@ _METHOD = (
     "significantly higher, and the errors cost no less. Significance allows for looking again after every label. "
     "To be called better or no worse, the candidate is taken to be wrong wherever it gave no answer."
 )
+
+
+def headline(panel: Panel) -> list[Figure]:
+    """A card has room for a few. A trial that is worse or undecided is also named by its rule."""
+    busiest = sorted(panel.get("trials", {}).items(), key=lambda one: -one[1]["items"])
+    return [
+        Figure(f"Trial of {name}", trial["result"].replace("-", " "), _in_short(trial), trial["reason"])
+        for name, trial in busiest[:MOST_HEADLINES]
+    ]
+
+
+def _in_short(trial: Trial) -> str:
+    changes = [
+        f"{key.replace('_', ' ')} {_points(by)}"
+        for key in _RATES
+        if (rate := trial.get(key)) and (by := rate["difference"]["value"]) is not None
+    ]
+    return f"against {live_name(trial)}" + f": {', '.join(changes)} points" * bool(changes)
 
 
 def trials(panel: Panel) -> Iterator[Section]:
@@ -71,7 +90,7 @@ def trial_section(name: str, trial: Trial) -> Section:
 
 
 def _points(share: float) -> str:
-    return f"{100 * share:+.1f}".replace("-", "−")
+    return f"{100 * share:+z.1f}".replace("-", "−")
 
 
 def _facts(trial: Trial) -> Iterator[str]:
