@@ -23,6 +23,8 @@ _BAD = "False accepts: of the work that is really bad, the share that was passed
 _GOOD = "False rejects: of the work that is really good, the share that was failed."
 _TRUE = "The share of all judged work that is really good, from the verdicts and the labels together."
 _PRECISION = "Of the work that was passed, the share that is really good."
+# Wider than ±10 points.
+_ROUGH = 0.2
 _METHOD = (
     "Items are grouped by what the judges said. Each group's labels give its share of good work, which is "
     "weighted by the group's share of all items, so labelling more failures than passes does no harm. Intervals "
@@ -117,7 +119,7 @@ def _differs(one: DecisionRates, other: DecisionRates) -> bool:
 
 
 def _lead(panel: Panel, decision: Decision) -> str:
-    bad, good = decision["false_accepts"]["value"], decision["false_rejects"]["value"]
+    bad, good = _plainly(decision["false_accepts"]), _plainly(decision["false_rejects"])
     if "if_all" in decision and _differs(decision, decision["if_all"]):
         return "That depends on how your judges combine, which the data cannot tell."
     if not _has_rates(decision):
@@ -126,7 +128,16 @@ def _lead(panel: Panel, decision: Decision) -> str:
     fails = "fails" if len(panel["judges"]) == 1 else "fail"
     if bad is None:
         return f"We cannot tell yet how much bad work passes. {sentence(decision['false_accepts']['reason'])}"
-    return f"{who} {percent(bad)} of bad work{'' if good is None else f', and {fails} {percent(good)} of good work'}."
+    return f"{who} {bad} of bad work{'' if good is None else f', and {fails} {good} of good work'}."
+
+
+def _plainly(figure: Estimate) -> str | None:
+    """A report's summary quotes the lead alone, so a rough figure is given as its range."""
+    if figure["value"] is None:
+        return None
+    if figure["high"] - figure["low"] > _ROUGH:
+        return f"between {percent(figure['low'])} and {percent(figure['high'])}"
+    return percent(figure["value"])
 
 
 def _combining(panel: Panel, decision: Decision) -> str | None:
