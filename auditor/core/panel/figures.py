@@ -8,6 +8,7 @@ from auditor.core.advice.block import advice_block
 from auditor.core.advice.errors_removed import errors_removed
 from auditor.core.advice.voting import is_a_vote
 from auditor.core.decision.block import decision_block, weighted_rates
+from auditor.core.decision.combining import FAILED
 from auditor.core.estimates import Estimate, restate, unknown
 from auditor.core.panel.errors import by_class, correlation, error_kinds, joint_failures, same_wrong_answers
 from auditor.core.panel.labels_needed import labels_needed
@@ -24,7 +25,7 @@ from auditor.core.panel.vote import (
 from auditor.core.results.advice import Advised
 from auditor.core.results.decision import Decided, LabelsNeeded
 from auditor.core.results.grades import GradesAndPairs
-from auditor.core.results.panel import Headline, JudgeFigures, JudgeModels, JudgeRates, PanelReport
+from auditor.core.results.panel import Catches, Headline, JudgeFigures, JudgeModels, JudgeRates, PanelReport
 from auditor.core.stats.accuracy import accuracy
 from auditor.core.stats.effective_votes import panel_worth
 from auditor.core.stats.outcomes import MISSING, WRONG
@@ -105,6 +106,7 @@ def _silent(table: Table) -> Table:
 
 
 def _judges(table: Table) -> dict[str, JudgeFigures]:
+    catches = _catches(table)
     return {
         judge.name: {
             **_models(judge),
@@ -112,10 +114,20 @@ def _judges(table: Table) -> dict[str, JudgeFigures]:
             "missing": judge.missing,
             "measurable": bool(table.counts.measurable[column]),
             **_rates(table, column),
+            **catches[column],
             **GradesAndPairs(),
         }
         for column, judge in enumerate(table.judges)
     }
+
+
+def _catches(table: Table) -> list[Catches]:
+    votes = table.votes[table.good == FAILED]
+    votes = votes[(votes != MISSING).sum(axis=1) > 1]
+    if table.apart or not len(votes):
+        return [{} for _ in table.judges]
+    failed = votes == FAILED
+    return [{"caught_alone": count} for count in failed[failed.sum(axis=1) == 1].sum(axis=0).tolist()]
 
 
 def _rates(table: Table, column: int) -> JudgeRates:

@@ -29,11 +29,17 @@ class ErrorKinds(TypedDict, total=False):
     false_rejects: Estimate
 
 
+class Catches(TypedDict, total=False):
+    """The labelled bad items that this judge failed while another judge passed them, and none failed them too."""
+
+    caught_alone: int
+
+
 class JudgeRates(ErrorKinds):
     accuracy: Estimate
 
 
-class JudgeFigures(JudgeModels, JudgeRates, GradesAndPairs):
+class JudgeFigures(JudgeModels, JudgeRates, Catches, GradesAndPairs):
     """One judge of the current panel. It is measurable once it has both erred and been right often enough."""
 
     verdicts: int

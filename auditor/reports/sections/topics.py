@@ -1,7 +1,7 @@
 """The topics of a point, which are its tabs on the page and its chapters in a report."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from auditor.core.results.document import Blocks, Point
@@ -61,7 +61,11 @@ TOPICS = [
 
 
 def topics_of(point: Point) -> list[Topic]:
-    return [topic for topic in TOPICS if topic.id in point]
+    return [
+        replace(topic, title="Judge") if topic.id == "panel" and panel.is_alone(point["panel"]) else topic
+        for topic in TOPICS
+        if topic.id in point
+    ]
 
 
 def headline_figures(point: Point) -> list[tuple[Topic, Figure]]:

@@ -1,6 +1,7 @@
-"""What the panel is worth, and each of its judges."""
+"""What each judge adds, and what they are worth together."""
 
 from collections.abc import Iterator
+from itertools import combinations
 from typing import Literal
 
 from auditor.core.behind import Kind
@@ -20,11 +21,10 @@ from auditor.reports.layout import (
     items_with,
 )
 from auditor.reports.sections.cells import decimals, estimate_cell, estimate_figure, model_cell, sentence
-from auditor.reports.sections.judges import grades
 
+TITLE = "What is each judge adding?"
 _VOTES = "How many judges with unrelated errors would protect you as well as this panel does."
 _PHI = "How strongly two judges' errors go together: 0 when unrelated, 1 when identical."
-_TOGETHER = "How often the label of the whole is a pass exactly when every criterion passes."
 _Rate = Literal["accuracy", "false_accepts", "false_rejects"]
 _RATES: dict[_Rate, str] = {
     "accuracy": "Accuracy",
@@ -36,28 +36,18 @@ _ERRORS: dict[_Rate, Kind] = {
     "false_accepts": "false-accepts",
     "false_rejects": "false-rejects",
 }
+_RATES_MEAN = (
+    "False accepts are the share of bad items that a judge passed, and false rejects the share of good ones "
+    "that it failed. A missing answer is neither."
+)
 # A longer table would push the advice out of sight.
 MOST_JUDGES_UNFOLDED = 20
 MOST_CRITERIA = 40
 
 
-def headline(panel: Panel) -> list[Figure]:
-    if graded := grades.headline(panel):
-        return graded
-    if "criteria" in panel and panel["effective_votes"]["value"] is None:
-        if (whole := panel["all_criteria"]["accuracy"])["value"] is not None:
-            return [estimate_figure("Accuracy of all criteria together", whole, help=_TOGETHER)]
-        if "tolerance" not in panel:
-            return []
-    if len(panel["judges"]) < 2:
-        help = "The share of labelled items on which this point's only judge was right."
-        return [
-            estimate_figure("Judge's accuracy", judge["accuracy"], help=help)
-            for judge in panel["judges"].values()
-            if judge["accuracy"]["value"] is not None
-        ]
+def effective_votes(panel: Panel) -> Figure:
     label = f"Effective votes of {panel['measured_judges'] or len(panel['judges'])}"
-    return [estimate_figure(label, panel["effective_votes"], decimals(2), _VOTES)]
+    return estimate_figure(label, panel["effective_votes"], decimals(2), _VOTES)
 
 
 def heatmap(title: str, matrix: Correlation, truth: str | None = None) -> Heatmap:
@@ -66,8 +56,6 @@ def heatmap(title: str, matrix: Correlation, truth: str | None = None) -> Heatma
 
 def _lead(panel: Panel) -> str:
     votes, judges = panel["effective_votes"], counted(len(panel["judges"]), "judge")
-    if len(panel["judges"]) < 2:
-        return "One judge decides alone here, so nothing outvotes its errors."
     if "criteria" in panel and "tolerance" not in panel:
         return sentence(votes["reason"])
     if votes["value"] is None:
@@ -79,25 +67,52 @@ def _lead(panel: Panel) -> str:
 
 def worth(panel: Panel) -> Section:
     parts: list[Part] = []
-    method = ""
+    methods = [_RATES_MEAN] * (len(_rates(panel)) > 1)
     if panel["effective_votes"]["value"] is not None:
         items = Figure("Labelled items", f"{panel['labelled']:,}", f"of {panel['items']:,} judged")
         phi = estimate_figure("Mean error correlation φ", panel["mean_phi"], decimals(2), _PHI)
-        parts.append(Figures([*headline(panel), phi, items]))
-        method = (
+        parts.append(Figures([effective_votes(panel), phi, items]))
+        methods.append(
             "For k judges whose errors have mean correlation φ, effective votes are k / (1 + (k − 1) φ). "
             "Intervals are 95%, from 1,000 resamples of the labelled items."
         )
-        if panel["eigenvalue_votes"] is not None:
-            method += (
-                f" As a check, k over the matrix's largest eigenvalue is {panel['eigenvalue_votes']:.2f}."
-            )
-    if matrix := panel.get("correlation"):
-        parts.append(heatmap("Error correlation between judges", matrix))
-    if panel["labels_needed"]["more"]:
-        parts.append(Text(panel["labels_needed"]["reason"], "note"))
-    parts += [Text(note, "note") for note in panel["notes"]]
-    return Section("What the panel is worth", _lead(panel), parts, method)
+        if (check := panel["eigenvalue_votes"]) is not None:
+            methods.append(f"As a check, k over the matrix's largest eigenvalue is {check:.2f}.")
+    if len(panel["judges"]) <= MOST_JUDGES_UNFOLDED:
+        parts.append(_judges(panel))
+    notes = [panel["labels_needed"]["reason"]] * (panel["labels_needed"]["more"] > 0) + panel["notes"]
+    if notes:
+        parts.append(Text(" ".join(notes), "note"))
+    return Section(TITLE, _lead(panel), parts, " ".join(methods))
+
+
+def many_judges(panel: Panel) -> Iterator[Section]:
+    if (count := len(panel["judges"])) > MOST_JUDGES_UNFOLDED:
+        order = ", the most accurate first" if _rates(panel) else ""
+        yield Section("Judges", f"{counted(count, 'judge')}{order}.", [_judges(panel)], folded=True)
+
+
+def lone_judge(panel: Panel) -> Section:
+    [(name, judge)] = panel["judges"].items()
+    lead = f"{name or 'The judge'} gave {counted(judge['verdicts'], 'verdict')}"
+    lead += f", and no usable answer {counted(judge['missing'], 'time')}." if judge["missing"] else "."
+    return Section("The judge", lead, [_judges(panel)], _RATES_MEAN * (len(_rates(panel)) > 1), folded=True)
+
+
+def shared_errors(panel: Panel) -> Iterator[Section]:
+    if not (matrix := panel.get("correlation")):
+        return
+    names = matrix["judges"]
+    pairs = [
+        (phi, one, other)
+        for (row, one), (column, other) in combinations(enumerate(names), 2)
+        if (phi := matrix["phi"][row][column]) is not None
+    ]
+    lead = ""
+    if pairs:
+        phi, one, other = max(pairs)
+        lead = f"The closest pair is {one} and {other}, at φ = {decimals(2)(phi)}."
+    yield Section("Who errs with whom", lead, [heatmap("Error correlation between judges", matrix)])
 
 
 def criteria(panel: Panel) -> Iterator[Section]:
@@ -130,30 +145,25 @@ def _rate_cell(name: str, judge: JudgeFigures, key: _Rate) -> Cell:
     return estimate_cell(judge[key], query=items_with(_ERRORS[key], name))
 
 
-def judges(panel: Panel) -> Section:
-    every = panel["judges"]
-    rates = [
-        key for key in _RATES if any(key in one and one[key]["value"] is not None for one in every.values())
-    ]
+def _rates(panel: Panel) -> list[_Rate]:
+    every = panel["judges"].values()
+    return [key for key in _RATES if any(key in one and one[key]["value"] is not None for one in every)]
+
+
+def _judges(panel: Panel) -> Table:
+    every, rates = panel["judges"], _rates(panel)
     measured = panel["effective_votes"]["value"] is not None
+    catches = any("caught_alone" in judge for judge in every.values())
     rows: list[Row] = [
         [
             Cell(name, "not measurable" if measured and not judge["measurable"] else ""),
             model_cell(judge["model"], judge["family"]),
             *(_rate_cell(name, judge, key) for key in rates),
+            *[f"{judge.get('caught_alone', 0):,}"] * catches,
             Cell(f"{judge['verdicts']:,}", query=items_with("answered", name)),
             f"{judge['missing']:,}",
         ]
         for name, judge in sorted(every.items(), key=lambda pair: -(pair[1]["accuracy"]["value"] or 0))
     ]
-    folded = len(every) > MOST_JUDGES_UNFOLDED
-    return Section(
-        "Judges",
-        f"{counted(len(every), 'judge')}{', the most accurate first' if rates else ''}." if folded else "",
-        [Table(("Judge", "Model", *(_RATES[key] for key in rates), "Verdicts", "Missing"), rows, 2)],
-        "False accepts are the share of bad items that a judge passed, and false rejects the share of good "
-        "ones that it failed. A missing answer is neither."
-        if len(rates) > 1
-        else "",
-        folded=folded,
-    )
+    measures = (*(_RATES[key] for key in rates), *["Bad items that only it failed"] * catches)
+    return Table(("Judge", "Model", *measures, "Verdicts", "Missing"), rows, 2)
