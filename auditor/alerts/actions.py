@@ -60,9 +60,9 @@ def close(finding: Finding, author: str) -> None:
 
 
 def _terms(finding: Finding) -> str:
-    return waiver_terms(
-        finding.data["rule"], finding.point, finding.waiver["reason"], finding.waiver["until"]
-    )
+    waiver = finding.waiver
+    assert waiver
+    return waiver_terms(finding.data["rule"], finding.point, waiver["reason"], waiver["until"])
 
 
 def waive(finding: Finding, author: str, reason: str, until: int | None, seen: str) -> None:

@@ -30,5 +30,6 @@ def invalidate(
 def reinstate(project: Project, key: str, experiment: Experiment, author: str) -> None:
     project.invalidations.filter(experiment=key, lifted_at=None).update(lifted_at=timezone.now())
     for finding in _findings(project, experiment):
-        if "unwaive" in actions.possible_actions(finding) and finding.waiver["reason"].startswith(_REASON):
+        is_ours = finding.waiver and finding.waiver["reason"].startswith(_REASON)
+        if is_ours and "unwaive" in actions.possible_actions(finding):
             actions.unwaive(finding, author)

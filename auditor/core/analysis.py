@@ -20,6 +20,7 @@ from auditor.core.results.document import StoredBlocks
 from auditor.core.results.experiments import PointExperiment
 from auditor.core.results.panel import Panel
 from auditor.core.results.repair import RepairLoops
+from auditor.core.results.trials import Trials
 from auditor.core.results.watchdog import Supervision
 from auditor.core.silence import next_silence
 from auditor.core.watchdog.block import watchdog_block
@@ -98,6 +99,7 @@ class Analysis:
             **annotator_blocks(self),
             **judge_blocks(self.questions, tilt),
             **drift_block(self.questions),
+            **Trials(),
         }
 
     @cached_property

@@ -30,7 +30,7 @@ def to_columns(event: Event) -> Columns:
 
 
 def decode_bodies(bodies: Iterable[str]) -> list[Event]:
-    return _decode_lines("\n".join(bodies))
+    return [*_decode_lines("\n".join(bodies))]
 
 
 def from_columns(body: str, text: str | None, attrs: str | None) -> Event:

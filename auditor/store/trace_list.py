@@ -144,7 +144,7 @@ def _in_doubt(sets: _TagSets, wanted: _Wanted) -> tuple[dict[str, tuple[int, int
     have = dict(rows.values_list("stretch").annotate(total=Sum(F("digest").bitand(_SUMMED))))
     want = wanted.sums()
     changed = sorted(one for one in have.keys() | want.keys() if have.get(one) != want.get(one))
-    stored = {}
+    stored: dict[str, tuple[int, int]] = {}
     for own in batches(one for one in changed if one in have):
         near = rows.filter(at__gte=own[0] << _STRETCH_BITS, at__lt=own[-1] + 1 << _STRETCH_BITS)
         found = near.filter(stretch__in=own).values_list("name", "id", "digest").iterator(chunk_size=20_000)

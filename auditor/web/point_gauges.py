@@ -11,7 +11,7 @@ from auditor.core.results.document import StoredBlocks
 from auditor.core.results.drift import JudgeDrift
 from auditor.core.results.panel import JudgeFigures, Panel
 from auditor.core.results.repair import RepairLoops
-from auditor.core.results.trials import Trial, TrialResult
+from auditor.core.results.trials import RateName, Trial, TrialResult
 
 # Each gauge's labels after `project` and `point`, and its meaning.
 GAUGES = {
@@ -70,8 +70,10 @@ def _panel(panel: Panel) -> Iterator[Sample]:
 
 
 def _judge(name: str, judge: JudgeFigures) -> Iterator[Sample]:
-    for key in ("false_accepts", "false_rejects", "rank_correlation", "position_bias"):
-        yield from _bounds(f"judge_{key}", judge.get(key), name)
+    yield from _bounds("judge_false_accepts", judge.get("false_accepts"), name)
+    yield from _bounds("judge_false_rejects", judge.get("false_rejects"), name)
+    yield from _bounds("judge_rank_correlation", judge.get("rank_correlation"), name)
+    yield from _bounds("judge_position_bias", judge.get("position_bias"), name)
 
 
 def _drift(name: str, drift: JudgeDrift) -> Iterator[Sample]:
@@ -86,7 +88,8 @@ def _drift(name: str, drift: JudgeDrift) -> Iterator[Sample]:
 def _trial(name: str, trial: Trial) -> Iterator[Sample]:
     for result in get_args(TrialResult):
         yield Sample("trial_result", (name, result), trial["result"] == result)
-    for key in ("false_accepts", "false_rejects", "errors"):
+    names: tuple[RateName, ...] = get_args(RateName)
+    for key in names:
         if rate := trial.get(key):
             yield from _bounds("trial_difference", rate["difference"], name, key)
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise, repeat
-from typing import cast
 
 from auditor.core.columns import Array, mixed, np
 from auditor.core.columns.rows import Rows, numbered
@@ -47,14 +46,14 @@ class Traces(Mapping[str, Rows[Event]]):
         if not self:
             return np.zeros(0, np.int64)
         numbers = self._by_code[np.fromiter(map(self.events.columns.codes.get, names, repeat(-1)), np.int64)]
-        return cast(Array, numbers[numbers >= 0])
+        return numbers[numbers >= 0]
 
     def named(self, numbers: Array) -> list[str]:
         return self.events.columns.named(self._codes[numbers])
 
     @property
     def checksums(self) -> Array:
-        return cast(Array, self.events.columns.checksums[self._codes])
+        return self.events.columns.checksums[self._codes]
 
     def __len__(self) -> int:
         return len(self.codes)
