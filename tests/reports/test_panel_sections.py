@@ -1,7 +1,11 @@
+import re
+
 import pytest
 
+from auditor.core import panel_report
 from auditor.core.clock import HOUR, parse_time
 from auditor.reports.sections.panel import sections
+from auditor.reports.sections.topics import topics_of
 from auditor.reports.svg import to_svg
 from auditor.web.charts import plotly_figure
 from tests.core.panel.votes import block_of, simulated_votes
@@ -19,16 +23,15 @@ def hourly(votes):
     return votes
 
 
-def test_the_answer_comes_first_and_the_detail_is_folded():
+TRUST, ADDING, CHANGE = "Can I trust this decision?", "What is each judge adding?", "What should I change?"
+
+
+def test_three_questions_are_answered_and_the_detail_is_folded():
     block = block_of(simulated_votes(200))
-    assert titles(block) == [
-        "What the panel is worth",
-        "The vote",
-        "Do more judges help?",
-        "Judges",
-        "Advice",
-    ]
+    assert [section.title for section in sections(block) if section.question] == [TRUST, ADDING, CHANGE]
+    assert titles(block) == [TRUST, ADDING, "Who errs with whom", "The vote", CHANGE]
     assert titles(block, folded=True) == [
+        "Do more judges help?",
         "Agreement",
         "Structural tolerance",
         "Coincident failures",
@@ -38,15 +41,28 @@ def test_the_answer_comes_first_and_the_detail_is_folded():
 
 @pytest.mark.parametrize(
     ("judges", "shown"),
-    [
-        (1, ["Second opinion"]),
-        (2, ["Second opinion", "Agreement", "Structural tolerance"]),
-        (3, ["Agreement", "Structural tolerance"]),
-    ],
+    [(1, ["Second opinion"]), (2, [ADDING, "Second opinion", "Agreement"]), (3, [ADDING, "Agreement"])],
 )
 def test_without_labels_only_what_needs_none_is_shown(judges, shown):
     block = block_of(simulated_votes(120, ["m"] * judges, truth=None))
-    assert [section.title for section in sections(block)] == ["What the panel is worth", *shown, "Judges"]
+    assert titles(block) == [TRUST, *shown, CHANGE]
+
+
+@pytest.mark.parametrize("labels", [{}, {"truth": None}])
+def test_a_lone_judges_page_says_nothing_of_panels(labels):
+    point = {"panel": block_of(simulated_votes(200, ["m"], **labels))}
+    [topic] = topics_of(point)
+    said = f"{topic.title} {list(topic.sections(point))} {topic.headline(point)}"
+    assert not re.findall("panel|vote|majority|judges", said, re.IGNORECASE)
+
+
+def test_each_judge_is_shown_with_the_bad_items_that_it_alone_failed():
+    rows = [("fail", "fail", "pass")] * 3 + [("fail", "pass", "fail"), ("fail", "fail", "fail")]
+    # A false reject is no catch, nor is an item that no other judge saw.
+    rows += [("pass", "pass", "fail"), ("fail", None, "fail")]
+    truth, *verdicts = map(list, zip(*rows, strict=True))
+    report = panel_report(dict(zip("ab", verdicts, strict=True)), truth)
+    assert [judge["caught_alone"] for judge in report["judges"].values()] == [3, 1]
 
 
 @pytest.mark.parametrize(

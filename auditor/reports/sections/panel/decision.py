@@ -26,7 +26,7 @@ _PRECISION = "Of the work that was passed, the share that is really good."
 # Wider than ±10 points.
 _ROUGH = 0.2
 _METHOD = (
-    "Items are grouped by what the judges said. Each group's labels give its share of good work, which is "
+    "Items are grouped by their verdicts. Each group's labels give its share of good work, which is "
     "weighted by the group's share of all items, so labelling more failures than passes does no harm. Intervals "
     "are 95%, from 1,000 draws."
 )
