@@ -44,8 +44,9 @@ def vote(panel: Panel) -> Iterator[Section]:
     independent, gain = panel["independent_accuracy"], panel["against_best_judge"]["gain"]
     label, best = _best_judge(panel)
     alone, voted, change = in_tenths(best, value_of(majority))
-    lead = f"The vote is right on {voted} of items, and the most accurate judge alone on {alone}"
-    lead += "." if gain["value"] is None else f": {points(change)} points ({interval(gain, points)})."
+    lead = f"The vote is right on {voted} of items, and the best judge on {alone}"
+    if gain["value"] is not None:
+        lead += f" of held-out ones: {points(change)} points ({interval(gain, points)})"
     bars = [_bar("The vote", value_of(majority), "accent"), _bar(label, best)]
     notes = [f"On {counted(majority['n'], 'item')} the vote's interval is {interval(majority)}."]
     if independent["value"] is None:
@@ -67,7 +68,7 @@ def vote(panel: Panel) -> Iterator[Section]:
         )
     yield Section(
         "The vote",
-        lead,
+        f"{lead}.",
         [Bars(bars, 1), Text(" ".join(notes), "note")],
         "On the labelled items that every judge answered, the most frequent answer wins, and a tie of m answers "
         "that includes the truth earns 1/m. Independent judges keep their answer rates within each truth class. "
@@ -111,7 +112,8 @@ def advice(panel: Panel) -> Iterator[Section]:
         [Figures(list(_comparison(advised))), *_of_size(advised)],
         f"{_basis(advised)} In five folds, the best smaller set of judges is chosen on four fifths of the "
         "labelled items and measured on the rest. A judge is dropped only when that demonstrably helps, or when "
-        "it has changed no decision. If `combine` is not declared, that must do no harm under `all` either.",
+        "it has changed no decision. If `combine` is not declared, that must do no harm under `all` either. "
+        "Set `false_accept_cost` to say how many false rejects one false accept is worth.",
     )
 
 
@@ -119,7 +121,7 @@ def _basis(advised: Advice) -> str:
     if advised["basis"] == "cost":
         return f"One false accept counts as {advised['false_accept_cost']:g} false rejects."
     if advised["basis"] == "balanced":
-        return "Weighted error is the mean of false accepts and false rejects, unless `false_accept_cost` is set."
+        return "Weighted error is the mean of false accepts and false rejects."
     return "Every wrong answer counts the same."
 
 
@@ -140,10 +142,9 @@ def _comparison(advised: Advice) -> Iterator[Figure]:
 
 def _of_size(advised: Advice) -> Iterator[Text]:
     if (best := advised.get("of_size")) and len(best["judges"]) > 1:
+        error = "" if best == advised["fewer"] else f" Its held-out error is {round(best['error'], 3):.1%}."
         yield Text(
-            f"The best panel of {len(best['judges'])} is {listed(best['judges'], most=9)}. Its held-out error is "
-            f"{round(best['error'], 3):.1%}.",
-            "note",
+            f"The best panel of {len(best['judges'])} is {listed(best['judges'], most=9)}.{error}", "note"
         )
 
 
