@@ -37,7 +37,7 @@ def test_judges_that_may_not_vote_are_shown_no_vote(combine):
     panel = audit_of("criteria", combine=combine)[1]
     assert [*vote.vote(panel), *vote.by_size(panel), *vote.breaches(panel)] == []
     [section] = vote.advice(panel)
-    assert section.lead.startswith("Keep every judge" if combine else "Drop no judge yet")
+    assert section.lead.startswith("Dropping a judge would not" if combine else "Drop no judge yet")
 
 
 def test_a_stamp_is_never_named_as_the_best_judge():

@@ -38,7 +38,11 @@ def what_to_do(advice: Advice) -> str:
                 "Drop no judge. Fewer would make fewer errors, but do not clearly beat passing everything, or "
                 "failing everything. Check `false_accept_cost`, and try a better judge as an advisory one."
             )
-    return "Keep every judge: no smaller set demonstrably decides better."
+    if advice["error"] >= advice.get("passing_everything", 1) > 0:
+        return (
+            "These judges do no better than passing everything, and dropping one is no cure. Try a new judge."
+        )
+    return "Dropping a judge would not demonstrably help. To do better, try another as an advisory judge."
 
 
 def points(share: float) -> str:

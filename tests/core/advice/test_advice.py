@@ -4,6 +4,7 @@ import pytest
 from auditor.core import panel_report
 from auditor.core.advice.block import advice_block
 from auditor.core.advice.errors_removed import errors_removed
+from auditor.core.advice.words import what_to_do
 from auditor.core.decision.block import decision_block
 from auditor.core.panel.table import Judge, Table
 from auditor.core.stats.outcomes import MISSING
@@ -60,6 +61,10 @@ def test_a_drop_that_would_hurt_if_all_must_pass_waits_for_the_declaration():
 
 def test_a_veto_that_was_never_used_is_kept():
     assert "keep" not in advised(*votes_of([(0.1, 0.1), (1, 0)]), combine="all")
+
+
+def test_judges_that_all_pass_everything_are_not_endorsed():
+    assert "no better than passing everything" in what_to_do(advised(*votes_of([(1, 0)] * 2))["advice"])
 
 
 def test_labels_on_failures_above_all_are_weighted():
