@@ -83,6 +83,7 @@ def furnish(project):
         "/point/": {"name": point},
         "/behind/": {"name": point, "show": "all-wrong"},
         "/watchdog/": {"point": point},
+        "/combine/": {"point": point},
         **{f"/trials/{page}": {"point": point} for page in ("", "items/", "upload/", "disagreements/")},
         "/purge/": {"id": trace},
         **{path: {"point": point, "component": "fixer"} for path in ("/step/", "/step/preview/")},

@@ -8,8 +8,8 @@ from tests.support.inputs import CONFIGS, config, rules_in
 from tests.support.scenarios import simulate
 from tests.support.stored import configure, run_jobs, send
 
-TAB, DECLARE = "/p/acme/point/?name=p&tab=panel", "/p/acme/point/combine/"
-ALL = {"point": "p", "combine": "all"}
+TAB, DECLARE = "/p/acme/point/?name=p&tab=panel", "/p/acme/point/combine/?point=p"
+ALL = {"combine": "all"}
 
 
 @pytest.fixture
@@ -22,6 +22,7 @@ def test_one_click_settles_how_judges_combine(criteria, member):
     editor = member(criteria)
     page = editor.get(TAB).text
     assert "Which is it?" in page
+    assert f'action="{DECLARE}"' in page
     assert 'name="combine" value="all"' in page
     assert editor.post(DECLARE, ALL).url == TAB
     run_jobs()
@@ -46,7 +47,7 @@ def test_only_an_editor_may_answer_and_only_with_a_known_point_and_rule(criteria
     assert viewer.post(DECLARE, ALL).status_code == 403
     assert editor.get(DECLARE).status_code == 405
     assert editor.post(DECLARE, ALL | {"combine": "most"}).status_code == 400
-    assert editor.post(DECLARE, ALL | {"point": "q"}).status_code == 404
+    assert editor.post(f"{DECLARE}q", ALL).status_code == 404
     editor.handler.enforce_csrf_checks = True
     assert editor.post(DECLARE, ALL).status_code == 403
     assert latest_version(criteria.id) is None

@@ -45,7 +45,7 @@ def combine_question(panel: Panel) -> CombineQuestion | None:
 @project_page()
 @require_POST
 def declare(request: ProjectRequest) -> HttpResponse:
-    point, combine = request.POST.get("point", ""), request.POST.get("combine", "")
+    point, combine = request.GET.get("point", ""), request.POST.get("combine", "")
     if "\0" in point or not request.project.results.filter(point=point).exists():
         raise Http404
     if combine not in COMBINES:
