@@ -228,7 +228,7 @@ class Section:
     badge: Cell | None = None
     # A page shows only its title and lead until it is opened. Reports show all of it.
     folded: bool = False
-    # Its title is one of the questions that its topic answers, and the sections after it belong to it.
+    # Its title is one of the questions that its topic answers.
     question: bool = False
 
 

@@ -8,6 +8,7 @@ from auditor.core.trace_summaries import ALL_WRONG, DISAGREED, FELL_BACK, LOOPIN
 from auditor.reports.layout import items_with, traces_with
 from auditor.reports.sections.coverage import read_sentence
 from auditor.reports.sections.models import unknown_names
+from auditor.reports.sections.panel import is_alone
 from auditor.reports.sections.topics import topics_of
 from auditor.store.results import result_document
 from auditor.web.access import ProjectRequest, project_page
@@ -60,7 +61,7 @@ def point(request: ProjectRequest) -> HttpResponse:
         "has_roles": tab == "coverage" and request.project.roles.filter(point=name).exists(),
         "queue": ITEMS,
         "views": [
-            (query, VIEWS[view])
+            (query, "The judge was wrong" if view == ALL_WRONG and is_alone(blocks["panel"]) else VIEWS[view])
             for view, query in VIEWS_BY_TAB.get(tab or "", {}).items()
             if view in occurring
         ],

@@ -1,4 +1,4 @@
-"""The Panel tab, as three questions. Each has its answer first, and what supports it folded beneath."""
+"""The Panel tab, as three questions. Their answers come first, and then the detail, folded."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -28,22 +28,25 @@ def is_alone(panel: Panel) -> bool:
 
 def headline(panel: Panel) -> list[Figure]:
     figures = trust.headline(panel)
-    if is_alone(panel) or (panel["effective_votes"]["value"] is None and (figures or "criteria" in panel)):
+    if is_alone(panel) or trust.only_scores(panel):
+        return figures
+    if panel["effective_votes"]["value"] is None and (figures or "criteria" in panel):
         return figures
     return [*figures, worth.effective_votes(panel)]
 
 
-def sections(panel: Panel) -> Iterator[Section]:
-    yield from _question(decision.TITLE, _trust(panel))
-    if not is_alone(panel):
-        yield from _question(worth.TITLE, _each_judge(panel))
-    yield from _question(next_step.TITLE, _change(panel))
+def sections(panel: Panel) -> list[Section]:
+    found = [
+        *_question(decision.TITLE, _trust(panel)),
+        *([] if is_alone(panel) else _question(worth.TITLE, _each_judge(panel))),
+        *_question(next_step.TITLE, _change(panel)),
+    ]
+    return sorted(found, key=lambda section: section.folded)
 
 
-def _question(title: str, found: Iterable[Section]) -> Iterator[Section]:
+def _question(title: str, found: Iterable[Section]) -> list[Section]:
     answer, *rest = found
-    yield replace(answer, title=title, question=True, folded=False)
-    yield from sorted(rest, key=lambda section: section.folded)
+    return [replace(answer, title=title, question=True, folded=False), *rest]
 
 
 def _trust(panel: Panel) -> Iterator[Section]:
@@ -63,6 +66,10 @@ def _trust(panel: Panel) -> Iterator[Section]:
 
 
 def _each_judge(panel: Panel) -> Iterator[Section]:
+    if trust.only_scores(panel) and (compared := list(judge_sections(panel))):
+        # Nobody voted, so the scores are the answer.
+        yield from reversed(compared)
+        return
     yield worth.worth(panel)
     yield from worth.many_judges(panel)
     pictures = [*worth.shared_errors(panel), *vote.vote(panel)]
@@ -79,8 +86,7 @@ def _each_judge(panel: Panel) -> Iterator[Section]:
     yield from errors.same_wrong_answer(panel)
     yield from errors.coincident(panel)
     yield from vote.breaches(panel)
-    voted = any(judge["verdicts"] for judge in panel["judges"].values())
-    yield from (replace(section, folded=voted) for section in judge_sections(panel))
+    yield from judge_sections(panel)
 
 
 def _change(panel: Panel) -> Iterator[Section]:

@@ -30,10 +30,10 @@ def _lead(panel: Panel) -> str:
             return (
                 "Read the items on which a judge and the label differ, and say in the rubric what it missed."
             )
-        return "Change nothing on these figures: only labels can show what is wrong."
+        return "Label some items first, since only labels show what a judge gets wrong."
     bad, good = rates["false_accepts"]["value"], rates["false_rejects"]["value"]
     if bad is None or good is None:
-        return f"Change nothing on these figures yet. {rates['labels_needed']['reason']}"
+        return f"Label more before you change anything on these figures. {rates['labels_needed']['reason']}"
     if not bad and not good:
         return "The labels show no error to mend."
     if bad >= good:

@@ -30,6 +30,14 @@ def _accuracy(panel: Panel) -> tuple[str, Estimate, str]:
     return "The vote's accuracy", panel["majority_accuracy"], help
 
 
+def _has_verdicts(panel: Panel) -> bool:
+    return any(judge["verdicts"] for judge in panel["judges"].values())
+
+
+def only_scores(panel: Panel) -> bool:
+    return "scores" in panel and not _has_verdicts(panel)
+
+
 def answer(panel: Panel) -> Section:
     section = next(decision.sections(panel), None) or _without_passes(panel)
     if len(panel["judges"]) > 1:
@@ -40,13 +48,11 @@ def answer(panel: Panel) -> Section:
 def _without_passes(panel: Panel) -> Section:
     if grades.only_grades(panel):
         return next(grades.grades(panel))
-    if not any(judge["verdicts"] for judge in panel["judges"].values()):
-        how = (
-            "Set the point's threshold to read the scores as passes and fails, or label some items."
-            if "scores" in panel
-            else panel["labels_needed"]["reason"]
-        )
-        return Section("", "We cannot tell: no answer could be read as a verdict.", [Text(how, "note")])
+    if only_scores(panel):
+        how = "Label some items, or set the point's `threshold` to read the scores as passes and fails."
+        return Section("", "We cannot tell yet whether the scores follow the truth.", [Text(how, "note")])
+    if not _has_verdicts(panel):
+        return Section("", f"We cannot tell. {panel['labels_needed']['reason']}")
     _, accuracy, _ = _accuracy(panel)
     is_alone = len(panel["judges"]) == 1
     parts: list[Part] = [Text(panel["labels_needed"]["reason"], "note")] * (

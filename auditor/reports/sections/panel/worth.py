@@ -38,7 +38,8 @@ _ERRORS: dict[_Rate, Kind] = {
 }
 _RATES_MEAN = (
     "False accepts are the share of bad items that a judge passed, and false rejects the share of good ones "
-    "that it failed. A missing answer is neither."
+    "that it failed. A missing answer is neither. Caught alone are the labelled bad items that no other judge "
+    "failed."
 )
 # A longer table would push the advice out of sight.
 MOST_JUDGES_UNFOLDED = 20
@@ -96,7 +97,7 @@ def lone_judge(panel: Panel) -> Section:
     [(name, judge)] = panel["judges"].items()
     lead = f"{name or 'The judge'} gave {counted(judge['verdicts'], 'verdict')}"
     lead += f", and no usable answer {counted(judge['missing'], 'time')}." if judge["missing"] else "."
-    return Section("The judge", lead, [_judges(panel)], _RATES_MEAN * (len(_rates(panel)) > 1), folded=True)
+    return Section("The judge", lead, [_judges(panel)], folded=True)
 
 
 def shared_errors(panel: Panel) -> Iterator[Section]:
@@ -110,8 +111,8 @@ def shared_errors(panel: Panel) -> Iterator[Section]:
     ]
     lead = ""
     if pairs:
-        phi, one, other = max(pairs)
-        lead = f"The closest pair is {one} and {other}, at φ = {decimals(2)(phi)}."
+        _, one, other = max(pairs)
+        lead = f"{one} and {other} err most alike."
     yield Section("Who errs with whom", lead, [heatmap("Error correlation between judges", matrix)])
 
 
@@ -165,5 +166,5 @@ def _judges(panel: Panel) -> Table:
         ]
         for name, judge in sorted(every.items(), key=lambda pair: -(pair[1]["accuracy"]["value"] or 0))
     ]
-    measures = (*(_RATES[key] for key in rates), *["Bad items that only it failed"] * catches)
+    measures = (*(_RATES[key] for key in rates), *["Caught alone"] * catches)
     return Table(("Judge", "Model", *measures, "Verdicts", "Missing"), rows, 2)
