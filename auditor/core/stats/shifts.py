@@ -31,6 +31,8 @@ COUNTS: dict[Rate, str] = {
     "false_rejects": "labelled good items",
     "pass_rate": "verdicts",
 }
+# The rates share 5% of false alarms. The pass rate gets least, since it may move either way and says least.
+_CAUTION: dict[Rate, int] = {"false_accepts": 3, "false_rejects": 3, "pass_rate": 12}
 _GRID = np.unique(np.concatenate([steps := np.geomspace(1e-6, 1, 200), 1 - steps, np.linspace(0, 1, 100)]))
 
 Span = tuple[int, int]
@@ -166,10 +168,10 @@ def _paired(clusters: Array, values: Array) -> float:
     return float(sums @ sums - values @ values)
 
 
-def bar(n: float, judges: int) -> float:
+def bar(n: float, rate: Rate, judges: int) -> float:
     """There are about n places for a cut, and the squared logarithm lets the chances of all later looks sum."""
     n = max(n, 3 * MIN_SIDE)
-    return math.log(n * math.log(n) ** 2 * judges)
+    return math.log(n * math.log(n) ** 2 * judges * _CAUTION[rate])
 
 
 def _scan(
@@ -210,7 +212,7 @@ def find_move(stream: Stream, rate: Rate, judges: int = 1, known: Sequence[int] 
     n = float(stream.level(rate, (0, len(stream.times))).n[0])
     if n < 2 * MIN_SIDE:
         return None
-    least = bar(n, judges)
+    least = bar(n, rate, judges)
     *earlier, now = spans = _levels(stream, rate, least)
     value = float(stream.level(rate, now).value[0])
     gaps = {span: value - float(stream.level(rate, span).value[0]) for span in earlier}
