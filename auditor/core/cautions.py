@@ -206,6 +206,6 @@ def _disputes(history: History) -> Iterator[str]:
         )
     else:
         yield (
-            f"Annotators disagree on {items}, and the latest label counts. To let their majority decide, set "
-            "the point's `labels: majority`."
+            f"Annotators disagree on {items}, where the latest label counts although it has no majority. To "
+            "let only a majority decide, set the point's `labels: majority`."
         )

@@ -187,10 +187,12 @@ class Opinions:
 
     @property
     def disputes(self) -> Array:
-        """Whether named annotators differ on each item."""
+        """Whether named annotators differ on each item, and its latest label has no majority."""
         named = np.array([name != UNNAMED for name in self.people], bool)[self.who]
         items, said = self.items[named], self.said[named]
-        return np.bincount(items[_starts(items, said)], minlength=len(self.keys)) > 1
+        differ = np.bincount(items[_starts(items, said)], minlength=len(self.keys)) > 1
+        disputed: Array = differ & (self.majority != self.said[_ends(self.items)])
+        return disputed
 
     def of_item(self, place: int) -> Rows[Label | Verdict]:
         first, beyond = np.searchsorted(self.items, [place, place + 1]).tolist()

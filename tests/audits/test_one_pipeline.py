@@ -35,6 +35,7 @@ CONFIGS = (
     "aliases: {house-model: gpt-4o}",
     "aliases: {house-model: claude-opus-4-5}\nrules: {shared-model: {severity: low}}",
     "points: {forge: {pass: [fail]}}",
+    "points: {forge: {labels: majority}, desk: {labels: majority}}",
 )
 
 
@@ -83,6 +84,7 @@ class Story:
             said = {
                 "truth": choose(["pass", "fail", "pass", "fail", "stuck"]),
                 "withdrawn": choose([None] * 5 + [True]),
+                "by": choose([None, "ann", "bob", "cy"]),
             }
             rare = choose([{}] * 6 + [{"env": "staging"}, {"criterion": "first"}])
             self.store(

@@ -68,7 +68,8 @@ def test_a_disagreement_names_the_setting_and_a_tie_is_said():
     (warning,) = tied["warnings"]
     assert "tied on 1 item, such as “x” (ann: “pass”; bob: “fail”)" in warning
     assert tied["points"]["forge"]["panel"]["labelled"] == 0
-    assert audited([*events, label("cy", "fail")], MAJORITY)["warnings"] == []
+    for configs in (), (MAJORITY,):
+        assert audited([*events, label("cy", "fail")], *configs)["warnings"] == []
 
 
 def test_one_annotator_with_two_truths_at_once_is_still_named():

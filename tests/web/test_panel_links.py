@@ -150,7 +150,7 @@ def test_the_decisions_link_pages_through_exactly_the_bad_work_that_passed(proje
     client = member(project)
     assert "Finding these items" in client.get(f"{BEHIND}&show=false-accepts").text
     pages = [answered(client, f"{BEHIND}&show=false-accepts&page={page}") for page in (1, 2)]
-    assert "60 of the 120 bad items" in pages[0].text
+    assert "60 of the 120 labelled bad items" in pages[0].text
     assert [page.context["has_next"] for page in pages] == [True, False]
     items = [row["item"] for page in pages for row in page.context["rows"]]
     assert sorted(items) == sorted(f"t{n}" for n in range(0, 180, 3))

@@ -36,17 +36,14 @@ def behind_in(query: QueryDict) -> Behind:
 def _wording(behind: Behind) -> tuple[str, str, str]:
     """The page's title, and the noun and the clause that say of which items these are a share."""
     who = listed(name or "the judge" for name in behind.by)
-    it = "both" if len(behind.by) > 1 else "it"
-    if behind.by:
-        judged = f"that {it} answered"
-    else:
-        who, judged = "needing every pass" if behind.if_all else "the decision", "that were passed or failed"
+    judged = ("", "that it answered", "that both answered")[len(behind.by)]
+    by = f"by {who}" if behind.by else "if all must pass" if behind.if_all else "by the decision"
     return {
         "answered": (f"Answered by {who}", "item", "that were judged"),
         "wrong": (f"Missed by {who}", "labelled item", judged),
         "same-wrong": (f"The same wrong answer from {who}", "item", "that both missed"),
-        "false-accepts": (f"Bad work passed by {who}", "bad item", judged),
-        "false-rejects": (f"Good work failed by {who}", "good item", judged),
+        "false-accepts": (f"Bad work passed {by}", "labelled bad item", judged),
+        "false-rejects": (f"Good work failed {by}", "labelled good item", judged),
         "disagreed": ("The judges disagreed", "item", "that several answered"),
         "all-wrong": ("Missed by every judge", "labelled item", ""),
     }[behind.kind]

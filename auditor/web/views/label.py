@@ -54,6 +54,13 @@ def _links(request: ProjectRequest, result: PointResult) -> Iterator[QueueLink]:
             }
 
 
+def _rows(links: list[QueueLink]) -> list[tuple[QueueLink, list[QueueLink]]]:
+    """A row for each random queue. The point's other queues go under its first."""
+    main = [link for link in links if link["name"] in (ITEMS, RUNS)] or links
+    others = [link for link in links if link not in main]
+    return [(link, [] if place else others) for place, link in enumerate(main)]
+
+
 def _posted_entry(request: ProjectRequest) -> Entry:
     try:
         return msgspec.json.decode(request.POST.get("entry", ""), type=Entry)
@@ -86,7 +93,7 @@ def label(request: ProjectRequest) -> HttpResponse:
     point, name = request.GET.get("point"), request.GET.get("queue", ITEMS)
     results = request.project.results.filter(lane=Lane.ANALYSIS).order_by("point")
     if not point:
-        rows = [link for result in results for link in _links(request, result)]
+        rows = [row for result in results for row in _rows(list(_links(request, result)))]
         return render(request, "label/choose.html", {"rows": rows})
     if (result := results.filter(point=point).first()) is None:
         raise Http404
