@@ -38,6 +38,14 @@ def varied(seed):
             )
 
 
+def tried_and_labelled_twice():
+    for item in range(40):
+        said = "pass" if item % 3 else "fail"
+        for judge, annotator in ("live", "ann"), ("candidate", "bob"):
+            yield event("verdict", judge, "gpt-4o", trace=f"t{item}", verdict=said)
+            yield event("label", trace=f"t{item}", truth=said, by=annotator)
+
+
 def inputs():
     yield simulate(NOW)
     for stream in (streams.gates, streams.repeats, streams.authored, streams.scored, streams.confident):
@@ -50,6 +58,8 @@ def inputs():
 
 def test_panels_fit_their_type_and_between_them_have_every_key():
     points = [point for events in inputs() for point in audited(events)["points"].values()]
+    advisory = "points: {forge: {components: {candidate: {role: judge, advisory: true}}}}"
+    points += audited(tried_and_labelled_twice(), advisory)["points"].values()
     panels = [point["panel"] for point in points if "panel" in point]
     for panel in panels:
         assert misfits(panel, Panel) == []
