@@ -9,6 +9,7 @@ from auditor.core.stats.outcomes import MISSING
 from auditor.core.stats.paired import paired_test
 from auditor.core.trials.outcome import outcome_of
 from auditor.core.trials.rates import Tally
+from auditor.reports.sections.panel.next_step import next_step
 from tests.core.trials import simulated
 from tests.support.inputs import NOW, audited, config, doubts, event, found, is_quiet, records
 from tests.support.scenarios import simulate, word
@@ -102,6 +103,12 @@ def test_the_rule_fires_is_quiet_or_cannot_tell():
     assert is_quiet(audited(judged(judge=right, candidate=right), declared()), RULE)
     for events in judged(20, judge=right, candidate=right), judged(20, judge=right), []:
         assert doubts(audited(events, declared()), RULE)
+
+
+@pytest.mark.parametrize(("live", "candidate"), [(lenient, right), (right, lenient), (right, right)])
+def test_only_a_better_candidate_is_the_next_step(live, candidate):
+    panel = audited(judged(judge=live, candidate=candidate), declared())["points"]["forge"]["panel"]
+    assert ("switching" in next_step(panel).lead) == (live is lenient)
 
 
 def test_without_labels_it_says_how_many_to_begin_with():

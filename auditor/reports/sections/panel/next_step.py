@@ -1,5 +1,6 @@
 """What to change where there is no choice between judges to advise on, as with a lone judge."""
 
+from auditor.core.prose import listed
 from auditor.core.results.panel import Panel
 from auditor.reports.layout import Section, Text
 from auditor.reports.sections.judges import grades
@@ -18,6 +19,8 @@ def next_step(panel: Panel) -> Section:
 
 
 def _lead(panel: Panel) -> str:
+    if better := [name for name, trial in panel.get("trials", {}).items() if trial["result"] == "better"]:
+        return f"Read where {listed(better)} disagreed with the live decision, and then consider switching."
     if (rates := decision.of(panel)) is None:
         judges = panel["judges"].values()
         figures = [
