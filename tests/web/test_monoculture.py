@@ -17,6 +17,6 @@ def test_judges_on_one_model_that_vote_are_found(project):
 def test_criteria_on_one_model_never_open_it_unless_they_are_declared_to_vote(project):
     send(project, [one | {"time": None} for one in simulate("criteria", 0).events[:1000]])
     assert "must all of them pass?" in doubts(result_document(project), RULE)[0]
-    assert not project.findings.filter(data__rule=RULE).exists()
+    assert RULE not in [one.data["rule"] for one in project.findings.all()]
     configure(project, "points: {p: {combine: majority}}")
     assert found(result_document(project), RULE)
