@@ -4,10 +4,11 @@ import pytest
 
 from auditor.core import panel_report
 from auditor.core.clock import HOUR, parse_time
-from auditor.reports.sections.panel import sections
+from auditor.reports.sections.panel import headline, sections
 from auditor.reports.sections.topics import topics_of
 from auditor.reports.svg import to_svg
 from auditor.web.charts import plotly_figure
+from tests.core.decision.test_decision_scenarios import audit_of
 from tests.core.panel.votes import block_of, simulated_votes
 
 START = parse_time("2026-03-01T00:00:00Z")
@@ -54,6 +55,16 @@ def test_a_lone_judges_page_says_nothing_of_panels(labels):
     [topic] = topics_of(point)
     said = f"{topic.title} {list(topic.sections(point))} {topic.headline(point)}"
     assert not re.findall("panel|vote|majority|judges", said, re.IGNORECASE)
+
+
+@pytest.mark.parametrize(
+    ("scenario", "said"), [("criteria", "may check different things"), ("stamp-in-panel", "stamp say little")]
+)
+def test_effective_votes_do_not_lead_where_the_judges_are_no_votes(scenario, said):
+    block = audit_of(scenario)["points"]["p"]["panel"]
+    assert block["effective_votes"]["value"] > 1.5
+    assert not [figure for figure in headline(block) if "votes" in figure.label]
+    assert said in next(section.lead for section in sections(block) if section.title == ADDING)
 
 
 def test_each_judge_is_shown_with_the_bad_items_that_it_alone_failed():

@@ -8,6 +8,7 @@ from auditor.core.rules.base import HIGH, MEDIUM, Hit, Outcomes, Rule, Threshold
 from auditor.core.rules.judges import doubts, models_of
 from auditor.core.stats.sequential import widened
 
+INFORMEDNESS = 0.2
 # A judge that gives one answer more often than this is said to give it always.
 _ALWAYS = 0.98
 _REPLACE = "Change its prompt or model, and try that as an advisory judge."
@@ -127,7 +128,7 @@ RULE = Rule(
     "and checks nothing.",
     example="A judge passes every item. Since 3% of the work is bad, it is 97% accurate.",
     remedy="Check how its answer is read and what it is shown. Then change its prompt or model.",
-    thresholds={"informedness": 0.2, "rank_correlation": 0.2},
+    thresholds={"informedness": INFORMEDNESS, "rank_correlation": 0.2},
     statistical=True,
     compares_judges=True,
     leads_to_trial=True,

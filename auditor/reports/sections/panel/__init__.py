@@ -28,7 +28,7 @@ def is_alone(panel: Panel) -> bool:
 
 def headline(panel: Panel) -> list[Figure]:
     figures = trust.headline(panel)
-    if is_alone(panel) or trust.only_scores(panel):
+    if is_alone(panel) or trust.only_scores(panel) or worth.no_votes(panel):
         return figures
     if panel["effective_votes"]["value"] is None and (figures or "criteria" in panel):
         return figures

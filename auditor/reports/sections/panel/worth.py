@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import Literal
 
+from auditor.core.advice.voting import shown_by
 from auditor.core.behind import Kind
 from auditor.core.estimates import value_of
-from auditor.core.prose import counted
+from auditor.core.prose import counted, listed
 from auditor.core.results.panel import Correlation, JudgeFigures, Panel
+from auditor.core.rules.judge_uninformative import INFORMEDNESS
 from auditor.reports.layout import (
     Cell,
     Figure,
@@ -55,12 +57,24 @@ def heatmap(title: str, matrix: Correlation, truth: str | None = None) -> Heatma
     return Heatmap(title, matrix["judges"], matrix["phi"], matrix["joint_errors"], truth)
 
 
+def no_votes(panel: Panel) -> str | None:
+    """Why effective votes would flatter: they count unrelated errors, whatever each answer is worth."""
+    if shown_by(panel) == "doubt":
+        return "Your judges may check different things. Then each one is needed, and none is a vote."
+    figures = panel["decision"]["informedness"] if "decision" in panel else {}
+    if idle := [name for name, one in figures.items() if one.get("at_most", 1) < INFORMEDNESS]:
+        return f"By the labels, the verdicts of {listed(idle)} say little of whether the work is good."
+    return None
+
+
 def _lead(panel: Panel) -> str:
     votes, judges = panel["effective_votes"], counted(len(panel["judges"]), "judge")
     if "criteria" in panel and "tolerance" not in panel:
         return sentence(votes["reason"])
     if votes["value"] is None:
         return f"We cannot tell yet what your {judges} are worth. {sentence(votes['reason'])}"
+    if caveat := no_votes(panel):
+        return caveat
     if value_of(panel["mean_phi"]) <= 0:
         return f"No shared errors detected among your {panel['measured_judges']} judges."
     return f"Your {panel['measured_judges']} judges are worth {votes['value']:.1f} independent votes."
