@@ -61,7 +61,7 @@ def test_a_lone_judges_page_says_nothing_of_panels(labels):
     ("scenario", "said"), [("criteria", "may check different things"), ("stamp-in-panel", "stamp say little")]
 )
 def test_effective_votes_do_not_lead_where_the_judges_are_no_votes(scenario, said):
-    block = audit_of(scenario)["points"]["p"]["panel"]
+    block = audit_of(scenario)[1]
     assert block["effective_votes"]["value"] > 1.5
     assert not [figure for figure in headline(block) if "votes" in figure.label]
     assert said in next(section.lead for section in sections(block) if section.title == ADDING)
