@@ -8,6 +8,7 @@ from auditor.core.columns import np
 from auditor.core.columns.rows import Rows
 from auditor.core.config import Component
 from auditor.core.corroboration import PromotedFact, corroboration_block, promoted_facts
+from auditor.core.cost.spending import Spending
 from auditor.core.coverage import coverage_block
 from auditor.core.criteria import by_question, some_vote
 from auditor.core.events import JUDGE, KINDS, Canary, Verdict
@@ -59,6 +60,10 @@ class Analysis:
     @cached_property
     def loops(self) -> list[Loop]:
         return find_loops(self.history)
+
+    @cached_property
+    def spending(self) -> Spending:
+        return Spending(self.history)
 
     @cached_property
     def repair(self) -> RepairLoops | None:

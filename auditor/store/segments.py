@@ -5,13 +5,13 @@ that it had. That also notices a row which PostgreSQL committed late.
 """
 
 from collections.abc import Collection, Iterator
-from itertools import chain
+from itertools import chain, compress
 from typing import NamedTuple
 
 import msgspec
 import zstandard
 from django.db import transaction
-from django.db.models import Count, Max, Min, QuerySet, Sum
+from django.db.models import Case, Count, Max, Min, Q, QuerySet, Sum, When
 
 from auditor.core.columns.segments import VERSION, Columns, Segment, join, segment_of
 from auditor.core.events import EVERY_POINT
@@ -24,6 +24,10 @@ from auditor.store.search.upkeep import forget_words
 SEGMENT_EVENTS = 5000
 
 _decode = msgspec.msgpack.Decoder(Segment).decode
+# Format 1 kept tokens and cost in `attrs`. Other attributes can be large, and stay in the database.
+_ATTRS_WITH_USAGE = Case(
+    When(Q(attrs__contains='put_tokens"') | Q(attrs__contains='"cost_usd"'), then="attrs")
+)
 
 
 class _Range(NamedTuple):
@@ -94,9 +98,13 @@ class _Cache:
         return bool(found == {"events": known.events, "id_sum": known.id_sum})
 
     def _build(self, events: QuerySet[StoredEvent], after: int, *, keeps_rest: bool) -> Iterator[Segment]:
-        for rows in pages_by_id(events, "body", size=SEGMENT_EVENTS, after=after):
-            ids, bodies = zip(*rows, strict=True)
-            segment = segment_of(decode_bodies(bodies))
+        events = events.annotate(usage=_ATTRS_WITH_USAGE)
+        for rows in pages_by_id(events, "body", "usage", size=SEGMENT_EVENTS, after=after):
+            ids, bodies, attrs = zip(*rows, strict=True)
+            decoded = decode_bodies(bodies)
+            for event, own in compress(zip(decoded, attrs, strict=True), attrs):
+                event.attrs = msgspec.json.decode(own)
+            segment = segment_of(decoded)
             if keeps_rest or len(ids) == SEGMENT_EVENTS:
                 self._save(_Range(after, ids[-1], len(ids), sum(ids)), segment)
             after = ids[-1]

@@ -19,12 +19,15 @@ from auditor.core.columns import Array, np
 from auditor.core.events import KINDS, AnyEvent, Event, Repair
 
 # A stored segment of another version is thrown away.
-VERSION = 1
+VERSION = 2
 # Stands for a missing time, count or attempt.
 ABSENT = -(2**63)
 
-# No analysis reads these, and nearly every event has its own.
-_UNREAD = dict.fromkeys(("text", "attrs", "parent", "input_tokens", "output_tokens", "cost_usd"))
+# Columns of floats, with NaN for none. They are absent where no event has any.
+USAGE = ("input_tokens", "output_tokens", "cost_usd")
+
+# No form holds these, since nearly every event has its own.
+_UNREAD = dict.fromkeys(("text", "attrs", "parent", *USAGE))
 _PLACE = {"id": "", "time": None, "seq": None, "received": 0, "trace": "", "item": "", "attempt": None}
 _NUMBERS = ("time", "seq", "received", "attempt")
 _CODES = ("trace", "item", "alias", "form", "id_length")
@@ -62,7 +65,20 @@ def segment_of(events: Sequence[Event]) -> Segment:
     for name in _NUMBERS:
         numbers = [ABSENT if value is None else value for value in map(attrgetter(name), events)]
         arrays[name] = np.array(numbers, "<i8").tobytes()
+    usage = {name: np.array(_used(events, name), "<f8") for name in USAGE}
+    if not all(np.isnan(own).all() for own in usage.values()):
+        arrays |= {name: own.tobytes() for name, own in usage.items()}
     return Segment(list(map(_form, examples.values())), list(names), b"".join(ids), arrays)
+
+
+def _used(events: Sequence[Event], name: str) -> list[float | None]:
+    """Format 1 kept it in `attrs`, where a value that does not fit still goes."""
+    found = list(map(attrgetter(name), events))
+    kinds = (int, float) if name == "cost_usd" else (int,)
+    for place, attrs in enumerate(map(attrgetter("attrs"), events)):
+        if attrs and found[place] is None and type(kept := attrs.get(name)) in kinds and 0 <= kept < 2**53:
+            found[place] = kept
+    return found
 
 
 def _form(event: Event) -> bytes:
@@ -142,6 +158,8 @@ def join(segments: Iterable[Segment]) -> Columns | None:
     names = {"": 0}
     parts: dict[str, list[Array]] = {name: [] for name in (*_NUMBERS, *_CODES)}
     ids = []
+    usage: dict[str, list[Array]] = {name: [] for name in USAGE}
+    has_usage = False
     for segment in segments:
         own_names = [names.setdefault(name, len(names)) for name in segment.names]
         own_forms = [forms.setdefault(form, len(forms)) for form in segment.forms]
@@ -151,8 +169,15 @@ def join(segments: Iterable[Segment]) -> Columns | None:
             array = np.frombuffer(segment.arrays[name], "<i8" if name in _NUMBERS else "<i4")
             own.append(renumbered[name][array] if name in renumbered else array)
         ids.append(segment.ids)
+        has_usage |= (is_given := USAGE[0] in segment.arrays)
+        for name, own in usage.items():
+            size = len(parts["form"][-1])
+            own.append(
+                np.frombuffer(segment.arrays[name], "<f8") if is_given else np.broadcast_to(np.nan, size)
+            )
     if not forms:
         return None
+    parts |= usage if has_usage else {}
     arrays = {name: np.concatenate(parts.pop(name)) for name in list(parts)}
     arrays["at"] = np.where(arrays["time"] == ABSENT, arrays["received"], arrays["time"])
     arrays["id_end"] = np.cumsum(arrays["id_length"], dtype=np.int64)

@@ -1,0 +1,48 @@
+"""`cost`: tokens and US dollars, each call once."""
+
+from typing import NotRequired, TypedDict
+
+
+class Spend(TypedDict):
+    """What some calls used. A figure is null when no call records it."""
+
+    calls: int
+    input_tokens: int | None
+    output_tokens: int | None
+    # Of the calls that record their use. It is null as well when one of them has no known price.
+    usd: float | None
+    # Of the calls whose cost is known, so a floor. `estimated_usd` is the part that comes from list prices.
+    priced_usd: float
+    estimated_usd: float
+    # Calls with tokens but no known price, and calls with neither tokens nor a cost.
+    unpriced_calls: int
+    unrecorded_calls: int
+
+
+class ComponentCost(Spend):
+    roles: list[str]
+    advisory: NotRequired[bool]
+
+
+class LoopCost(Spend):
+    loops: int
+
+
+class AttemptCost(LoopCost):
+    attempt: int
+
+
+class Cost(Spend):
+    """`wasted` is `never_passed` and `after_passing` together. All three are absent at a point without loops."""
+
+    wasted_usd: float | None
+    traces: int
+    components: dict[str, ComponentCost]
+    unpriced_models: list[str]
+    wasted: NotRequired[Spend]
+    # All calls on the items whose loops ended without a pass.
+    never_passed: NotRequired[LoopCost]
+    # The attempts that followed a pass that held.
+    after_passing: NotRequired[LoopCost]
+    # The attempts after `attempt`, the last at which any loop passed.
+    past_useful: NotRequired[AttemptCost]
