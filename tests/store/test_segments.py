@@ -21,9 +21,9 @@ def cached(project, monkeypatch):
 
 def read(project, monkeypatch):
     """The ids of the point's events, and how many of them had to be decoded."""
-    decoded, decode = [], segments.decode_body
+    decoded, decode = [], segments.decode_bodies
     with monkeypatch.context() as patch:
-        patch.setattr(segments, "decode_body", lambda body: decoded.append(body) or decode(body))
+        patch.setattr(segments, "decode_bodies", lambda bodies: decoded.extend(bodies) or decode(bodies))
         return {event.id for event in arranged(segments.point_columns(project.id, "p"))}, len(decoded)
 
 
