@@ -8,6 +8,7 @@ from auditor.core.columns import np
 from auditor.core.columns.rows import Rows
 from auditor.core.config import Component
 from auditor.core.corroboration import PromotedFact, corroboration_block, promoted_facts
+from auditor.core.cost.block import cost_block
 from auditor.core.cost.spending import Spending
 from auditor.core.coverage import coverage_block
 from auditor.core.criteria import by_question, some_vote
@@ -16,6 +17,7 @@ from auditor.core.experiments.block import experiments_block
 from auditor.core.history import History
 from auditor.core.repair.block import repair_block
 from auditor.core.repair.loops import Loop, find_loops
+from auditor.core.results.cost import Cost
 from auditor.core.results.coverage import Activity
 from auditor.core.results.document import StoredBlocks
 from auditor.core.results.experiments import PointExperiment
@@ -66,6 +68,10 @@ class Analysis:
         return Spending(self.history)
 
     @cached_property
+    def cost(self) -> Cost | None:
+        return cost_block(self.spending, self.loops)
+
+    @cached_property
     def repair(self) -> RepairLoops | None:
         return repair_block(self.history, self.loops)
 
@@ -96,6 +102,9 @@ class Analysis:
         panel = panel_block(self.history, self.panel_size, self.questions)
         if panel is None:
             return None
+        if "keep" in panel and self.spending:
+            dropped = self.history.of(Verdict).where(lambda one: one.component in panel["advice"]["drop"])
+            panel["advice"]["saves"] = self.spending.of(dropped)
         tilt = TILTS[panel["decision"]["labelling"]]
         add_grades_and_pairs(self.history, panel["judges"], tilt)
         return {
@@ -172,6 +181,8 @@ class Analysis:
             blocks["corroboration"] = corroboration
         if self.watchdog:
             blocks["watchdog"] = self.watchdog
+        if self.cost:
+            blocks["cost"] = self.cost
         return blocks
 
     @cached_property

@@ -4,13 +4,18 @@ from random import Random
 from typing import Any
 
 from auditor.core.clock import DAY, HOUR, SECOND
+from auditor.core.events import NO_MODEL
 
 SPAN = 21 * DAY
+# The usual input and output tokens of each kind of call.
+TOKENS = {"output": (2400, 700), "verdict": (3200, 160), "repair": (4800, 900), "watchdog": (6000, 60)}
 
 
 class Script:
     def __init__(self, seed: int, end: int) -> None:
         self.random = Random(seed)
+        # Apart, so that the tokens have no say in what happens.
+        self._sizes = Random(seed)
         self.events: list[dict[str, Any]] = []
         self._end = end
         self._place: dict[str, str] = {}
@@ -29,6 +34,9 @@ class Script:
 
     def emit(self, kind: str, **fields: Any) -> None:
         self._time += self.random.randint(2, 20) * SECOND
+        if kind in TOKENS and fields.get("model") not in (None, NO_MODEL):
+            inputs, outputs = (round(usual * self._sizes.lognormvariate(0, 0.3)) for usual in TOKENS[kind])
+            fields = {"input_tokens": inputs, "output_tokens": outputs, **fields}
         self.events.append(
             {"kind": kind, "id": f"sim-{len(self.events)}", "time": self._time, **self._place, **fields}
         )

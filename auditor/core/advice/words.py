@@ -1,7 +1,8 @@
 """The advice as sentences, which the Panel tab and the remedies share."""
 
 from auditor.core.config import CASCADE, MAJORITY
-from auditor.core.prose import listed
+from auditor.core.cost.words import amount
+from auditor.core.prose import counted, listed
 from auditor.core.results.advice import Advice
 
 QUESTION = "do the judges vote, or must all of them pass? Set the point's `combine` to `majority` or `all`"
@@ -9,6 +10,13 @@ IN_DOUBT = f"the labels fit `all` better than a vote, so the judges may check di
 
 
 def what_to_do(advice: Advice) -> str:
+    if "saves" in advice and (saved := amount(advice["saves"])):
+        calls = counted(advice["saves"]["calls"], "call")
+        return f"{_change(advice)} Doing without {listed(advice['drop'], most=9)} would have saved {saved}, on {calls}."
+    return _change(advice)
+
+
+def _change(advice: Advice) -> str:
     if advice["conclusion"] == "unknown":
         reason = advice["reason"]
         return f"Drop no judge yet: {'advice ' if reason.startswith('needs') else ''}{reason}."

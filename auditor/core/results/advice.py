@@ -2,6 +2,7 @@
 
 from typing import Literal, NotRequired, TypedDict
 
+from auditor.core.results.cost import Spend
 from auditor.core.results.values import Estimate
 
 # Only `better` and `idle` drop a judge.
@@ -43,6 +44,8 @@ class Advice(Comparison):
     combine: str
     # Why it is `unknown`.
     reason: NotRequired[str]
+    # What the judges in `drop` have cost, where the advice is to drop them.
+    saves: NotRequired[Spend]
 
 
 class ErrorsRemoved(TypedDict, total=False):

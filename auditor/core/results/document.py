@@ -3,6 +3,7 @@
 from typing import Literal, TypedDict
 
 from auditor.core.results.corroboration import Corroboration
+from auditor.core.results.cost import Cost
 from auditor.core.results.coverage import Activity, Coverage, Window
 from auditor.core.results.experiments import Experiment, PointExperiment
 from auditor.core.results.findings import Finding, NotAssessed
@@ -23,6 +24,7 @@ class Blocks(TypedDict, total=False):
     repair: RepairLoops
     corroboration: Corroboration
     watchdog: Supervision
+    cost: Cost
     window: Window
 
 

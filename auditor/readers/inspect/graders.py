@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from auditor.core.events import NO_MODEL
 from auditor.core.identity import identify
 from auditor.readers.inspect.logs import Json, as_object, as_objects, as_text, sample_events
+from auditor.readers.results.members import usage
 
 # The last grade counts, since a grader may quote one from the answer.
 _GRADE = re.compile(
@@ -17,6 +18,7 @@ _GRADE = re.compile(
 )
 # Inspect's own scorers that call no model.
 CODE_SCORERS = ("answer", "choice", "exact", "f1", "includes", "match", "math", "pattern")
+_NOTHING = {"input_tokens": 0, "output_tokens": 0, "total_cost": 0}
 _ATTACHMENT = "attachment://"
 
 
@@ -24,6 +26,7 @@ class Call(NamedTuple):
     requested: str
     served: str = ""
     reply: str = ""
+    usage: Json | None = None
 
     @property
     def model_fields(self) -> Json:
@@ -83,6 +86,15 @@ def _models(given: Any) -> list[str]:
 
 def calls_by_scorer(sample: Json) -> dict[str, list[Call]]:
     """A scorer that ran and called nothing has an empty list."""
+    return _calls(sample)[1]
+
+
+def solver_calls(sample: Json) -> list[Call]:
+    return _calls(sample)[0]
+
+
+def _calls(sample: Json) -> tuple[list[Call], dict[str, list[Call]]]:
+    outside: list[Call] = []
     calls: dict[str, list[Call]] = {}
     spans: dict[str, list[Call]] = {}
     for event in sample_events(sample):
@@ -100,9 +112,25 @@ def calls_by_scorer(sample: Json) -> dict[str, list[Call]]:
             else:
                 spans.pop("", None)
         # A failed request is logged too, before the one that replaces it.
-        elif kind == "model" and within in spans and not event.get("error"):
-            spans[within].append(call_of(as_text(event.get("model")), event.get("output"), sample))
-    return calls
+        elif kind == "model" and not event.get("error"):
+            call = call_of(as_text(event.get("model")), event.get("output"), sample)
+            is_free = event.get("cache") == "read"
+            spans.get(within, outside).append(call._replace(usage=_NOTHING) if is_free else call)
+    return outside, calls
+
+
+def usage_of(calls: list[Call]) -> Json:
+    """Of all these calls, or nothing. Inspect counts cached input beside the rest."""
+    used = [call.usage for call in calls if call.usage]
+    if not used or len(used) < len(calls):
+        return {}
+
+    def total(*names: str) -> float:
+        return sum(count for one in used for name in names if type(count := one.get(name)) in (int, float))
+
+    inputs = total("input_tokens", "input_tokens_cache_read", "input_tokens_cache_write")
+    is_priced = all(one.get("total_cost") is not None for one in used)
+    return usage(inputs, total("output_tokens"), total("total_cost") if is_priced else None)
 
 
 def call_of(requested: str, output: Any, sample: Json) -> Call:
@@ -112,7 +140,7 @@ def call_of(requested: str, output: Any, sample: Json) -> Call:
         content = as_object(choices[0].get("message")).get("content")
         parts = [part.get("text") for part in as_objects(content)] or [content]
         reply = "\n".join(filter(None, (resolved(part, sample) for part in parts)))
-    return Call(requested, as_text(output.get("model")), reply)
+    return Call(requested, as_text(output.get("model")), reply, as_object(output.get("usage")))
 
 
 def resolved(value: Any, sample: Json) -> str:

@@ -14,6 +14,8 @@ from auditor.readers.inspect.graders import (
     declared_graders,
     resolved,
     scorer_options,
+    solver_calls,
+    usage_of,
 )
 from auditor.readers.inspect.logs import Json, Log, as_object, as_text
 from auditor.readers.inspect.retries import shared_id, shared_item, start_of
@@ -90,7 +92,7 @@ def _survey(log: Log) -> dict[str, _Scorer]:
             if isinstance(value, int | float) and value == value and value not in (0, 1):
                 scorer.is_binary = False
             for call in calls.get(name, ()):
-                scorer.called[call.requested] = call._replace(reply="")
+                scorer.called[call.requested] = call._replace(reply="", usage=None)
                 scorer.replies_with_grades |= call.grade is not None
     if empty:
         raise UnreadableError("the Inspect log holds no samples; run the evaluation without --no-log-samples")
@@ -127,7 +129,9 @@ def _events(
     answer = call_of(as_text(log.spec.get("model")), sample.get("output"), sample)
     attrs = {"input": sample.get("input"), "target": sample.get("target")}
     output = {"kind": "output", "component": "solver", "time": started, "text": answer.reply, "attrs": attrs}
-    yield common | output | answer.model_fields
+    # One event has one model, so a second model's calls would get the wrong price.
+    spent = usage_of([call for call in solver_calls(sample) if call.requested == answer.requested])
+    yield common | output | answer.model_fields | spent
     calls = calls_by_scorer(sample)
     scores = {name: split_score(as_object(given)) for name, given in as_object(sample.get("scores")).items()}
     for name, (score, edit) in scores.items():
@@ -161,6 +165,7 @@ def _verdicts(scorer: _Scorer, score: Json, calls: list[Call], sample: Json) -> 
             fields
             | (calls[-1] if len(calls) == 1 else usual).model_fields
             | _judgment(score.get("value"), scorer)
+            | usage_of(calls)
         )
         return
     for place, grader in enumerate(graders):
@@ -173,7 +178,8 @@ def _verdicts(scorer: _Scorer, score: Json, calls: list[Call], sample: Json) -> 
         # The replies of one model asked twice come in either order, so neither is quoted beside a vote.
         text = None if has_votes and graders.count(grader) > 1 else call.reply
         vote = votes[place] if has_votes and votes else call.grade
-        yield {"component": component, "text": text} | call.model_fields | _judgment(vote, scorer)
+        spent = usage_of(own[repeat : None if repeat + 1 == graders.count(grader) else repeat + 1])
+        yield {"component": component, "text": text} | call.model_fields | _judgment(vote, scorer) | spent
 
 
 def _is_unscored(value: Any) -> bool:

@@ -56,6 +56,8 @@ def keep_one_report(parents_first: Sequence[Node], elsewhere: Iterable[Span]) ->
             twins = [other for other in others[call.span.response_id] if _coincide(call.span, other)]
             if any(_rank(other) > _rank(call.span) for other in twins):
                 _silence(call)
+            for other in sorted(twins, key=_rank):
+                _take_usage(call, other)
 
 
 def _wrapper(node: Node) -> Node | None:
@@ -103,6 +105,7 @@ def _drop_twins(calls: list[Node]) -> None:
             for twin in reversed(unclaimed[max(0, place - _NEAREST) : place]):
                 is_around = twin.span.end >= call.span.end and twin.span.name != call.span.name
                 if is_around and _has_reply(twin.span) and _models(twin.span) & _models(call.span):
+                    _take_usage(twin, call.span)
                     _silence(call, twin)
                     break
 
@@ -133,6 +136,13 @@ def _absorb(call: Node, other: Node, *, with_fields: bool) -> None:
     call.span = replace(call.span, attributes=given | call.span.attributes, response_id=response)
     if with_fields:
         call.fields, other.fields = other.fields | call.fields, {}
+
+
+def _take_usage(call: Node, other: Span) -> None:
+    """The report that counts may not be the one that has the tokens."""
+    names = (says.INPUT_TOKENS, says.OUTPUT_TOKENS, says.COST)
+    given = {name: other.attributes[name] for name in names if name in other.attributes}
+    call.span = replace(call.span, attributes=given | call.span.attributes)
 
 
 def _silence(node: Node, call: Node | None = None) -> None:

@@ -9,6 +9,7 @@ from auditor.core.events import JUDGE, NO_MODEL, End, Event, Output, Repair, Too
 from auditor.core.spans import Derived, SeenRole
 from auditor.core.vocabulary import FAIL
 from auditor.readers.fields import RECEIVED
+from auditor.readers.otlp.charges import charge
 from auditor.readers.otlp.conventions import ENVIRONMENT, first_name
 from auditor.readers.otlp.judging import item_of
 from auditor.readers.otlp.nodes import Node, Step
@@ -52,7 +53,7 @@ class _Derivation:
         self.places: dict[str, int] = defaultdict(int)
 
     def run(self, entries: list[Entry]) -> Derived:
-        calls = _calls_behind(entries, self.tree.steps)
+        calls = charge(entries, self.tree)
         for entry in entries:
             self._add(entry, calls[entry])
         for entry in self._ends(entries):
@@ -209,20 +210,3 @@ class _Derivation:
 
 def _seen(step: Step) -> SeenRole:
     return SeenRole(step.node.point, step.component, step.role, step.source)
-
-
-def _calls_behind(entries: list[Entry], steps: list[Step]) -> dict[Entry, int]:
-    """Each model call counts once: for its own entry, or else for the last entry of its step."""
-    calls = dict.fromkeys(entries, 0)
-    counted: set[Node] = set()
-    last: dict[object, Entry] = {}
-    for entry in entries:
-        if entry.step and entry.kind != "tool":
-            last[entry.step] = last[entry.step.component] = entry
-            if entry.node.is_call and entry.node not in counted:
-                counted.add(entry.node)
-                calls[entry] += 1
-    for step in steps:
-        if owner := last.get(step) or last.get(step.component):
-            calls[owner] += sum(call not in counted for call in step.calls)
-    return calls

@@ -20,6 +20,7 @@ from auditor.readers.otlp.nodes import output_of
 from auditor.readers.otlp.outputs import Output
 from auditor.readers.otlp.parts import veiled, veiled_defect
 from auditor.readers.otlp.replies import reply_of
+from auditor.readers.otlp.usage import number
 
 Policy = Literal["hash", "drop"]
 
@@ -104,7 +105,7 @@ def _redacted(attributes: dict[str, Any], policy: Policy) -> dict[str, Any]:
 
 
 def _is_structure(key: str, value: Any) -> bool:
-    if key in _KEPT or (isinstance(value, int) and key.startswith(_TOKEN_COUNTS)):
+    if key in _KEPT or (key.startswith(_TOKEN_COUNTS) and number(value) is not None):
         return True
     match = evaluations.FEEDBACK_KEY.fullmatch(key)
     return match is not None and match[2] in _KEPT_FEEDBACK

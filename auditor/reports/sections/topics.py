@@ -6,14 +6,14 @@ from typing import Literal
 
 from auditor.core.results.document import Blocks, Point
 from auditor.reports.layout import Figure, Section
-from auditor.reports.sections import corroboration, coverage, models, panel, repair, watchdog
+from auditor.reports.sections import corroboration, cost, coverage, models, panel, repair, watchdog
 from auditor.reports.sections.panel import drift, trials
 
 
 @dataclass(frozen=True)
 class Topic:
     # The name of its block in the result document.
-    id: Literal["models", "panel", "repair", "watchdog", "corroboration", "coverage"]
+    id: Literal["models", "panel", "repair", "watchdog", "corroboration", "cost", "coverage"]
     title: str
     # Each is for a point that has the block.
     sections: Callable[[Blocks], Iterable[Section]]
@@ -50,6 +50,12 @@ TOPICS = [
         "Corroboration",
         lambda point: corroboration.sections(point["corroboration"]),
         lambda point: corroboration.headline(point["corroboration"]),
+    ),
+    Topic(
+        "cost",
+        "Cost",
+        lambda point: cost.sections(point["cost"]),
+        lambda point: cost.headline(point["cost"]),
     ),
     Topic(
         "coverage",

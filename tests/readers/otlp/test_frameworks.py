@@ -4,7 +4,9 @@ import json
 import pytest
 from msgspec.structs import replace
 
+from auditor.core.analysis import Analysis
 from auditor.core.config import Config
+from auditor.core.history import History
 from auditor.readers.otlp.derive import derive_all
 from auditor.readers.otlp.privacy import redact_span
 from auditor.readers.otlp.saved import read_saved
@@ -139,9 +141,15 @@ def test_a_grpc_span_is_no_judge():
 def test_a_real_applications_traffic_gives_its_own_counts(path, policy):
     truth = json.loads(path.read_text())
     spans = [span for body in sorted(path.parent.glob("0*")) for span in saved(body)]
-    counts, rules, _ = audited(
+    counts, rules, derived = audited(
         spans if policy == "keep" else [redact_span(span, policy, str) for span in spans]
     )
+    cost = Analysis(History("p", derived.events, Config(), 0)).cost
+    if path.parent.name == "langfuse-guardrail-distinct":
+        assert cost is None, "its spans record no tokens"
+    else:
+        assert {"input": cost["input_tokens"], "output": cost["output_tokens"]} == truth["tokens"]
+        assert cost["usd"] > 0
     verdicts, loops = truth["verdicts"], truth["loops"]
     right = (
         verdicts["pass"],

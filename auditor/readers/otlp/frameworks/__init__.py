@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from auditor.core.spans import Span
+from auditor.readers.otlp import usage
 from auditor.readers.otlp.conventions import is_hashed
 from auditor.readers.otlp.frameworks import (
     dspy,
@@ -31,7 +32,7 @@ FRAMEWORKS = (
 
 def restated(span: Span) -> Span:
     """What the span states in the conventions itself stays as it is."""
-    added = {}
+    added = usage.restate(span.attributes)
     for restate in FRAMEWORKS:
         if said := restate(span):
             added.update(said)

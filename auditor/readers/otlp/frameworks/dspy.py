@@ -11,6 +11,7 @@ _PREDICT = re.compile(r"(\w+)\((.+)\)\.a?forward")
 _PLUMBING = re.compile(r"(Predict|ChainOfThought|Refine|BestOfN)\.a?forward|\w+Adapter\.(__call__|acall)")
 # The repr of a response, one field a line.
 _FIELD = re.compile(r"^    (text|model|finish_reason|id)=(.*),$", re.MULTILINE)
+_USAGE = re.compile(r"^    usage=Usage\(input_tokens=(\d{1,12}), output_tokens=(\d{1,12})\b", re.MULTILINE)
 
 
 def restate(span: Span) -> dict[str, Any] | None:
@@ -38,7 +39,9 @@ def _call(response: Any) -> dict[str, Any] | None:
     if not isinstance(response, str) or not response.startswith("Response("):
         return None
     fields = {name: literal(value) for name, value in _FIELD.findall(response)}
+    used = _USAGE.search(response)
     return {
+        **({says.INPUT_TOKENS: int(used[1]), says.OUTPUT_TOKENS: int(used[2])} if used else {}),
         "llm.output_messages.0.message.content": fields.get("text"),
         says.SERVED_MODEL[0]: fields.get("model"),
         says.RESPONSE_ID: fields.get("id"),

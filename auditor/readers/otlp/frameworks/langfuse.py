@@ -5,6 +5,7 @@ from typing import Any
 
 from auditor.core.spans import Span
 from auditor.readers.otlp import conventions as says
+from auditor.readers.otlp import usage
 
 _PREFIX = "langfuse.observation."
 _SHAPES = {
@@ -34,4 +35,13 @@ def restate(span: Span) -> dict[str, Any] | None:
         says.INPUT: attributes.get(_PREFIX + "input"),
         says.OUTPUT: attributes.get(_PREFIX + "output"),
         says.ENVIRONMENT[0]: attributes.get("langfuse.environment"),
+        **usage.in_object(attributes.get(_PREFIX + "usage_details")),
+        **_cost(says.parsed(attributes.get(_PREFIX + "cost_details"))),
     }
+
+
+def _cost(details: Any) -> dict[str, Any]:
+    if not isinstance(details, dict):
+        return {}
+    parts = [details["total"]] if "total" in details else details.values()
+    return {says.COST: sum(usage.number(part) or 0 for part in parts)}

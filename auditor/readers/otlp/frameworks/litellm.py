@@ -8,6 +8,7 @@ from typing import Any
 
 from auditor.core.spans import Span
 from auditor.readers.otlp import conventions as says
+from auditor.readers.otlp import usage
 from auditor.readers.otlp.replies import literal
 
 _UNNAMED = ("litellm_request", "raw_gen_ai_request")
@@ -37,4 +38,5 @@ def restate(span: Span) -> dict[str, Any] | None:
         says.INPUT: raw[request] if request else None,
         says.OUTPUT: {"role": "assistant", "content": reply} if isinstance(reply, list | dict) else reply,
         says.FINISH: raw.get("stop_reason"),
+        **usage.in_object(raw.get("usage") or raw.get("usageMetadata")),
     }

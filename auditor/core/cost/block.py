@@ -1,0 +1,86 @@
+"""The `cost` block of the result document."""
+
+from collections.abc import Sequence
+from math import inf
+
+from auditor.core.columns.rows import Rows
+from auditor.core.cost.spending import Spending
+from auditor.core.events import ROLES, Event, Label
+from auditor.core.repair.loops import MIN_LOOPS, Loop, how_many
+from auditor.core.repair.outcomes import CONVERGED
+from auditor.core.results.cost import ComponentCost, Cost
+
+Stretch = tuple[Loop, int, float]
+
+
+def cost_block(spending: Spending, loops: Sequence[Loop]) -> Cost | None:
+    if not spending:
+        return None
+    history = spending.history
+    components = {
+        name: cost
+        for name, own in sorted(spending.events.by(lambda event: event.component).items())
+        if (cost := _component(spending, own))["calls"]
+    }
+    block: Cost = {
+        **spending.of(spending.events),
+        "wasted_usd": None,
+        "traces": len(history.traces),
+        "components": components,
+        "unpriced_models": spending.unpriced_models,
+    }
+    failed, passed = never_passed(loops), _after_passing(loops)
+    wasted = spending.between([*failed, *passed])
+    # That nothing was wasted is no news about money where no price is known.
+    block["wasted_usd"] = wasted["usd"] if wasted["calls"] or block["priced_usd"] else block["usd"]
+    if loops:
+        block["wasted"] = wasted
+        block["never_passed"] = {**spending.between(failed), "loops": _count(failed)}
+        block["after_passing"] = {**spending.between(passed), "loops": _count(passed)}
+    if (useful := _last_useful(loops)) is not None:
+        late: list[Stretch] = [
+            (one, useful + 1, inf) for one in loops if one.is_decided and _last(one) > useful
+        ]
+        block["past_useful"] = {**spending.between(late), "loops": _count(late), "attempt": useful}
+    return block
+
+
+def never_passed(loops: Sequence[Loop]) -> list[Stretch]:
+    """A loop that is still open, or whose last answer cannot be read, may yet have passed."""
+    return [(loop, 0, inf) for loop in loops if loop.is_decided and loop.outcome != CONVERGED]
+
+
+def _component(spending: Spending, events: Rows[Event]) -> ComponentCost:
+    roles = {event.role for event in events.forms}
+    cost: ComponentCost = {**spending.of(events), "roles": [role for role in ROLES if role in roles]}
+    if all(spending.history.is_advisory(one) or isinstance(one, Label) for one in events.forms):
+        cost["advisory"] = True
+    return cost
+
+
+def _passed_at(loop: Loop) -> int | None:
+    """The attempt of the pass that held."""
+    repairs = loop.converged_after
+    return None if repairs is None else loop.checks[0].attempt + repairs
+
+
+def _last(loop: Loop) -> int:
+    return max([loop.checks[-1].attempt, *(repair.attempt or 0 for repair in loop.repairs)])
+
+
+def _after_passing(loops: Sequence[Loop]) -> list[Stretch]:
+    return [
+        (loop, attempt + 1, inf)
+        for loop in loops
+        if (attempt := _passed_at(loop)) is not None and _last(loop) > attempt
+    ]
+
+
+def _last_useful(loops: Sequence[Loop]) -> int | None:
+    if how_many(loop for loop in loops if loop.is_decided) < MIN_LOOPS:
+        return None
+    return max((attempt for loop in loops if (attempt := _passed_at(loop)) is not None), default=0)
+
+
+def _count(stretches: Sequence[Stretch]) -> int:
+    return how_many(loop for loop, _, _ in stretches)

@@ -1,0 +1,95 @@
+import pytest
+
+from auditor.core.analysis import Analysis
+from auditor.core.events import Output, Verdict
+from auditor.reports.sections import cost
+from tests.core.repair.timelines import history_of, loop
+
+
+def block_of(events, all_ended=True):
+    return Analysis(history_of(events, all_ended=all_ended)).cost
+
+
+def loops(*marks):
+    """A draft costs $100, a repair $10 and a check $1."""
+    events = []
+    for number, own in enumerate(marks):
+        events += [Output(component="writer", trace=f"t{number}"), *loop(own, f"t{number}")]
+    for event in events:
+        event.cost_usd = {"output": 100, "repair": 10, "verdict": 1}[event.kind]
+    return events
+
+
+def draft(model, **fields):
+    return Output(component="writer", model=model, input_tokens=1_000_000, output_tokens=100_000, **fields)
+
+
+def test_waste_is_the_loops_that_never_passed_and_what_followed_a_pass():
+    block = block_of(loops("+", "a +", "a a a", "a + +"))
+    assert block["usd"] == 101 + 112 + 123 + 123
+    assert (block["never_passed"]["usd"], block["after_passing"]["usd"], block["wasted_usd"]) == (
+        123,
+        11,
+        134,
+    )
+    assert {name: one["usd"] for name, one in block["components"].items()} == {
+        "writer": 400,
+        "fixer": 50,
+        "judge": 9,
+    }
+
+
+def test_a_loop_that_is_still_open_is_no_waste():
+    assert block_of(loops("a a"), all_ended=False)["wasted_usd"] == 0
+
+
+def test_attempts_past_the_last_that_ever_passed_are_priced():
+    late = block_of(loops(*["a +"] * 15, *["a a a a"] * 5))["past_useful"]
+    assert (late["attempt"], late["loops"], late["usd"]) == (1, 5, 5 * 22)
+
+
+def test_another_item_of_the_trace_is_no_part_of_a_failed_loop():
+    events = [*loop("a a", item="bad"), *loop("a +", item="good")]
+    for event in events:
+        event.cost_usd = 1
+    assert block_of(events)["wasted_usd"] == 3
+
+
+def test_tokens_are_priced_as_an_estimate_unless_the_cost_is_stated():
+    block = block_of([draft("gpt-4o"), draft("gpt-4o", cost_usd=1)])
+    assert (block["usd"], block["estimated_usd"], block["input_tokens"]) == (4.5, 3.5, 2_000_000)
+    assert cost.headline(block)[0].detail.startswith("estimate")
+
+
+@pytest.mark.parametrize(("others", "shown"), [([], "Unknown"), ([draft("gpt-4o")], "≥ $3.50")])
+def test_an_unknown_price_is_not_zero(others, shown):
+    block = block_of([draft("house-model"), *others])
+    assert (block["usd"], block["unpriced_models"]) == (None, ["house-model"])
+    assert cost.headline(block)[0].value == shown
+    assert "house-model" in str(list(cost.sections(block)))
+
+
+def test_a_call_without_usage_makes_the_sum_a_floor_but_code_does_not():
+    assert cost.headline(block_of([draft("gpt-4o"), Verdict(model="none")]))[0].value == "$3.50"
+    block = block_of([draft("gpt-4o"), Verdict(component="judge", model="gpt-4o")])
+    assert (cost.headline(block)[0].value, block["components"]["judge"]["usd"]) == ("≥ $3.50", None)
+
+
+def test_an_advisory_judge_costs_money_too():
+    block = block_of([draft("gpt-4o"), Verdict(component="new", verdict="pass", advisory=True, cost_usd=2)])
+    assert (block["usd"], block["components"]["new"]["advisory"]) == (5.5, True)
+
+
+def test_what_format_1_kept_in_attrs_counts_where_it_fits():
+    block = block_of([Output(attrs={"input_tokens": 7, "output_tokens": "few", "cost_usd": 0.5})])
+    assert (block["input_tokens"], block["output_tokens"], block["usd"]) == (7, None, 0.5)
+
+
+def test_token_counts_that_all_differ_add_no_forms():
+    events = [Output(trace=f"t{n}", model="gpt-4o", input_tokens=n, output_tokens=1) for n in range(500)]
+    analysis = Analysis(history_of(events))
+    assert (len(analysis.history.events.forms), analysis.cost["input_tokens"]) == (1, sum(range(500)))
+
+
+def test_a_point_without_usage_has_no_block():
+    assert block_of(loop("a +")) is None
