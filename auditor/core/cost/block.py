@@ -8,7 +8,7 @@ from auditor.core.cost.spending import Spending
 from auditor.core.events import ROLES, Event, Label
 from auditor.core.repair.loops import MIN_LOOPS, Loop, how_many
 from auditor.core.repair.outcomes import CONVERGED
-from auditor.core.results.cost import ComponentCost, Cost
+from auditor.core.results.cost import ComponentCost, Cost, Waste
 
 Stretch = tuple[Loop, int, float]
 
@@ -22,27 +22,17 @@ def cost_block(spending: Spending, loops: Sequence[Loop]) -> Cost | None:
         for name, own in sorted(spending.events.by(lambda event: event.component).items())
         if (cost := _component(spending, own))["calls"]
     }
-    block: Cost = {
-        **spending.of(spending.events),
-        "wasted_usd": None,
+    total, waste = spending.of(spending.events), _waste(spending, loops)
+    # Where no price is known, even a waste of nothing has none.
+    nothing = 0.0 if total["priced_usd"] else total["usd"]
+    return {
+        **total,
+        "wasted_usd": waste["wasted"]["usd"] if waste and waste["wasted"]["calls"] else nothing,
         "traces": len(history.traces),
         "components": components,
         "unpriced_models": spending.unpriced_models,
+        **waste,
     }
-    failed, passed = never_passed(loops), _after_passing(loops)
-    wasted = spending.between([*failed, *passed])
-    # That nothing was wasted is no news about money where no price is known.
-    block["wasted_usd"] = wasted["usd"] if wasted["calls"] or block["priced_usd"] else block["usd"]
-    if loops:
-        block["wasted"] = wasted
-        block["never_passed"] = {**spending.between(failed), "loops": _count(failed)}
-        block["after_passing"] = {**spending.between(passed), "loops": _count(passed)}
-    if (useful := _last_useful(loops)) is not None:
-        late: list[Stretch] = [
-            (one, useful + 1, inf) for one in loops if one.is_decided and _last(one) > useful
-        ]
-        block["past_useful"] = {**spending.between(late), "loops": _count(late), "attempt": useful}
-    return block
 
 
 def never_passed(loops: Sequence[Loop]) -> list[Stretch]:
@@ -50,12 +40,30 @@ def never_passed(loops: Sequence[Loop]) -> list[Stretch]:
     return [(loop, 0, inf) for loop in loops if loop.is_decided and loop.outcome != CONVERGED]
 
 
+def _waste(spending: Spending, loops: Sequence[Loop]) -> Waste:
+    if not loops:
+        return {}
+    failed, passed = never_passed(loops), _after_passing(loops)
+    waste: Waste = {
+        "never_passed": {**spending.between(failed), "loops": _count(failed)},
+        "after_passing": {**spending.between(passed), "loops": _count(passed)},
+        "wasted": spending.between([*failed, *passed]),
+    }
+    if (useful := _last_useful(loops)) is not None:
+        late: list[Stretch] = [
+            (one, useful + 1, inf) for one in loops if one.is_decided and _last(one) > useful
+        ]
+        waste["past_useful"] = {**spending.between(late), "loops": _count(late), "attempt": useful}
+    return waste
+
+
 def _component(spending: Spending, events: Rows[Event]) -> ComponentCost:
     roles = {event.role for event in events.forms}
-    cost: ComponentCost = {**spending.of(events), "roles": [role for role in ROLES if role in roles]}
-    if all(spending.history.is_advisory(one) or isinstance(one, Label) for one in events.forms):
-        cost["advisory"] = True
-    return cost
+    return {
+        **spending.of(events),
+        "roles": [role for role in ROLES if role in roles],
+        "advisory": all(spending.history.is_advisory(one) or isinstance(one, Label) for one in events.forms),
+    }
 
 
 def _passed_at(loop: Loop) -> int | None:

@@ -1,6 +1,6 @@
 """`cost`: tokens and US dollars, each call once."""
 
-from typing import NotRequired, TypedDict
+from typing import TypedDict
 
 
 class Spend(TypedDict):
@@ -21,7 +21,7 @@ class Spend(TypedDict):
 
 class ComponentCost(Spend):
     roles: list[str]
-    advisory: NotRequired[bool]
+    advisory: bool
 
 
 class LoopCost(Spend):
@@ -32,17 +32,21 @@ class AttemptCost(LoopCost):
     attempt: int
 
 
-class Cost(Spend):
-    """`wasted` is `never_passed` and `after_passing` together. All three are absent at a point without loops."""
+class Waste(TypedDict, total=False):
+    """Absent at a point without loops."""
 
+    # All calls on the items whose loops ended without a pass.
+    never_passed: LoopCost
+    # The attempts that followed a pass that held.
+    after_passing: LoopCost
+    # Those two together.
+    wasted: Spend
+    # The part of that which came after `attempt`, the last at which any loop passed.
+    past_useful: AttemptCost
+
+
+class Cost(Spend, Waste):
     wasted_usd: float | None
     traces: int
     components: dict[str, ComponentCost]
     unpriced_models: list[str]
-    wasted: NotRequired[Spend]
-    # All calls on the items whose loops ended without a pass.
-    never_passed: NotRequired[LoopCost]
-    # The attempts that followed a pass that held.
-    after_passing: NotRequired[LoopCost]
-    # The attempts after `attempt`, the last at which any loop passed.
-    past_useful: NotRequired[AttemptCost]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from auditor.core.events import NO_MODEL
 from auditor.core.identity import identify
 from auditor.readers.inspect.logs import Json, as_object, as_objects, as_text, sample_events
-from auditor.readers.results.members import usage
+from auditor.readers.results.members import as_number, usage
 
 # The last grade counts, since a grader may quote one from the answer.
 _GRADE = re.compile(
@@ -126,7 +126,7 @@ def usage_of(calls: list[Call]) -> Json:
         return {}
 
     def total(*names: str) -> float:
-        return sum(count for one in used for name in names if type(count := one.get(name)) in (int, float))
+        return sum(as_number(one.get(name)) or 0 for one in used for name in names)
 
     inputs = total("input_tokens", "input_tokens_cache_read", "input_tokens_cache_write")
     is_priced = all(one.get("total_cost") is not None for one in used)

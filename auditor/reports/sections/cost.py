@@ -125,7 +125,7 @@ def _components(block: Cost) -> Section:
 
 
 def _role(component: ComponentCost) -> str:
-    return "advisory judge" if component.get("advisory") else ", ".join(component["roles"])
+    return "advisory judge" if component["advisory"] else ", ".join(component["roles"])
 
 
 def _columns(block: Cost) -> list[str]:
