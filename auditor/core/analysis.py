@@ -69,7 +69,7 @@ class Analysis:
 
     @cached_property
     def cost(self) -> Cost | None:
-        return cost_block(self.spending, self.loops)
+        return cost_block(self.spending, self.loops, self.repair)
 
     @cached_property
     def repair(self) -> RepairLoops | None:

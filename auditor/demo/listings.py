@@ -50,6 +50,7 @@ class _Graph:
             "type": "generation",
             "model.name": model,
             "output": json.dumps({"role": "assistant", "content": answer}),
+            "usage_details": json.dumps({"input": 900 + 3 * len(answer), "output": 2 * len(answer)}),
         }
         self._add("ChatOpenAI", self._id(8), node, start, place | call)
         self._add(name, node, self._root, start, place | {"type": "chain"})

@@ -6,14 +6,15 @@ from math import inf
 from auditor.core.columns.rows import Rows
 from auditor.core.cost.spending import Spending
 from auditor.core.events import ROLES, Event, Label
-from auditor.core.repair.loops import MIN_LOOPS, Loop, how_many
+from auditor.core.repair.loops import Loop, how_many
 from auditor.core.repair.outcomes import CONVERGED
 from auditor.core.results.cost import ComponentCost, Cost, Waste
+from auditor.core.results.repair import RepairLoops
 
 Stretch = tuple[Loop, int, float]
 
 
-def cost_block(spending: Spending, loops: Sequence[Loop]) -> Cost | None:
+def cost_block(spending: Spending, loops: Sequence[Loop], repair: RepairLoops | None) -> Cost | None:
     if not spending:
         return None
     history = spending.history
@@ -22,7 +23,7 @@ def cost_block(spending: Spending, loops: Sequence[Loop]) -> Cost | None:
         for name, own in sorted(spending.events.by(lambda event: event.component).items())
         if (cost := _component(spending, own))["calls"]
     }
-    total, waste = spending.of(spending.events), _waste(spending, loops)
+    total, waste = spending.of(spending.events), _waste(spending, loops, repair)
     # Where no price is known, even a waste of nothing has none.
     nothing = 0.0 if total["priced_usd"] else total["usd"]
     return {
@@ -35,25 +36,32 @@ def cost_block(spending: Spending, loops: Sequence[Loop]) -> Cost | None:
     }
 
 
-def never_passed(loops: Sequence[Loop]) -> list[Stretch]:
+def _never_passed(loops: Sequence[Loop]) -> list[Stretch]:
     """A loop that is still open, or whose last answer cannot be read, may yet have passed."""
     return [(loop, 0, inf) for loop in loops if loop.is_decided and loop.outcome != CONVERGED]
 
 
-def _waste(spending: Spending, loops: Sequence[Loop]) -> Waste:
-    if not loops:
+def _waste(spending: Spending, loops: Sequence[Loop], repair: RepairLoops | None) -> Waste:
+    if not (loops and repair):
         return {}
-    failed, passed = never_passed(loops), _after_passing(loops)
+    failed, passed = _never_passed(loops), _after_passing(loops)
     waste: Waste = {
         "never_passed": {**spending.between(failed), "loops": _count(failed)},
         "after_passing": {**spending.between(passed), "loops": _count(passed)},
         "wasted": spending.between([*failed, *passed]),
     }
-    if (useful := _last_useful(loops)) is not None:
+    if (useful := repair["payoff"]["after"]) is not None:
         late: list[Stretch] = [
-            (one, useful + 1, inf) for one in loops if one.is_decided and _last(one) > useful
+            (loop, first, inf)
+            for loop in loops
+            if loop.is_decided and _last(loop) >= (first := loop.checks[0].attempt + useful + 1)
         ]
-        waste["past_useful"] = {**spending.between(late), "loops": _count(late), "attempt": useful}
+        waste["past_useful"] = {
+            **spending.between(late),
+            "loops": _count(late),
+            "repairs": useful,
+            "passed": how_many(loop for loop, _, _ in late if (loop.converged_after or 0) > useful),
+        }
     return waste
 
 
@@ -82,12 +90,6 @@ def _after_passing(loops: Sequence[Loop]) -> list[Stretch]:
         for loop in loops
         if (attempt := _passed_at(loop)) is not None and _last(loop) > attempt
     ]
-
-
-def _last_useful(loops: Sequence[Loop]) -> int | None:
-    if how_many(loop for loop in loops if loop.is_decided) < MIN_LOOPS:
-        return None
-    return max((attempt for loop in loops if (attempt := _passed_at(loop)) is not None), default=0)
 
 
 def _count(stretches: Sequence[Stretch]) -> int:

@@ -1,5 +1,6 @@
 """List prices, from the table that comes with genai-prices. Its updater is never started, so nothing is fetched."""
 
+import re
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
 
 # Prices change at midnight UTC, and off-peak hours begin on the half hour.
 _STEP = 30 * MINUTE
+_API = re.compile(r"^(chat|completion|responses|messages|converse):")
+_HOSTS = {"bedrock": "aws", "bedrock_converse": "aws", "azureopenai": "azure"}
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -55,11 +58,15 @@ def _listing(model: str) -> "ModelInfo | None":
     host, _, rest = name.partition("/")
     candidates: list[tuple[str, str | None]] = [(name, None), (name, "aws")]
     if rest:
-        candidates = [(rest, host), (name, "openrouter")]
+        candidates = [(rest, _HOSTS.get(host, host)), (name, "openrouter")]
     elif ":" in name and "." not in name.partition("-")[0]:
-        # Either `openai:gpt-4o`, or a local build such as `deepseek-r1:7b`.
+        # Such as `anthropic:messages:claude-haiku-4-5`, or a local build such as `deepseek-r1:7b`.
         host, _, rest = name.partition(":")
-        candidates = [(name, "openai") if host == "ft" else (rest, host)]
+        rest = _API.sub("", rest)
+        candidates = [(name, "openai") if host == "ft" else (rest, _HOSTS.get(host, host))]
+    if host == "openai":
+        # It also names the protocol, in which other makers serve their own models.
+        candidates.append((rest, None))
     for reference, provider in candidates:
         try:
             return get_snapshot().find_provider_model(reference, None, provider, None)[1]

@@ -133,6 +133,22 @@ class Spending:
         return dict(zip(groups, offsets.tolist(), strict=True)), sums
 
 
+def added(spends: Iterable[Spend]) -> Spend:
+    sums = np.zeros(len(_MEASURES))
+    for one in spends:
+        inputs, outputs, unpriced = one["input_tokens"], one["output_tokens"], one["unpriced_calls"]
+        sums += (
+            *(one["calls"], inputs or 0, outputs or 0, inputs is not None, outputs is not None),
+            *(
+                one["priced_usd"],
+                one["estimated_usd"],
+                one["calls"] - unpriced - one["unrecorded_calls"],
+                unpriced,
+            ),
+        )
+    return _spend(sums)
+
+
 def _spend(sums: Array) -> Spend:
     calls, inputs, outputs, with_inputs, with_outputs, usd, estimated, priced, unpriced = sums.tolist()
     # Rounded, so that the order of adding does not show.

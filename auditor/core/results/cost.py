@@ -28,8 +28,11 @@ class LoopCost(Spend):
     loops: int
 
 
-class AttemptCost(LoopCost):
-    attempt: int
+class LateCost(LoopCost):
+    """Of the attempts after so many `repairs`, which brought `passed` loops to a pass."""
+
+    repairs: int
+    passed: int
 
 
 class Waste(TypedDict, total=False):
@@ -41,8 +44,8 @@ class Waste(TypedDict, total=False):
     after_passing: LoopCost
     # Those two together.
     wasted: Spend
-    # The part of that which came after `attempt`, the last at which any loop passed.
-    past_useful: AttemptCost
+    # Present where attempts are shown to stop paying. It overlaps the others.
+    past_useful: LateCost
 
 
 class Cost(Spend, Waste):

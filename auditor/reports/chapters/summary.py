@@ -23,6 +23,7 @@ from auditor.reports.layout import (
     Text,
 )
 from auditor.reports.phrases import rule_title
+from auditor.reports.sections.cost import overall
 from auditor.reports.sections.coverage import read_sentence
 from auditor.reports.sections.topics import topics_of
 from auditor.reports.summary import checks_made, live_findings, verdict_sentence
@@ -79,9 +80,11 @@ def _measured(report: AuditReport) -> Iterator[Section]:
         Fact(shorten(name, NAME_WIDTH), shorten(section.lead, 200))
         for name, point in points.items()
         for topic in topics_of(point)
-        if list(topic.headline(point))
+        if topic.id != "cost" and list(topic.headline(point))
         for section in islice(topic.sections(point), 1)
     ]
+    if cost := overall(points.values()):
+        facts.insert(min(len(facts), MOST_MEASURES - 1), Fact("Cost", cost))
     parts: list[Part] = [Facts(facts[:MOST_MEASURES])]
     if len(facts) > MOST_MEASURES:
         parts.append(Text(f"And {len(facts) - MOST_MEASURES:,} more, in the points' chapters.", "note"))

@@ -11,6 +11,7 @@ from auditor.core.results.findings import Finding
 from auditor.core.results.models import Place
 from auditor.core.results.report import AuditReport
 from auditor.reports.phrases import exposure_text, path_text, place_text
+from auditor.reports.sections.cost import cost_lines
 from auditor.reports.sections.coverage import coverage_lines
 from auditor.reports.sections.experiments import outcome
 from auditor.reports.summary import SIMULATED, verdict_sentence
@@ -88,6 +89,7 @@ def _lines(report: AuditReport) -> Iterator[str]:
     yield from _block("Excerpts", quoted)
     yield from _block("Read", [f"{point}: {text}" for point, text in coverage_lines(report["points"])])
     yield from _block("Measured", figures)
+    yield from _block("Cost by component", list(cost_lines(report["points"])))
     yield from _block(
         "Not assessed", [f"{', '.join(rules)} at {point}: {why}" for (point, why), rules in gaps.items()]
     )

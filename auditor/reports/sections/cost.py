@@ -1,15 +1,18 @@
 """The Cost tab: what was spent, what bought nothing, and who spent it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 
+from auditor.core.cost.spending import added
 from auditor.core.cost.words import amount, dollars, is_partial, tokens_of
 from auditor.core.events import JUDGE
 from auditor.core.prose import counted, listed, percent
 from auditor.core.results.cost import ComponentCost, Cost, LoopCost, Spend
+from auditor.core.results.document import Point
 from auditor.reports.layout import Bar, Bars, Cell, Figure, Figures, Part, Row, Section, Table, Text
 
-UNKNOWN = "Unknown"
-MOST_BARS = 12
+UNKNOWN, TOKENS = "Unknown", "tokens"
+MOST_SHOWN = 12
 _COST_HELP = "What the model calls here cost, each call once."
 _WASTE_HELP = "All calls on work whose loop ended without a pass, and the attempts that followed a pass."
 
@@ -31,17 +34,52 @@ def sections(block: Cost) -> Iterator[Section]:
     yield _components(block)
 
 
+def cost_lines(points: Mapping[str, Point]) -> Iterator[str]:
+    """For a terminal, under the headline figures."""
+    for name, point in points.items():
+        if block := point.get("cost"):
+            shares = (
+                f"{part or 'unnamed'} {_money(one) if _has_money(one) else _tokens(one) or 'not recorded'}"
+                for part, one in _ranked(block)
+            )
+            yield " ".join(
+                [f"{name}: {listed(shares, MOST_SHOWN)}.", *(one.text for one in _cautions(block))]
+            )
+
+
+def overall(points: Iterable[Point]) -> str | None:
+    """One sentence on all these points."""
+    blocks = [point["cost"] for point in points if "cost" in point]
+    if not blocks:
+        return None
+    wasted = added(block["wasted"] for block in blocks if "wasted" in block)
+    waste = f" Loops wasted {spent}." if wasted["calls"] and (spent := amount(wasted)) else ""
+    return _spent(added(blocks)) + waste
+
+
+def _spent(spend: Spend) -> str:
+    verb = "cost" if _has_money(spend) else "used"
+    return f"{counted(spend['calls'], 'model call')} {verb} {amount(spend) or 'no tokens'}."
+
+
+def _size(spend: Spend, block: Cost) -> float:
+    return tokens_of(spend) if _measure(block) == TOKENS else spend["priced_usd"]
+
+
+def _ranked(block: Cost) -> list[tuple[str, ComponentCost]]:
+    return sorted(block["components"].items(), key=lambda pair: -_size(pair[1], block))
+
+
 def _total(block: Cost) -> Section:
-    figures = [_figure("Cost", block, _COST_HELP, counted(block["calls"], "call"))]
+    figures = [_figure("Cost", block, "", counted(block["calls"], "call"))]
     if block["traces"] and block["priced_usd"]:
         each = _money(block, 1 / block["traces"])
         figures.append(Figure("Cost of a trace", each, f"the mean of {counted(block['traces'], 'trace')}"))
     for label, tokens in ("Input tokens", block["input_tokens"]), ("Output tokens", block["output_tokens"]):
         figures.append(Figure(label, "Not recorded" if tokens is None else f"{tokens:,}"))
-    verb = "cost" if _has_money(block) else "used"
     return Section(
         "What the calls cost",
-        f"{counted(block['calls'], 'model call')} {verb} {amount(block) or 'no tokens'}.",
+        _spent(block),
         [Figures(figures), *_cautions(block)],
         "A cost that a call states is taken as it is. Otherwise its tokens are priced at the list price of its model "
         "on its day, from the table in genai-prices. That is an estimate, which knows no discounts for caching, "
@@ -59,8 +97,7 @@ def _cautions(block: Cost) -> Iterator[Text]:
         models = block["unpriced_models"]
         which = f" ({listed(models)})" if models else ""
         yield Text(
-            f"No price is known for {counted(unpriced, 'call')}{which}. Send their cost, or both counts of tokens "
-            "with a listed model's name.",
+            f"No price is known for {counted(unpriced, 'call')}{which}. To count them, send their cost in dollars.",
             "gap",
         )
     if unrecorded := block["unrecorded_calls"]:
@@ -77,9 +114,18 @@ def _waste(block: Cost) -> Section:
     ]
     if passed["loops"]:
         kinds.append((Cell("Attempts after a pass", "the work had passed already"), passed))
-    if (late := block.get("past_useful")) and late["loops"]:
-        name = f"Attempts after repair {late['attempt']}" if late["attempt"] else "Every repair"
-        kinds.append((Cell(name, "none brought a pass; part of the above"), late))
+    if late := block.get("past_useful"):
+        name = (
+            f"Attempts after repair {late['repairs']}, where they stop paying"
+            if late["repairs"]
+            else "Every repair"
+        )
+        kinds.append(
+            (
+                Cell(name, f"they brought {counted(late['passed'], 'pass', 'passes')}; overlaps the above"),
+                late,
+            )
+        )
     rows = [[name, f"{one['loops']:,}", *_cells(one, block)] for name, one in kinds]
     if not wasted["calls"]:
         return Section("What the loops wasted", "No call went into a loop that ended without a pass.")
@@ -97,8 +143,7 @@ def _waste(block: Cost) -> Section:
 
 
 def _components(block: Cost) -> Section:
-    size = (lambda one: one["priced_usd"]) if _measure(block) == "cost" else tokens_of
-    ranked = sorted(block["components"].items(), key=lambda pair: -size(pair[1]))
+    ranked, size = _ranked(block), partial(_size, block=block)
     rows = [
         [Cell(name or "unnamed", _role(one)), *_cells(one, block), _per_thousand(one)] for name, one in ranked
     ]
@@ -115,9 +160,9 @@ def _components(block: Cost) -> Section:
             Bar(
                 name or "unnamed",
                 size(one),
-                _money(one) if _measure(block) == "cost" else f"{tokens_of(one):,}",
+                _money(one) if _measure(block) != TOKENS else f"{tokens_of(one):,}",
             )
-            for name, one in ranked[:MOST_BARS]
+            for name, one in ranked[:MOST_SHOWN]
             if size(one)
         ]
         parts.insert(0, Bars(bars))
@@ -155,12 +200,14 @@ def _money(spend: Spend, factor: float = 1) -> str:
 
 
 def _measure(block: Cost) -> str:
-    """Shares of money would leave out the calls that have no price."""
-    return "tokens" if tokens_of(block) and (block["unpriced_calls"] or not block["priced_usd"]) else "cost"
+    """Shares of money say little where most calls have no price."""
+    if tokens_of(block) and (not block["priced_usd"] or 2 * block["unpriced_calls"] > block["calls"]):
+        return TOKENS
+    return "known cost" if is_partial(block) else "cost"
 
 
 def _share(part: Spend, block: Cost) -> str | None:
-    if _measure(block) == "tokens":
+    if _measure(block) == TOKENS:
         return percent(tokens_of(part) / tokens_of(block)) if tokens_of(part) else None
     return (
         percent(part["priced_usd"] / block["priced_usd"])

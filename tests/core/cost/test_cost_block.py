@@ -1,7 +1,12 @@
+from random import Random
+
 import pytest
 
 from auditor.core.analysis import Analysis
-from auditor.core.events import Output, Verdict
+from auditor.core.assessment import assess_analysis
+from auditor.core.config import Config, PointConfig
+from auditor.core.events import Label, Output, Verdict
+from auditor.core.history import History
 from auditor.reports.sections import cost
 from tests.core.repair.timelines import history_of, loop
 
@@ -43,9 +48,11 @@ def test_a_loop_that_is_still_open_is_no_waste():
     assert block_of(loops("a a"), all_ended=False)["wasted_usd"] == 0
 
 
-def test_attempts_past_the_last_that_ever_passed_are_priced():
-    late = block_of(loops(*["a +"] * 15, *["a a a a"] * 5))["past_useful"]
-    assert (late["attempt"], late["loops"], late["usd"]) == (1, 5, 5 * 22)
+def test_the_attempts_that_no_longer_pay_are_priced_with_what_they_brought():
+    block = block_of(loops(*["a +"] * 60, *["a a a a"] * 60, "a a a +"))
+    late = block["past_useful"]
+    assert (late["repairs"], late["loops"], late["passed"], late["usd"]) == (1, 61, 1, 61 * 22)
+    assert "they brought 1 pass" in str(list(cost.sections(block)))
 
 
 def test_another_item_of_the_trace_is_no_part_of_a_failed_loop():
@@ -93,3 +100,30 @@ def test_token_counts_that_all_differ_add_no_forms():
 
 def test_a_point_without_usage_has_no_block():
     assert block_of(loop("a +")) is None
+
+
+def test_the_terminal_and_the_summary_say_what_is_estimated_and_what_is_unknown():
+    judged = Verdict(component="judge", model="house-model", input_tokens=5, output_tokens=1)
+    points = {"p": {"cost": block_of([draft("gpt-4o"), judged])}, "q": {"cost": block_of(loops("a a"))}}
+    line, _ = cost.cost_lines(points)
+    assert line.startswith("p: writer $3.50 and judge 6 tokens. The cost is an estimate")
+    assert "No price is known for 1 call (house-model)" in line
+    assert (
+        cost.overall(points.values())
+        == "6 model calls cost an estimated $115.50 or more. Loops wasted $112.00."
+    )
+
+
+def test_advice_to_drop_judges_says_what_they_cost():
+    random, events = Random(1), []
+    for number in range(600):
+        good = random.random() < 0.6
+        events.append(Label(trace=f"t{number}", truth="pass" if good else "fail"))
+        for judge, errs, usd in ("sharp", 0.02, 0.1), ("weak", 0.4, 0.01), ("weaker", 0.45, 0.02):
+            verdict = "pass" if good != (random.random() < errs) else "fail"
+            events.append(Verdict(trace=f"t{number}", component=judge, verdict=verdict, cost_usd=usd))
+    config = Config(points={"p": PointConfig(combine="majority")})
+    history = history_of(events)
+    findings = assess_analysis(Analysis(History("p", history.events, config, 0))).findings
+    (remedy,) = [one["remedy"] for one in findings if one["rule"] == "panel-below-best-judge"]
+    assert "would have saved $18.00, on 1,200 calls" in remedy

@@ -24,13 +24,24 @@ def test_columns_are_priced_as_the_library_prices_each_call(model, inputs):
     assert priced(model, inputs, times=TIMES) == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("name", ["openai/gpt-4o", "openai:gpt-4o", "GPT-4o-2024-08-06", "azure/gpt-4o"])
+@pytest.mark.parametrize("name", ["openai/gpt-4o", "openai:chat:gpt-4o", "GPT-4o-2024-08-06", "azure/gpt-4o"])
 def test_a_host_may_come_before_the_name(name):
     assert priced(name) == pytest.approx(priced("gpt-4o"))
 
 
-def test_a_bedrock_name_has_a_price():
-    assert priced("us.anthropic.claude-3-5-sonnet-20240620-v1:0")[0] > 0
+@pytest.mark.parametrize(
+    "name",
+    [
+        "us.anthropic.claude-3-5-sonnet-20240620-v1:0",
+        "bedrock/us.anthropic.claude-3-5-sonnet-20240620-v1:0",
+        "anthropic:messages:claude-haiku-4-5",
+        "openai:chat:gemini-2.5-flash",
+        "vertex_ai/gemini-2.5-flash",
+        "groq/llama-3.3-70b-versatile",
+    ],
+)
+def test_the_names_that_tools_write_have_a_price(name):
+    assert priced(name)[0] > 0
 
 
 @pytest.mark.parametrize("name", ["house-model", "ollama/mistral-large", "deepseek-r1:7b", "/", ":"])

@@ -94,3 +94,27 @@ def test_expansion_stops_at_the_limit(monkeypatch):
         read(gzip.compress(json.dumps(document).encode()))
     with pytest.raises(UnreadableError, match="damaged"):
         read(as_eval(document, stated_size=10))
+
+
+def test_each_call_is_charged_to_the_solver_or_its_grader():
+    def called(model, tokens, **more):
+        usage = {"input_tokens": tokens, "output_tokens": 1, "input_tokens_cache_read": 5}
+        return {
+            "event": "model",
+            "model": model,
+            "output": {"completion": "GRADE: C", "usage": usage},
+            **more,
+        }
+
+    one = sample(1, {"fact": "C"}, {"fact": []})
+    one["events"] += [
+        called("openai/gpt-4o", 10),
+        called("openai/gpt-4o", 20),
+        called("openai/gpt-4o", 40, cache="read"),
+    ]
+    one["events"].append(called("openai/o3", 80, span_id="fact"))
+    found = events(read(json.dumps(log([one], fact="openai/o3")).encode(), "log.json"))
+    assert [(event.kind, event.input_tokens, event.output_tokens) for event in found] == [
+        ("output", 40, 2),
+        ("verdict", 85, 1),
+    ]
