@@ -25,7 +25,9 @@ def possible_actions(finding: Finding) -> set[str]:
     allowed = {
         "acknowledge": finding.state == State.OPEN,
         "waive": live,
-        "unwaive": finding.state == State.WAIVED and "file" not in finding.data["waiver"],
+        "unwaive": finding.state == State.WAIVED
+        and bool(finding.waiver)
+        and "file" not in finding.data["waiver"],
         "close": live and RULES[finding.data["rule"]].incident,
     }
     return {action for action, is_allowed in allowed.items() if is_allowed}

@@ -3,33 +3,45 @@
 from django.db import transaction
 from django.utils import timezone
 
-from auditor.alerts import actions
+from auditor.alerts.announcements import announce
+from auditor.alerts.lifecycle import apply_waivers, experiment_of
 from auditor.core.results.experiments import Experiment
-from auditor.core.rules.registry import RULES
+from auditor.store.changes import Topic, note_change
+from auditor.store.configs import current_config
+from auditor.store.experiments import marks_on
+from auditor.store.jobs import Job, Kind, enqueue
 from auditor.store.models import Finding, Project
 
-_REASON = "The experiment is marked invalid: "
+
+def _apply(project: Project, experiment: Experiment, author: str, change: str) -> None:
+    note_change(project.id, Topic.WAIVERS, author, change)
+    config = current_config(project.id)
+    for finding in project.findings.exclude(state=Finding.State.RESOLVED).select_for_update():
+        if experiment_of(finding.data) == experiment["name"]:
+            apply_waivers(finding, config, finding.data, author)
+            announce(finding)
+    # An analysis that is under way may open a finding without having seen this change.
+    enqueue([Job(project.id, Kind.ANALYSIS, experiment["point"])])
 
 
-def _findings(project: Project, experiment: Experiment) -> list[Finding]:
-    own = (one for one in project.findings.all() if one.data["cause"] == experiment["name"])
-    return [one for one in own if RULES[one.data["rule"]].topic == "experiments"]
+def _title(experiment: Experiment) -> str:
+    return f"the experiment {experiment['name']} at {experiment['point']}"
 
 
 @transaction.atomic
-def invalidate(
-    project: Project, key: str, experiment: Experiment, author: str, reason: str, replaced_by: str
-) -> None:
-    project.invalidations.create(experiment=key, author=author, reason=reason, replaced_by=replaced_by)
-    for finding in _findings(project, experiment):
-        if "waive" in actions.possible_actions(finding):
-            actions.waive(finding, author, _REASON + reason, None, actions.reviewed(finding))
+def invalidate(project: Project, experiment: Experiment, author: str, reason: str, replaced_by: str) -> None:
+    project.invalidations.create(
+        experiment=experiment["name"],
+        point=experiment["point"],
+        author=author,
+        reason=reason,
+        replaced_by=replaced_by,
+    )
+    _apply(project, experiment, author, f"Marked {_title(experiment)} invalid: “{reason}”")
 
 
 @transaction.atomic
-def reinstate(project: Project, key: str, experiment: Experiment, author: str) -> None:
-    project.invalidations.filter(experiment=key, lifted_at=None).update(lifted_at=timezone.now())
-    for finding in _findings(project, experiment):
-        is_ours = finding.waiver and finding.waiver["reason"].startswith(_REASON)
-        if is_ours and "unwaive" in actions.possible_actions(finding):
-            actions.unwaive(finding, author)
+def reinstate(project: Project, experiment: Experiment, author: str) -> None:
+    marks = marks_on(project.id, experiment["name"], experiment["point"])
+    if project.invalidations.filter(id__in=[mark.id for mark in marks]).update(lifted_at=timezone.now()):
+        _apply(project, experiment, author, f"Lifted the mark of invalidity from {_title(experiment)}")

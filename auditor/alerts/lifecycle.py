@@ -15,6 +15,7 @@ from auditor.core.rules.base import rank
 from auditor.core.rules.registry import RULES, SHARING_RULES
 from auditor.core.waivers import with_waiver
 from auditor.store.events import existing_ids
+from auditor.store.experiments import marks_on
 from auditor.store.models import Finding, Project
 from auditor.store.results import now
 
@@ -104,16 +105,25 @@ def _terms(finding: FindingData | None) -> tuple[str, str | None] | None:
     return (waiver["reason"], waiver["until"]) if waiver else None
 
 
+def experiment_of(finding: FindingData) -> str | None:
+    """The name of the experiment that it is about. One without a name goes by its point."""
+    rule = RULES.get(finding["rule"])
+    return (finding["cause"] or finding["point"]) if rule and rule.topic == "experiments" else None
+
+
 def waivers_of(finding: Finding, config: Config) -> list[Waiver]:
-    """The configuration's waivers, and the one that a person gave this finding in the browser."""
-    own = finding.waiver
-    if own is None:
-        return list(config.waivers)
-    reviewed = tuple(own["components"]), tuple(own["models"])
-    return [
-        *config.waivers,
-        Waiver(own["rule"], finding.point, own["reason"], own["until"], *reviewed, own["author"]),
-    ]
+    """The configuration's, the one that a person gave it in the browser, and its invalid experiment's."""
+    waivers = list(config.waivers)
+    if (own := finding.waiver) is not None:
+        reviewed = tuple(own["components"]), tuple(own["models"])
+        waivers.append(
+            Waiver(own["rule"], finding.point, own["reason"], own["until"], *reviewed, own["author"])
+        )
+    if name := experiment_of(finding.data):
+        for mark in marks_on(finding.project_id, name, finding.point):
+            reason = f"The experiment is marked invalid: {mark.reason}"
+            waivers.append(Waiver(finding.data["rule"], finding.point, reason, None, author=mark.author))
+    return waivers
 
 
 def apply_waivers(finding: Finding, config: Config, saved: FindingData | None, author: str = "") -> None:

@@ -13,7 +13,7 @@ from auditor.core.cost.spending import Spending
 from auditor.core.coverage import coverage_block
 from auditor.core.criteria import by_question, some_vote
 from auditor.core.events import JUDGE, KINDS, Canary, Verdict
-from auditor.core.experiments.block import experiments_block
+from auditor.core.experiments.block import experiments_block, stops_waiting
 from auditor.core.history import History
 from auditor.core.repair.block import repair_block
 from auditor.core.repair.loops import Loop, find_loops
@@ -194,4 +194,5 @@ class Analysis:
     def next_change(self) -> int | None:
         """When the result will change even if no event arrives."""
         moments = [*(loop.ends_at for loop in self.loops), next_silence(self.history)]
+        moments += stops_waiting(self.history, self.run_experiments)
         return min((moment for moment in moments if moment is not None), default=None)

@@ -10,11 +10,11 @@ from auditor.core.coverage import no_event_warning, only_labels_warning
 from auditor.core.document import build_document, with_exposure
 from auditor.core.events import Label
 from auditor.core.results.document import ResultDocument
-from auditor.core.results.experiments import Invalidation
 from auditor.core.results.findings import Finding as FindingData
 from auditor.readers.inferences import with_inferences
 from auditor.readers.records import Caveat
 from auditor.store.configs import current_config
+from auditor.store.experiments import marks_on
 from auditor.store.jobs import outstanding
 from auditor.store.models import Finding, Import, Project, StoredEvent, Trace
 from auditor.store.roles import stored_readings
@@ -33,16 +33,17 @@ def describe_finding(finding: Finding) -> FindingData:
 
 
 def with_invalidations(project: Project, document: ResultDocument) -> ResultDocument:
-    for mark in (
-        project.invalidations.filter(lifted_at=None).order_by("id") if document["experiments"] else ()
-    ):
-        if mark.experiment in document["experiments"]:
-            terms: Invalidation = {
-                "reason": mark.reason,
-                "replaced_by": mark.replaced_by or None,
-                "author": mark.author,
+    standing = project.invalidations.filter(lifted_at=None).values_list("experiment", flat=True)
+    marked = set(standing) if document["experiments"] else set()
+    for key, experiment in document["experiments"].items():
+        name, point = experiment["name"], experiment["point"]
+        if name in marked and (marks := marks_on(project.id, name, point)):
+            successor = marks[0].replaced_by
+            experiment["invalid"] = {
+                "reason": marks[0].reason,
+                "replaced_by": None if successor in ("", key) else successor,
+                "author": marks[0].author,
             }
-            document["experiments"][mark.experiment]["invalid"] = terms
     return document
 
 

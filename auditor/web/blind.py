@@ -5,9 +5,9 @@ from typing import TypedDict
 import msgspec
 
 from auditor.core.columns.order import number_attempts
-from auditor.core.events import Event, Output, Repair, Tool, Verdict
+from auditor.core.events import Event, Output, Repair, Tool, Verdict, Watchdog
 from auditor.core.sampling import Entry
-from auditor.core.watchdog.rates import first_judgements
+from auditor.core.watchdog.rates import first_kill, is_judgement
 from auditor.web.item_texts import SHOWN_CHARS, ItemText, cut, item_texts
 
 SHOWN_STEPS = 60
@@ -52,9 +52,10 @@ def _step(number: int, event: Event) -> RunStep:
 
 
 def blind_run(events: list[Event], point: str, entry: Entry) -> BlindRun:
-    """The steps before the first judgement. Later ones would give away that the run was renewed."""
+    """The steps before the judgement that the label will test: the kill, or else the first."""
     own = [event for event in events if event.point == point]
-    judgement = first_judgements(own).get(entry[0])
+    looks = [event for event in own if isinstance(event, Watchdog) and is_judgement(event)]
+    judgement = first_kill(looks) or next(iter(looks), None)
     before = own[: own.index(judgement)] if judgement else []
     seen, whole = ([one for one in some if isinstance(one, Tool | Output | Repair)] for some in (before, own))
     steps = list(enumerate(seen or whole, 1))

@@ -23,7 +23,7 @@ CONCEPTS = {
     "exposure": "The decisions that were made while this fault was in place.",
     "fail-safe": "What a watchdog does by default when its model errs or does not answer.",
     "false accept": "A bad item that a judge passed.",
-    "false kill": "A healthy run that the watchdog cancelled or intervened in.",
+    "false kill": "A healthy run that the watchdog cancelled or intervened in, at any of its looks.",
     "false reject": "A good item that a judge failed.",
     "false renewal": "A stuck run that the watchdog let go on.",
     "family": "Models of one lineage, which tend to share their mistakes.",

@@ -59,3 +59,19 @@ def test_results_open_at_once_and_gain_their_coverage_and_columns_in_the_backgro
     assert {name: point["coverage"]["verdicts"] for name, point in points.items()} == {"desk": 3, "forge": 1}
     assert set(StoredSegment.objects.values_list("point", flat=True)) == {"desk", "forge"}
     assert (kept(), points["desk"]["panel"]["labelled"], freshness(project).state) == (before, 1, "fresh")
+
+
+def test_a_mark_of_invalidity_keeps_its_experiment_and_lets_go_of_the_namesake(db, member):
+    """The first release marked `e (lab)` as replaced by itself, and waived the finding of `e` at forge too."""
+    project = upgraded("first-release-invalid.json")
+    browser = member(project)
+    assert "Marked invalid by ada" in browser.get("/p/old/experiments/?name=e (lab)").text
+    run_jobs()
+    document = result_document(project)
+    assert {key: one.get("invalid") for key, one in document["experiments"].items()} == {
+        "e": None,
+        "e (lab)": {"reason": "The flag was never read.", "replaced_by": None, "author": "ada"},
+    }
+    assert {one["point"]: one["waived"] for one in document["findings"]} == {"forge": False, "lab": True}
+    browser.post("/p/old/experiments/?name=e (lab)", {"reinstate": ""})
+    assert not any(one["waived"] for one in result_document(project)["findings"])

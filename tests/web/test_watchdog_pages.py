@@ -36,6 +36,14 @@ def test_a_run_is_labelled_blind_and_the_label_can_be_undone(project, member):
         assert result_document(project)["points"]["forge"]["watchdog"]["labelled"] == count
 
 
+def test_a_killed_run_is_shown_up_to_its_kill(project, member):
+    steps = [call("lookup"), watch("renew"), call("spinning"), watch("cancel", text="Going nowhere")]
+    send(project, [*steps, call("afterwards")])
+    page = member(project).get(QUEUE)
+    assert [step["name"] for step in page.context["shown"]["steps"]] == ["lookup", "spinning"]
+    assert "Going nowhere" not in page.text
+
+
 def test_views_find_troubled_runs_and_the_trace_marks_the_looping_step(project, member):
     repair = [
         event("verdict", "j", trace="s", verdict="fail", defects=["x"]),

@@ -2,22 +2,30 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from auditor.core.estimates import Estimate, Z, estimate, proportion, unknown, wilson
-from auditor.core.events import Canary
-from auditor.core.experiments.runs import Run, find_runs
-from auditor.core.history import History
-from auditor.core.results.experiments import ArmComparison, Experiment, Marks, PointExperiment, Verification
+from auditor.core.events import Canary, Output
+from auditor.core.experiments.canaries import canaries_of, standing_failures
+from auditor.core.experiments.measures import SUCCESS, Measure, score_measures
+from auditor.core.experiments.missing import missing_runs
+from auditor.core.experiments.runs import Arm, Run, find_runs
+from auditor.core.experiments.winners import conclude
+from auditor.core.history import SILENCE, History
+from auditor.core.results.experiments import (
+    ArmComparison,
+    ArmResult,
+    Experiment,
+    Marks,
+    MeasuredDifference,
+    PointExperiment,
+    Verification,
+)
 from auditor.core.rules.base import EXAMPLES
-from auditor.core.stats.paired import MIN_PAIRS, paired_test
+from auditor.core.stats.paired import MIN_PAIRS
 
-SIGNIFICANCE = 0.05
 MOST_ARMS = 20
 _BASELINES = ("control", "baseline", "base", "a", "off", "without", "before", "old")
-
-# An arm's runs, by case.
-Arm = dict[str, list[Run]]
 
 
 def _hashes(runs: list[Run]) -> list[str]:
@@ -39,7 +47,20 @@ def noise_floor(disagreeing: int, same_prompt_pairs: int, n: int) -> Estimate:
     return estimate(value, min(low, value), high, same_prompt_pairs)
 
 
-def _compare(baseline: Arm, other: Arm, names: tuple[str, str]) -> ArmComparison:
+def _differences(
+    baseline: Arm, other: Arm, scores: list[Measure], same: set[str]
+) -> list[MeasuredDifference]:
+    """Those that can be tested, with success first. Without any, the one that is nearest to it."""
+    measures = [SUCCESS, *scores]
+    tested = [one.difference(baseline, other, same) for one in measures]
+    pairs = [len(one.values(baseline).keys() & one.values(other).keys()) for one in measures]
+    return [one for one in tested if one["p"] is not None] or [tested[pairs.index(max(pairs))]]
+
+
+def _compare(
+    arms: dict[str, Arm], names: tuple[str, str], scores: list[Measure], *, is_running: bool
+) -> ArmComparison:
+    baseline, other = arms[names[0]], arms[names[1]]
     cases = sorted(baseline.keys() & other.keys())
     hashed = [case for case in cases if _hashes(baseline[case]) and _hashes(other[case])]
     same = {case for case in hashed if set(_hashes(baseline[case])) & set(_hashes(other[case]))}
@@ -50,22 +71,26 @@ def _compare(baseline: Arm, other: Arm, names: tuple[str, str]) -> ArmComparison
     alike = [pair for case, pair in pairs.items() if case in same]
     for outcomes in (_outcomes(runs) for arm in (baseline, other) for runs in arm.values()):
         alike += zip(outcomes[::2], outcomes[1::2], strict=False)
-    only_other, only_baseline = differing.count((False, True)), differing.count((True, False))
-    effect, p = paired_test(only_other, only_baseline, len(differing), of="judged pairs whose prompts differ")
-    if hashed and len(same) == len(hashed):
-        effect, p = unknown("the arms do not differ"), None
+    measures = _differences(baseline, other, scores, same)
+    if same and len(same) == len(cases):
+        measures = [
+            {"score": None, "effect": unknown("the arms do not differ"), "p": None, "adjusted_p": None}
+        ]
     return {
         "baseline": names[0],
         "arm": names[1],
         "pairs": len(cases),
         "identical_share": proportion(
-            len(same), len(hashed), of="paired case with `prompt_hash` in both arms"
+            len(same), len(cases) if hashed else 0, of="paired case with `prompt_hash` in both arms"
         ),
-        "effect": effect,
-        "p": p,
-        "only_arm": only_other,
-        "only_baseline": only_baseline,
-        "winner": names[only_other > only_baseline] if p is not None and p <= SIGNIFICANCE else None,
+        "unhashed": len(cases) - len(hashed),
+        "effect": measures[0]["effect"],
+        "p": measures[0]["p"],
+        "measures": measures,
+        "missing": missing_runs(baseline, other, is_running=is_running),
+        "only_arm": differing.count((False, True)),
+        "only_baseline": differing.count((True, False)),
+        "winner": None,
         "noise_floor": noise_floor(
             sum(one != two for one, two in alike), len(alike), len(differing) or len(pairs)
         ),
@@ -77,6 +102,17 @@ def _compare(baseline: Arm, other: Arm, names: tuple[str, str]) -> ArmComparison
     }
 
 
+def _passed_both_ways(canaries: list[Canary]) -> bool:
+    return {one.expected for one in canaries if one.found == one.expected} == {True, False}
+
+
+def _hashes_differ(comparison: ArmComparison) -> bool:
+    """On most of the cases that are tested, since a hash that is seldom sent shows little."""
+    pairs = comparison["pairs"]
+    same = round((comparison["identical_share"]["value"] or 0) * pairs)
+    return pairs - same - comparison["unhashed"] > comparison["unhashed"]
+
+
 def _verification(arms: dict[str, Arm], canaries: list[Canary]) -> Verification:
     repeats = [hashes for arm in arms.values() for runs in arm.values() if len(hashes := _hashes(runs)) > 1]
     stable = sum(len(set(hashes)) == 1 for hashes in repeats)
@@ -86,25 +122,36 @@ def _verification(arms: dict[str, Arm], canaries: list[Canary]) -> Verification:
         "canaries_passed": len(passed),
         "repeated_cases": len(repeats),
         "stable_cases": stable,
-        "verified": stable > 0 or {canary.expected for canary in passed} == {True, False},
+        "verified": stable > 0 or _passed_both_ways(canaries),
     }
 
 
-def _experiment(arms: dict[str, Arm], canaries: list[Canary]) -> PointExperiment:
+def _arm(arm: Arm, scores: list[Measure]) -> ArmResult:
+    result: ArmResult = {"cases": len(arm), "success": SUCCESS.level(arm)}
+    if scores:
+        result["scores"] = {one.score or "": one.level(arm) for one in scores}
+    return result
+
+
+def _experiment(history: History, arms: dict[str, Arm], canaries: list[Canary]) -> PointExperiment:
     names = sorted(arms, key=lambda name: (name.casefold() not in _BASELINES, name))[:MOST_ARMS]
-    comparisons = [_compare(arms[names[0]], arms[name], (names[0], name)) for name in names[1:]]
+    times = [run.output.at for arm in arms.values() for runs in arm.values() for run in runs]
+    is_running = not history.all_ended and max(times, default=0) > history.now - SILENCE
+    scores, verification = score_measures(arms.values()), _verification(arms, canaries)
+    canary_failed = bool(standing_failures(canaries, min(times, default=None)))
+    comparisons = [_compare(arms, (names[0], name), scores, is_running=is_running) for name in names[1:]]
+    conclude(comparisons, canary_failed=canary_failed)
+    for one in comparisons:
+        is_shown = _passed_both_ways(canaries) or (verification["verified"] and _hashes_differ(one))
+        one["shown_to_differ"] = is_shown and one["conclusion"] not in ("identical", "canary-failed")
     alone = unknown(f"needs outputs of two arms; has {len(arms)}")
-    firsts = {name: [own[0] for runs in arms[name].values() if (own := _outcomes(runs))] for name in names}
     return {
         "identical_share": comparisons[0]["identical_share"] if comparisons else alone,
         "effect": comparisons[0]["effect"] if comparisons else alone,
         "noise_floor": comparisons[0]["noise_floor"] if comparisons else alone,
-        "arms": {
-            name: {"cases": len(arms[name]), "success": proportion(sum(won), len(won), of="judged case")}
-            for name, won in firsts.items()
-        },
+        "arms": {name: _arm(arms[name], scores) for name in names},
         "comparisons": comparisons,
-        **_verification(arms, canaries),
+        **verification,
     }
 
 
@@ -116,11 +163,18 @@ def experiments_block(history: History, canaries: Sequence[Canary]) -> dict[str,
     for run in find_runs(history):
         arms = experiments.setdefault(run.output.experiment or history.point, {})
         arms.setdefault(run.output.arm or "", defaultdict(list))[run.case].append(run)
-    usable = [canary for canary in canaries if canary.expected is not None and canary.found is not None]
     return {
-        name: _experiment(arms, [canary for canary in usable if canary.experiment == name])
+        name: _experiment(history, arms, canaries_of(name, history.point, canaries))
         for name, arms in sorted(experiments.items())
     } or None
+
+
+def stops_waiting(history: History, experiments: dict[str, PointExperiment]) -> Iterator[int]:
+    """When the cases that an arm has not reached will count as missing."""
+    for name, experiment in experiments.items():
+        if any(one["missing"]["awaited"] for one in experiment["comparisons"]):
+            outputs = (one for one in history.of(Output) if one.arm and (one.experiment or one.point) == name)
+            yield max(one.at for one in outputs) + SILENCE
 
 
 def project_experiments(by_point: dict[str, dict[str, PointExperiment]]) -> dict[str, Experiment]:

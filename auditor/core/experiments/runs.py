@@ -1,4 +1,4 @@
-"""Each output of an experiment, with whether it succeeded."""
+"""Each output of an experiment, with whether it succeeded and how it scored."""
 
 from collections import Counter, defaultdict
 from statistics import multimode
@@ -8,7 +8,7 @@ from auditor.core.config import MAJORITY
 from auditor.core.events import End, Event, Label, Output, Verdict
 from auditor.core.history import History
 from auditor.core.labels import PICKED, UNNAMED, annotator, is_withdrawn, sampling_of
-from auditor.core.vocabulary import FAIL, PASS
+from auditor.core.vocabulary import FAIL, PASS, is_missing
 
 _ENDINGS = {"success": True, "failure": False, "exhausted": False}
 
@@ -17,10 +17,16 @@ class Run(NamedTuple):
     output: Output
     # None when nothing says.
     won: bool | None
+    # By judge and criterion.
+    scores: dict[str, float]
 
     @property
     def case(self) -> str:
         return self.output.case or self.output.item
+
+
+# An arm's runs, by case.
+Arm = dict[str, list[Run]]
 
 
 def find_runs(history: History) -> list[Run]:
@@ -44,7 +50,27 @@ def find_runs(history: History) -> list[Run]:
         for end in history.of(End).with_name("trace", per_trace)
         if per_trace[end.trace] == 1
     }
-    return [Run(one, _won(history, judgements[one.id], endings.get(one.trace))) for one in outputs]
+    scores = {one.id: _scores(judgements[one.id]) for one in outputs}
+    # Beside scores, an `end` says only that the run finished.
+    scored = {one.experiment for one in outputs if scores[one.id]}
+    return [
+        Run(
+            one,
+            _won(history, judgements[one.id], None if one.experiment in scored else endings.get(one.trace)),
+            scores[one.id],
+        )
+        for one in outputs
+    ]
+
+
+def _scores(judgements: list[Event]) -> dict[str, float]:
+    scores = {}
+    for event in judgements:
+        if isinstance(event, Verdict) and event.error is None:
+            own = (event.scores or {}) if event.score is None else {event.criterion or "": event.score}
+            for criterion, score in own.items():
+                scores[f"{event.component} ({criterion})" if criterion else event.component] = score
+    return scores
 
 
 def _truth(history: History, judgements: list[Event]) -> str | None:
@@ -71,7 +97,7 @@ def _truth(history: History, judgements: list[Event]) -> str | None:
 
 
 def _won(history: History, judgements: list[Event], ending: bool | None) -> bool | None:
-    """By its label; else by whether every judge passed it; else by how its trace ended."""
+    """By its label; else by whether every judge passed it; else by how its trace ended, unless a judge failed."""
     answers = {
         (event.component, event.criterion): answer
         for event in judgements
@@ -79,4 +105,6 @@ def _won(history: History, judgements: list[Event], ending: bool | None) -> bool
     }
     if (truth := _truth(history, judgements)) in (PASS, FAIL):
         return truth == PASS
-    return FAIL not in answers.values() if answers else ending
+    if answers:
+        return FAIL not in answers.values()
+    return None if any(isinstance(one, Verdict) and is_missing(one) for one in judgements) else ending

@@ -1,9 +1,13 @@
 """The `experiments` of a result document."""
 
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 from auditor.core.results.citations import TraceName
 from auditor.core.results.values import Estimate
+
+Conclusion = Literal[
+    "winner", "identical", "canary-failed", "too-few", "mixed", "missing-runs", "unsettled", "noise"
+]
 
 
 class Difference(TypedDict):
@@ -12,8 +16,50 @@ class Difference(TypedDict):
     noise_floor: Estimate
 
 
-class ArmComparison(Difference):
-    """One arm against the baseline, case by case."""
+class Tested(TypedDict):
+    effect: Estimate
+    p: float | None
+
+
+class Bounds(TypedDict, total=False):
+    """The same test with every missing result taken as the worst, and as the best."""
+
+    if_missing_failed: Tested
+    if_missing_succeeded: Tested
+
+
+class MeasuredDifference(Tested, Bounds):
+    """The arm minus the baseline, in success when `score` is null. `adjusted_p` has Holm's correction."""
+
+    score: str | None
+    adjusted_p: float | None
+
+
+class MissingRuns(TypedDict):
+    """Of the `cases` with a result in either arm, how many each lacks. The test leaves out the `awaited`."""
+
+    cases: int
+    arm: int
+    baseline: int
+    awaited: int
+    difference: Estimate
+    p: float | None
+    unbalanced: bool
+    traces: list[TraceName]
+
+
+class Grounds(TypedDict, total=False):
+    """Why there is a winner or none. Results of the first release lack these."""
+
+    conclusion: Conclusion
+    measures: list[MeasuredDifference]
+    missing: MissingRuns
+    unhashed: int
+    shown_to_differ: bool
+
+
+class ArmComparison(Difference, Grounds):
+    """One arm against the baseline, case by case. `effect` and `p` are those of the first measure."""
 
     baseline: str
     arm: str
@@ -25,7 +71,11 @@ class ArmComparison(Difference):
     traces: list[TraceName]
 
 
-class ArmResult(TypedDict):
+class MeanScores(TypedDict, total=False):
+    scores: dict[str, Estimate]
+
+
+class ArmResult(MeanScores):
     cases: int
     success: Estimate
 

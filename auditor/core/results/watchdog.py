@@ -39,7 +39,13 @@ class Mistakes(TypedDict):
     of: int
 
 
-class WatchdogRates(TypedDict):
+class LaterLooks(TypedDict, total=False):
+    """`killed_later` counts, among each rate's mistakes, the runs that were renewed first and killed later."""
+
+    killed_later: dict[Rate, int]
+
+
+class WatchdogRates(LaterLooks):
     judged_traces: int
     labelled: int
     labels_needed: RunLabelsNeeded

@@ -1,35 +1,21 @@
 from collections import defaultdict
 
 from auditor.core.analysis import Analysis
-from auditor.core.clock import SECOND
 from auditor.core.events import Canary, Output
-from auditor.core.history import History
+from auditor.core.experiments.canaries import standing_failures, usable
 from auditor.core.prose import listed
 from auditor.core.rules.base import CRITICAL, EXAMPLES, CannotTell, Hit, Outcomes, Rule, Thresholds
 
 
-def _was_mended(failed: Canary, history: History) -> bool:
-    """The same check passed at a later try, and no output was made in between, so nothing is tainted."""
-    same = (one for one in history.of(Canary) if (one.experiment, one.arm) == (failed.experiment, failed.arm))
-    passes = (one.at for one in same if one.found == one.expected == failed.expected)
-    mended_at = min((at for at in passes if at >= failed.at + SECOND), default=None)
-    outputs = (
-        output.at for output in history.of(Output).where(lambda one: one.experiment == failed.experiment)
-    )
-    return mended_at is not None and not any(at < mended_at for at in outputs)
-
-
 def check(analysis: Analysis, _: Thresholds) -> Outcomes:
-    usable = [
-        one for one in analysis.history.of(Canary) if one.expected is not None and one.found is not None
-    ]
-    failures = defaultdict(list)
-    for canary in usable:
-        if canary.found != canary.expected:
-            failures[canary.experiment or ""].append(canary)
-    for name, failed in sorted(failures.items()):
-        latest = {(canary.arm, canary.expected): canary for canary in failed}.values()
-        if standing := [canary for canary in latest if not _was_mended(canary, analysis.history)]:
+    history, by_name = analysis.history, defaultdict(list)
+    for canary in usable(history.of(Canary)):
+        by_name[canary.experiment or ""].append(canary)
+    for name, canaries in sorted(by_name.items()):
+        if not (failed := [one for one in canaries if one.found != one.expected]):
+            continue
+        times = (one.at for one in history.of(Output) if (one.experiment or "") == name)
+        if standing := standing_failures(canaries, min(times, default=None)):
             faults = [
                 f"{'never reached' if canary.expected else 'leaked into'} the prompt of {canary.arm or 'an arm'}"
                 for canary in standing
@@ -45,7 +31,7 @@ def check(analysis: Analysis, _: Thresholds) -> Outcomes:
                 },
                 latest=failed[-1].at,
             )
-    if not usable:
+    if not by_name:
         yield CannotTell("no canary says both `expected` and `found`")
 
 

@@ -38,6 +38,7 @@ from auditor.core.rules import (
     single_extractor,
     thin_corroboration,
     tool_loop,
+    unbalanced_arms,
     unbounded_repair,
     unguarded_decision,
     unresolved_model,
@@ -111,6 +112,7 @@ ANALYSIS_GROUPS: dict[str, list[Rule[Analysis]]] = {
     "Experiments": [
         identical_arms.RULE,
         canary_failed.RULE,
+        unbalanced_arms.RULE,
         unverified_arms.RULE,
         within_noise.RULE,
     ],

@@ -4,16 +4,17 @@ from auditor.core.rules.base import LOW, Hit, Outcomes, Rule, Thresholds
 
 def check(analysis: Analysis, _: Thresholds) -> Outcomes:
     for name, experiment in analysis.run_experiments.items():
-        # Arms that are known to be identical need no further doubt.
-        doubted = [one for one in experiment["comparisons"] if one["identical_share"]["value"] != 1]
-        if doubted and not experiment["verified"]:
-            unstable = " One case hashes differently from run to run." if experiment["repeated_cases"] else ""
+        # Arms that are known to be identical, or whose canary failed, need no further doubt.
+        unshown = (one for one in experiment["comparisons"] if not one["shown_to_differ"])
+        if doubted := [one for one in unshown if one["conclusion"] not in ("identical", "canary-failed")]:
+            is_unstable = experiment["repeated_cases"] and not experiment["stable_cases"]
+            unstable = " One case hashes differently from run to run." if is_unstable else ""
             yield Hit(
                 cause=name,
                 components=[name],
                 summary=f"Nothing shows that the arms of {name} differ in the intended way.{unstable}",
-                remedy="Send a canary in both directions, or run one case twice in one arm to show that its "
-                "`prompt_hash` is stable.",
+                remedy="Send a canary in both directions. Or send `prompt_hash` with every output, and run one "
+                "case twice in one arm to show that it is stable.",
                 evidence={"traces": doubted[0]["traces"]},
                 latest=analysis.latest,
             )

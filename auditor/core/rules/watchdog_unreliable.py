@@ -5,8 +5,8 @@ from auditor.core.results.findings import Evidence
 from auditor.core.results.watchdog import Rate
 from auditor.core.rules.base import HIGH, CannotTell, Hit, Outcomes, Rule, Thresholds, unsettled
 from auditor.core.stats.sequential import exceeds
-from auditor.core.watchdog.evidence import examples
-from auditor.core.watchdog.rates import mistakes
+from auditor.core.watchdog.evidence import examples, killed_later
+from auditor.core.watchdog.rates import mistakes, sampled
 
 # For each rate: its name, what the watchdog did, to which runs, and the remedy.
 _WORDS: dict[Rate, tuple[str, str, str, str]] = {
@@ -36,9 +36,11 @@ def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
         if share["value"] is None:
             unknown.append(f"the rate of {name} {share['reason']}")
         elif exceeds(share, thresholds["share"]):
-            wrong = mistakes(analysis.history, rate)
+            wrong = mistakes(sampled(analysis.history), rate)
             names = sorted({verdict.component for verdict in wrong})
             summary = f"{listed(names)} {did} {len(wrong):,} of {counted(share['n'], runs)}: {percent_range(share)}."
+            if later := block["killed_later"][rate]:
+                summary += f" {killed_later(rate, later)}"
             evidence: Evidence = {}
             evidence[rate] = share
             yield Hit(rate, names, summary, remedy, evidence | examples(wrong))
@@ -53,13 +55,13 @@ RULE = Rule(
     title="The watchdog misjudges runs",
     severity=HIGH,
     fires_when="The sequential lower limit of false renewals or of false kills exceeds `share`. "
-    "Each needs 30 labelled runs.",
+    "Each needs 30 labelled runs. A healthy run counts if any look killed it.",
     why="A watchdog that renews stuck runs bounds nothing, and one that kills healthy runs throws work away.",
     example="Of 40 runs labelled stuck, the watchdog renewed 20 at its first look.",
     remedy="Let code detect repeats and cap renewals, and try a new watchdog in shadow mode first.",
     thresholds={"share": 0.10},
     statistical=True,
-    version=2,
+    version=3,
     topic="watchdog",
     applies=lambda analysis: WATCHDOG in analysis.roles,
     check=check,

@@ -1,6 +1,7 @@
-"""Whether B is right more often than A on the same items: the exact McNemar test."""
+"""Whether B does better than A on the same items: the exact McNemar test, and its like for scores."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from auditor.core.estimates import Estimate, Z, estimate, unknown
@@ -27,3 +28,9 @@ def paired_test(only_b: int, only_a: int, n: int, *, minimum: int = MIN_PAIRS, o
     centre = (only_b - only_a) / (n + 2)
     spread = Z * math.sqrt(((differing + 2) / (n + 2) - centre**2) / (n + 2))
     return Paired(estimate((only_b - only_a) / n, max(-1, centre - spread), min(1, centre + spread), n), p)
+
+
+def swap_test(differences: Sequence[float]) -> float:
+    """The p-value of paired scores, against the spread that swapping the sides at random would give."""
+    spread = math.hypot(*differences)
+    return math.erfc(abs(math.fsum(differences)) / spread / math.sqrt(2)) if spread else 1.0

@@ -6,6 +6,7 @@ from auditor.core.config import Location
 from auditor.core.events import Event
 from auditor.core.lineup.seats import CONFIGURATION, EVENTS
 from auditor.core.results.findings import Evidence
+from auditor.core.results.watchdog import Rate
 from auditor.core.rules.base import EXAMPLES, Hit
 
 
@@ -15,6 +16,16 @@ def examples(events: Sequence[Event]) -> Evidence:
         "events": [event.id for event in newest[:EXAMPLES]],
         "traces": list(dict.fromkeys(event.trace for event in newest))[:EXAMPLES],
     }
+
+
+def killed_later(rate: Rate, runs: int) -> str:
+    if rate == "false_kill":
+        return (
+            f"It had renewed {runs:,} of those healthy runs at first: every look is another chance to kill."
+        )
+    return (
+        f"It stopped {runs:,} of those stuck runs at a later look, and they may have got stuck only by then."
+    )
 
 
 def sourced_hit(

@@ -13,7 +13,7 @@ from auditor.core.results.report import AuditReport
 from auditor.reports.phrases import exposure_text, path_text, place_text
 from auditor.reports.sections.cost import cost_lines
 from auditor.reports.sections.coverage import coverage_lines
-from auditor.reports.sections.experiments import outcome
+from auditor.reports.sections.experiments import outcomes
 from auditor.reports.summary import SIMULATED, verdict_sentence
 
 WIDTH = 110
@@ -76,9 +76,9 @@ def _lines(report: AuditReport) -> Iterator[str]:
         f"{one['point']}: {one['label']}: {one['text']} ({one['detail']})" for one in report["headlines"]
     ]
     figures += [
-        f"{name}: {outcome(comparison)}"
+        f"{name}{' (invalid)' if 'invalid' in experiment else ''}: {outcome}"
         for name, experiment in report["experiments"].items()
-        for comparison in experiment["comparisons"]
+        for outcome in outcomes(experiment)
     ]
     gaps = defaultdict(list)
     for gap in report["not_assessed"]:

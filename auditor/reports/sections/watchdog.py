@@ -3,12 +3,19 @@ from collections.abc import Iterator
 from auditor.core.prose import counted, percent
 from auditor.core.results.watchdog import Aftermath, Rate, Supervision
 from auditor.core.trace_summaries import FELL_BACK, LOOPING
+from auditor.core.watchdog.evidence import killed_later
 from auditor.reports.layout import Cell, Figure, Figures, Part, Row, Section, Table, Text, traces_with
 from auditor.reports.sections.cells import estimate_figure
 
 _RATES: dict[Rate, tuple[str, str]] = {
-    "false_renew": ("False renewals", "The share of runs labelled stuck that the watchdog renewed."),
-    "false_kill": ("False kills", "The share of runs labelled healthy that it cancelled or intervened in."),
+    "false_renew": (
+        "False renewals",
+        "The share of runs labelled stuck that the watchdog renewed at its first look.",
+    ),
+    "false_kill": (
+        "False kills",
+        "The share of runs labelled healthy that it cancelled or intervened in, at any look.",
+    ),
 }
 
 
@@ -35,6 +42,9 @@ def _rates(block: Supervision) -> Section:
             f"{killed['count']:,} of {counted(killed['of'], 'healthy run')}."
         )
     parts: list[Part] = [Figures(_rate_figures(block))]
+    parts += [
+        Text(killed_later(rate, runs), "note") for rate, runs in block.get("killed_later", {}).items() if runs
+    ]
     if block["labels_needed"]["more"]:
         parts.append(Text(block["labels_needed"]["reason"], "gap"))
     if block["assumes_random"]:
@@ -43,8 +53,9 @@ def _rates(block: Supervision) -> Section:
         "How often the watchdog is wrong",
         lead,
         parts,
-        "Each labelled run counts once, by its first real judgement, with 95% Wilson limits. A kill is a cancel "
-        "or an intervention. Fail-safe defaults and labels picked by hand stay out. A killed run shows no "
+        "Each labelled run counts once, with 95% Wilson limits: a stuck run by its first real judgement, and a "
+        "healthy run by whether any judgement killed it. A kill is a cancel or an intervention. "
+        "Fail-safe defaults and labels picked by hand stay out. A killed run shows no "
         "outcome, so it needs a person's label, or a watchdog in shadow mode.",
     )
 

@@ -26,7 +26,7 @@ class Ledger:
     """One point's findings. It reads the stored ones and changes none, so a report sends no alert."""
 
     def __init__(self, project: Project, history: History, scope: Scope) -> None:
-        self.history, self.scope = history, scope
+        self.project, self.history, self.scope = project, history, scope
         self.stored = {one.key: one for one in project.findings.filter(point=history.point)}
 
     def findings(self, current: PointAudit, shown: PointAudit) -> list[FindingData]:
@@ -93,7 +93,8 @@ class Ledger:
 
     def _live(self, data: FindingData) -> FindingData:
         stored, config = self.stored.get(data["id"]), self.history.config
-        data = with_waiver(data, waivers_of(stored, config) if stored else config.waivers, self.history.now)
+        finding = stored or Finding(project=self.project, point=data["point"], data=data)
+        data = with_waiver(data, waivers_of(finding, config), self.history.now)
         acknowledged = (
             stored is not None
             and stored.state == State.ACKNOWLEDGED

@@ -9,6 +9,8 @@ class Invalidation(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="invalidations")
     experiment = models.TextField()
+    # Empty only for a mark of the first release whose experiment had no result left. It covers any point.
+    point = models.TextField(default="")
     reason = models.TextField()
     replaced_by = models.TextField(blank=True)
     author = models.CharField(max_length=200)

@@ -57,7 +57,10 @@ def test_half_identical_is_medium_and_only_the_other_half_is_tested():
 
 def test_within_noise_fires_stays_quiet_or_cannot_tell():
     assert found(audited(experiment(outcomes(8, 2, 40))), "within-noise")
-    won = audited(experiment(outcomes(2, 14, 40)))
+    ahead = audited(experiment(outcomes(2, 14, 40)))
+    assert "chance could still explain" in doubts(ahead, "within-noise")[0]
+    assert ahead["experiments"]["e"]["comparisons"][0]["winner"] is None
+    won = audited(experiment(outcomes(2, 18, 40)))
     assert is_quiet(won, "within-noise")
     assert won["experiments"]["e"]["comparisons"][0]["winner"] == "control"
     assert "needs 30" in doubts(audited(experiment(outcomes(8, 2, 20))), "within-noise")[0]

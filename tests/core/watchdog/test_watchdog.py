@@ -1,10 +1,14 @@
 import json
+import os
 from random import Random
 
 import pytest
 
 from tests.shared_data import public_data
 from tests.support.inputs import audited, doubts, event, found, is_quiet
+from tests.support.scenarios import simulate
+
+RUNS = int(os.environ.get("AUDITOR_TEST_RUNS", "1"))
 
 
 def call(name, **fields):
@@ -95,6 +99,25 @@ def test_a_run_counts_once_by_its_first_real_judgement():
     events = [watch("renew", error="timeout"), watch("cancel"), watch("renew"), event("label", truth="Stuck")]
     picked = [watch("renew", trace="p"), event("label", trace="p", truth="stuck", sampling="picked")]
     assert block(events + picked)["mistakes"]["false_renew"] == {"count": 0, "of": 1}
+
+
+def test_a_healthy_run_is_a_false_kill_if_any_real_judgement_killed_it():
+    def kills(*looks):
+        return block([*looks, event("label", truth="healthy")])["mistakes"]["false_kill"]
+
+    assert kills(watch("renew"), watch("intervene"), watch("renew"), watch("cancel")) == {"count": 1, "of": 1}
+    assert kills(watch("renew"), watch("cancel", error="timeout")) == {"count": 0, "of": 1}
+
+
+@pytest.mark.parametrize("slip", [0.03, 0.07, 0.2])
+def test_late_kills_add_up_over_a_run(slip):
+    def is_right(seed):
+        document = audited(simulate("late-kills", seed, slip=slip).events)
+        rate = document["points"]["p"]["watchdog"]["false_kill"]["value"]
+        causes = [one["cause"] for one in found(document, "watchdog-unreliable")]
+        return causes == ["false_kill"] and rate == pytest.approx(1 - 0.98 * (1 - slip) ** 11, abs=0.08)
+
+    assert sum(map(is_right, range(RUNS))) >= 0.9 * RUNS
 
 
 def test_a_label_of_the_run_leaves_the_panel_alone():
