@@ -64,7 +64,9 @@ def test_a_mark_covers_later_findings_and_no_namesake(project, member):
     }
     assert [one["point"] for one in editor.get(PAGE + "e").context["findings"]] == ["a"]
 
-    stale = editor.post(PAGE + "e", {"reason": "From a page that was opened before.", "point": "m"}, follow=True)
+    stale = editor.post(
+        PAGE + "e", {"reason": "From a page that was opened before.", "point": "m"}, follow=True
+    )
     assert ("Nothing was changed" in stale.text, project.invalidations.count()) == (True, 1)
     editor.post(PAGE + "e (m)", {"reinstate": ""})
     assert not any(waived(result_document(project)).values())
@@ -82,15 +84,21 @@ def test_no_experiment_replaces_itself(project, member):
     send(project, twins("forge") + twins("lab", name="e2"))
     editor = member(project)
     for name in "e", "e (forge)":
-        assert "cannot replace itself" in editor.post(PAGE + "e", {"reason": "Void", "replaced_by": name}).text
+        assert (
+            "cannot replace itself" in editor.post(PAGE + "e", {"reason": "Void", "replaced_by": name}).text
+        )
     editor.post(PAGE + "e", {"reason": "Void", "replaced_by": "e2"})
-    assert "cannot replace it in turn" in editor.post(PAGE + "e2", {"reason": "Void", "replaced_by": "e"}).text
+    assert (
+        "cannot replace it in turn" in editor.post(PAGE + "e2", {"reason": "Void", "replaced_by": "e"}).text
+    )
     assert project.invalidations.count() == 1
 
 
 def test_an_arm_that_is_still_running_is_unbalanced_only_once_it_falls_silent(project, monkeypatch):
     runs = list(experiment(outcomes(0, 0, 100)))
-    in_turn = [one for one in runs if "control" in one["trace"]] + [one for one in runs[:80] if "memory" in one["trace"]]
+    in_turn = [one for one in runs if "control" in one["trace"]] + [
+        one for one in runs[:80] if "memory" in one["trace"]
+    ]
     document = send(project, in_turn)
     assert not found(document, "unbalanced-arms")
     assert "80 cases to go" in doubts(document, "unbalanced-arms")[0]

@@ -11,12 +11,12 @@ def _doubt(name: str, comparison: ArmComparison) -> CannotTell | None:
     missing = comparison["missing"]
     if not comparison["pairs"]:
         return CannotTell(f"the arms of {name} share no `case`", [name])
-    if missing["p"] is None:
-        return CannotTell(f"{name} {missing['difference']['reason']}", [name])
     if missing["awaited"]:
         return CannotTell(
             f"{name} may still be running, with {counted(missing['awaited'], 'case')} to go", [name]
         )
+    if missing["p"] is None:
+        return CannotTell(f"{name} {missing['difference']['reason']}", [name])
     return unsettled(f"in {name}, {lacking(comparison)}", [name]) if missing["p"] <= ALPHA else None
 
 

@@ -117,7 +117,9 @@ def test_a_winner_must_win_whatever_the_missing_runs_would_have_done():
 
 def test_a_run_whose_judge_failed_is_missing_however_it_ended():
     events = scored(
-        60, control=lambda _: {"verdict": "pass"}, new=lambda case: {"error": "timeout"} if case % 2 else {"verdict": "pass"}
+        60,
+        control=lambda _: {"verdict": "pass"},
+        new=lambda case: {"error": "timeout"} if case % 2 else {"verdict": "pass"},
     )
     assert compared(events)["missing"]["arm"] == 30
 
@@ -132,7 +134,11 @@ def test_few_or_unpaired_cases_cannot_show_an_imbalance():
 
 def test_scores_decide_where_both_arms_pass():
     events = list(
-        scored(40, control=lambda _: {"verdict": "pass", "score": 9}, new=lambda _: {"verdict": "pass", "score": 7})
+        scored(
+            40,
+            control=lambda _: {"verdict": "pass", "score": 9},
+            new=lambda _: {"verdict": "pass", "score": 7},
+        )
     )
     assert (compared(events)["winner"], compared(events)["effect"]["value"]) == ("control", 0)
     assert "by 2.00 in the score from j" in said(events)
@@ -149,7 +155,9 @@ def test_arms_that_lead_on_different_scores_have_no_winner():
 
 def test_a_score_that_is_higher_on_failures_does_not_count_as_merit():
     def harm(every):
-        return lambda case: {"verdict": "pass", "score": 0.1} if case % every else {"verdict": "fail", "score": 0.9}
+        return lambda case: (
+            {"verdict": "pass", "score": 0.1} if case % every else {"verdict": "fail", "score": 0.9}
+        )
 
     assert compared(scored(100, control=harm(2), new=harm(20)))["winner"] == "new"
 
