@@ -73,7 +73,8 @@ class Analysis:
 
     @cached_property
     def repair(self) -> RepairLoops | None:
-        return repair_block(self.history, self.loops)
+        decision = self.panel["decision"] if self.panel else None
+        return repair_block(self.history, self.loops, decision["false_accepts"] if decision else None)
 
     @cached_property
     def tool_loops(self) -> dict[str, ToolLoop]:

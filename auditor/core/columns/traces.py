@@ -1,6 +1,5 @@
 """A point's traces. Those that went alike are looked at once."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -139,11 +138,18 @@ class Traces(Mapping[str, Rows[Event]]):
 
     def counterparts(self, chosen: Iterable[tuple["Alike", Iterable[Event]]]) -> Rows[Event]:
         """Events of examples, with their like in every trace that went alike, in order."""
-        events: dict[Alike, list[Event]] = defaultdict(list)
-        for group, own in chosen:
-            events[group] += own
-        places = [group.places(own).ravel() for group, own in events.items()]
-        return Rows(self.events.columns, np.sort(np.concatenate(places))) if places else Rows()
+        found = self.spread([(group, event) for group, own in chosen for event in own])
+        return Rows(self.events.columns, np.sort(found.places)) if found else Rows()
+
+    def spread(self, chosen: Sequence[tuple["Alike", Event]]) -> Rows[Event]:
+        """For each event of an example in turn, its like in every trace that went alike."""
+        if not chosen:
+            return Rows()
+        members = [group.members for group, _ in chosen]
+        positions = np.repeat(
+            [group.positions[id(event)] for group, event in chosen], list(map(len, members))
+        )
+        return self.grouped[self.starts[np.concatenate(members)] + positions]
 
 
 @dataclass(eq=False)
@@ -159,12 +165,12 @@ class Alike:
         return len(self.members)
 
     @cached_property
-    def _positions(self) -> dict[int, int]:
+    def positions(self) -> dict[int, int]:
         return {id(event): position for position, event in enumerate(self.events)}
 
     def places(self, events: Sequence[Event]) -> Array:
         """A row for each trace, with the places in the columns of the events that are like these."""
-        positions = np.array([self._positions[id(event)] for event in events], np.int64)
+        positions = np.array([self.positions[id(event)] for event in events], np.int64)
         return self.traces.grouped.places[self.traces.starts[self.members][:, None] + positions]
 
     def like(self, events: Sequence[Event]) -> Rows[Event]:

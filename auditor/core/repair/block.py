@@ -3,27 +3,35 @@
 import heapq
 from collections.abc import Sequence
 
-from auditor.core.estimates import proportion
+from auditor.core.estimates import Estimate, proportion
 from auditor.core.events import Repair, Verdict
 from auditor.core.history import History
-from auditor.core.repair.curve import MIN_AT_RISK, convergence_curve, payoff
+from auditor.core.repair.budgets import budgets
+from auditor.core.repair.curve import MIN_AT_RISK, convergence_curve
 from auditor.core.repair.groups import by_repairer, by_sharing, really_right
 from auditor.core.repair.loops import MIN_LOOPS, Loop, how_many, tally
+from auditor.core.repair.luck import luck
 from auditor.core.repair.outcomes import CONVERGED, OPEN, OUTCOMES
+from auditor.core.repair.over_time import over_time
 from auditor.core.repair.survivors import survivors
+from auditor.core.repair.tries import last_try_passes, payoff, tries_of
 from auditor.core.results.repair import Curve, Labelled, RepairLoops, StuckLoops
 from auditor.core.vocabulary import FAIL, PASS, is_missing
 
 MOST_RUNNING = 10
 
 
-def repair_block(history: History, loops: Sequence[Loop]) -> RepairLoops | None:
+def repair_block(
+    history: History, loops: Sequence[Loop], false_accepts: Estimate | None = None
+) -> RepairLoops | None:
+    """`false_accepts` are those of the point's decision."""
     if not history.of(Repair):
         return None
     counts = tally((loop.outcome, loop) for loop in loops)
     ended = how_many(loops) - counts[OPEN]
     decided = how_many(loop for loop in loops if loop.is_decided)
     labelled: Labelled = {"really_right": right} if (right := really_right(history, loops)) else {}
+    tries = tries_of(loops)
     return {
         "loops": how_many(loops),
         "classes": {outcome: counts[outcome] for outcome in OUTCOMES},
@@ -37,7 +45,11 @@ def repair_block(history: History, loops: Sequence[Loop]) -> RepairLoops | None:
         "ended_unread": ended - decided,
         "reworded": any(loop.reworded for loop in loops),
         **_curve(loops),
-        "payoff": payoff(loops),
+        "payoff": payoff(tries),
+        "last_try_passes": last_try_passes(tries),
+        "budgets": budgets(loops),
+        "luck": luck(tries, false_accepts, right),
+        **over_time(history, loops),
         "stuck": _stuck(loops),
         "survivors": survivors(loops),
         "by_repairer": by_repairer(history, loops),

@@ -3,9 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from auditor.core.columns import np
+from auditor.core.columns.rows import Rows
 from auditor.core.estimates import proportion
+from auditor.core.events import Event, Repair, Verdict
 from auditor.core.history import History
 from auditor.core.identity import Identity
+from auditor.core.labels import PICKED
 from auditor.core.repair.loops import MIN_LOOPS, Loop, how_many
 from auditor.core.repair.outcomes import CONVERGED
 from auditor.core.resolution import is_code
@@ -36,25 +40,39 @@ def by_repairer(history: History, loops: Sequence[Loop]) -> ByRepairer:
 
 
 def by_sharing(history: History, loops: Sequence[Loop]) -> dict[str, Convergence]:
+    judges, repairers = ({history.model(one) for one in history.of(kind).forms} for kind in (Verdict, Repair))
+    possible = {_relation(judge, repairer) for judge in judges for repairer in repairers}
+    only = possible.pop() if len(possible) == 1 else None
     groups: dict[str, list[Loop]] = defaultdict(list)
     for loop in loops:
         if loop.repairs:
-            groups[_sharing(history, loop)].append(loop)
+            groups[only or _sharing(history, loop)].append(loop)
     return {name: _figures(history, groups[name]) for name in SHARING if name in groups}
+
+
+def passed_work(history: History, loops: Sequence[Loop]) -> Rows[Event]:
+    """For each converged loop, a verdict on the attempt that passed."""
+    return history.traces.counterparts(
+        (loop.alike, loop.checks[-1].verdicts[:1]) for loop in loops if loop.outcome == CONVERGED
+    ).last_of_each_attempt()
+
+
+def labelled_as(history: History, work: Rows[Event], *truths: str) -> Rows[Event]:
+    """Picked labels are left out."""
+    wanted = [one.value in truths and one.sampling != PICKED for one in history.truths.kinds]
+    return work[np.array([*wanted, False])[history.truths.of(work)]] if work else work
 
 
 def really_right(history: History, loops: Sequence[Loop]) -> ReallyRight | None:
     """Of the converged loops, by the label on the attempt that passed. None without such labels."""
     if not history.truths:
         return None
-    passes = ((loop.alike, loop.checks[-1].verdicts[:1]) for loop in loops if loop.outcome == CONVERGED)
-    converged = set(history.traces.counterparts(passes).item_keys())
-    labels = (history.truths.get(key) for key in converged)
-    truths = [one for one in labels if one and one.sampling != "picked" and one.value in (PASS, FAIL)]
-    if not truths:
+    converged = passed_work(history, loops)
+    if not (truths := labelled_as(history, converged, PASS, FAIL)):
         return None
-    right = sum(truth.value == PASS for truth in truths)
-    unmarked = any(truth.sampling is None for truth in truths)
+    right = len(labelled_as(history, truths, PASS))
+    kinds = np.unique(history.truths.of(truths)).tolist()
+    unmarked = any(history.truths.kinds[kind].sampling is None for kind in kinds)
     return {
         "right": right,
         "labelled": len(truths),

@@ -39,6 +39,10 @@ class Loop:
     end: End | None
     # When silence will end the first of these loops, if they are open.
     ends_at: int | None
+    # The checks that found the same set of defects as an earlier one.
+    repeats: tuple[Check, ...]
+    # The repairs from its first failing check to the pass that held.
+    converged_after: int | None
     # Its judge answered once more, in words that we cannot read and that may have been a pass.
     ends_unread: bool = False
     # The point's defects are prose, so its checks hold no fingerprints.
@@ -50,22 +54,8 @@ class Loop:
         return self.outcome != OPEN and not self.ends_unread
 
     @property
-    def repeats(self) -> list[Check]:
-        """The checks that found the same set of defects as an earlier one."""
-        first = {check.defects: check for check in reversed(self.checks)}
-        return [check for check in self.checks if check.defects and first[check.defects] is not check]
-
-    @property
     def is_stuck(self) -> bool:
         return bool(self.repeats)
-
-    @property
-    def converged_after(self) -> int | None:
-        """The repairs from its first failing check to the pass that held."""
-        if self.outcome != CONVERGED:
-            return None
-        last_failure = max(place for place, check in enumerate(self.checks) if not check.passed)
-        return self.checks[last_failure + 1].attempt - self.checks[0].attempt
 
     @property
     def past_budget(self) -> list[Repair]:
@@ -104,10 +94,13 @@ def find_loops(history: History, *, reworded: bool | None = None) -> list[Loop]:
 
 def _are_reworded(loops: Sequence[Loop]) -> bool:
     """A defect that was mended at once had no chance to recur, so only later checks can show it."""
-    seen = tally((defect, loop) for loop in loops for check in loop.checks for defect in check.defects or ())
-    later = tally(
-        (defect, loop) for loop in loops for check in loop.checks[1:] for defect in check.defects or ()
-    )
+    firsts: Counter[str] = Counter()
+    later: Counter[str] = Counter()
+    for loop in loops:
+        for place, check in enumerate(loop.checks):
+            for defect in check.defects or ():
+                (later if place else firsts)[defect] += loop.count
+    seen = firsts + later
     recurring = sum(count for defect, count in later.items() if seen[defect] > 1)
     return seen.total() >= MIN_DEFECTS and bool(later) and recurring <= MOST_RECURRING * later.total()
 
@@ -115,7 +108,7 @@ def _are_reworded(loops: Sequence[Loop]) -> bool:
 def _without_fingerprints(loop: Loop) -> Loop:
     checks = tuple(check if check.passed else replace(check, defects=None) for check in loop.checks)
     outcome = loop.outcome if loop.outcome in (CONVERGED, OPEN) else UNKNOWN
-    return replace(loop, outcome=outcome, checks=checks, reworded=True)
+    return replace(loop, outcome=outcome, checks=checks, repeats=(), reworded=True)
 
 
 def _loop(history: History, alike: Alike, events: Sequence[Event], end: End | None) -> Loop | None:
@@ -148,8 +141,20 @@ def _loop(history: History, alike: Alike, events: Sequence[Event], end: End | No
         budget,
         end,
         ends_at,
+        _repeats(checks),
+        _converged_after(checks) if outcome == CONVERGED else None,
         ends_unread,
     )
+
+
+def _repeats(checks: Sequence[Check]) -> tuple[Check, ...]:
+    first = {check.defects: check for check in reversed(checks)}
+    return tuple(check for check in checks if check.defects and first[check.defects] is not check)
+
+
+def _converged_after(checks: Sequence[Check]) -> int:
+    last_failure = max(place for place, check in enumerate(checks) if not check.passed)
+    return checks[last_failure + 1].attempt - checks[0].attempt
 
 
 def _budget(point: PointConfig, repairs: Sequence[Repair]) -> int | None:

@@ -35,16 +35,19 @@ class Check:
 def checks_of(verdicts: Iterable[Verdict], vocabulary: Vocabulary) -> list[Check]:
     """By attempt. An attempt on which no judge said pass or fail is skipped."""
     latest: dict[int, dict[tuple[str, str | None], Verdict]] = defaultdict(dict)
+    passes = set()
     for verdict in verdicts:
-        if vocabulary.answer(verdict) in (PASS, FAIL) and not verdict.outvoted:
+        if (answer := vocabulary.answer(verdict)) in (PASS, FAIL) and not verdict.outvoted:
             latest[verdict.attempt or 0][verdict.component, verdict.criterion] = verdict
-    return [_check(attempt, tuple(latest[attempt].values()), vocabulary) for attempt in sorted(latest)]
+            if answer == PASS:
+                passes.add(id(verdict))
+    return [_check(attempt, tuple(latest[attempt].values()), passes) for attempt in sorted(latest)]
 
 
-def _check(attempt: int, verdicts: tuple[Verdict, ...], vocabulary: Vocabulary) -> Check:
-    if all(vocabulary.answer(verdict) == PASS for verdict in verdicts):
+def _check(attempt: int, verdicts: tuple[Verdict, ...], passes: set[int]) -> Check:
+    if passes.issuperset(map(id, verdicts)):
         return Check(attempt, True, frozenset(), verdicts)
-    defects = frozenset(fingerprint(defect) for verdict in verdicts for defect in verdict.defects or ())
+    defects = frozenset([fingerprint(defect) for verdict in verdicts for defect in verdict.defects or ()])
     return Check(attempt, False, defects or None, verdicts)
 
 

@@ -94,6 +94,8 @@ class Evidence(TypedDict, total=False):
     after: Estimate
     # Of repair loops and watchdogs.
     not_converged: Estimate
+    really_bad: Estimate
+    try_passes: Estimate
     classes: dict[str, int]
     false_renew: Estimate
     false_kill: Estimate

@@ -1,9 +1,10 @@
 """The `repair` block."""
 
-from typing import NotRequired, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from auditor.core.results.citations import TraceName
-from auditor.core.results.values import Estimate
+from auditor.core.results.drift import Switch
+from auditor.core.results.values import Estimate, Time
 
 
 class ConvergenceStep(TypedDict):
@@ -22,6 +23,76 @@ class Payoff(TypedDict):
     spent: NotRequired[int]
     gained: NotRequired[int]
     share: NotRequired[Estimate]
+
+
+class Saving(TypedDict):
+    """What an earlier stop would have done to the ended loops: the repairs `saved`, and the converged loops `lost`."""
+
+    saved: int
+    lost: int
+    # Absent unless the cost of the saved attempts is known.
+    saved_usd: NotRequired[float]
+
+
+class Limit(Saving):
+    repairs: int
+
+
+class FirstRepeat(Saving):
+    """Of the ended loops that `repeated`, some `went_on` to another check. `share` of those passed in the end."""
+
+    repeated: int
+    went_on: int
+    share: Estimate
+    advice: Literal["stop", "go-on", "cannot-tell"]
+
+
+class Budgets(TypedDict):
+    """The ended loops, replayed under each limit and under a stop at the first repeat."""
+
+    loops: int
+    converged: int
+    repairs: int
+    limits: list[Limit]
+    first_repeat: FirstRepeat
+
+
+class Luck(TypedDict):
+    """A repairer that mends nothing passes as many of its tries as the judge's false accepts."""
+
+    try_passes: Estimate
+    false_accepts: Estimate
+    # Only work that passed has labels, so the false accepts may be higher.
+    at_least: bool
+
+
+class Stretch(TypedDict):
+    """The loops that began in some stretch of time. `share` of the ended ones converged."""
+
+    ended: int
+    converged: int
+    open: int
+    share: Estimate
+
+
+class CalendarStretch(Stretch):
+    since: Time
+
+
+class LoopChange(TypedDict):
+    """Changes of model or prompt that came together, with the loops since the change before and until the next."""
+
+    switches: list[Switch]
+    of_judge: bool
+    before: Stretch
+    after: Stretch
+    result: Literal["more", "fewer", "cannot-tell"]
+
+
+class OverTime(TypedDict):
+    unit: Literal["day", "week"]
+    periods: list[CalendarStretch]
+    changes: list[LoopChange]
 
 
 class RunningLoop(TypedDict):
@@ -89,7 +160,11 @@ class Labelled(TypedDict, total=False):
     really_right: ReallyRight
 
 
-class RepairLoops(Curve, Labelled):
+class Dated(TypedDict, total=False):
+    over_time: OverTime
+
+
+class RepairLoops(Curve, Labelled, Dated):
     """How a point's repair loops ended. `classes` counts them by outcome."""
 
     loops: int
@@ -99,6 +174,9 @@ class RepairLoops(Curve, Labelled):
     ended_unread: NotRequired[int]
     reworded: NotRequired[bool]
     payoff: Payoff
+    last_try_passes: NotRequired[Estimate]
+    budgets: NotRequired[Budgets]
+    luck: NotRequired[Luck]
     stuck: StuckLoops
     survivors: Survivors
     by_repairer: ByRepairer

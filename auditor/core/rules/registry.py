@@ -14,6 +14,7 @@ from auditor.core.rules import (
     correlated_panel,
     equivocation,
     eval_weakened,
+    false_convergence,
     governance_repaired,
     identical_arms,
     judge_drift,
@@ -96,6 +97,7 @@ ANALYSIS_GROUPS: dict[str, list[Rule[Analysis]]] = {
     ],
     "Repair": [
         repair_not_converging.RULE,
+        false_convergence.RULE,
         repair_stuck.RULE,
         repairer_sees_score.RULE,
         governance_repaired.RULE,

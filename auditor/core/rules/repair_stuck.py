@@ -2,12 +2,14 @@ from auditor.core.analysis import Analysis
 from auditor.core.prose import counted
 from auditor.core.repair.loops import how_many
 from auditor.core.repair.outcomes import OPEN
+from auditor.core.repair.remedies import for_repeats
 from auditor.core.rules.base import LOW, CannotTell, Outcomes, Rule, Thresholds
 from auditor.core.rules.incidents import incident_hit
 
 
 def check(analysis: Analysis, _: Thresholds) -> Outcomes:
     if stuck := [loop for loop in analysis.loops if loop.is_stuck]:
+        assert analysis.repair
         running = how_many(loop for loop in stuck if loop.outcome == OPEN)
         repeats = ((loop.alike, repeat.verdicts) for loop in stuck for repeat in loop.repeats)
         yield incident_hit(
@@ -15,7 +17,7 @@ def check(analysis: Analysis, _: Thresholds) -> Outcomes:
             analysis.history.traces.counterparts(repeats),
             f"{counted(how_many(stuck), 'repair loop')} got the same set of defects twice"
             + (f", {running:,} of them still running." if running else "."),
-            "Stop a loop at its first repeat, and hand the work to another model family or a person.",
+            for_repeats(analysis.repair),
             occurrences=how_many(stuck),
             components=sorted({repair.component for loop in stuck for repair in loop.repairs}),
             evidence={"open": running},
@@ -34,11 +36,12 @@ RULE = Rule(
     severity=LOW,
     fires_when="A loop, open or ended, got the same set of defects twice. It is not assessed where defects "
     "almost never recur, since they are then prose.",
-    why="A repairer that is handed the same defects again tends to give the same answer, at the same cost.",
+    why="A repairer that is handed the same defects again may give the same answer, at the same cost.",
     example="The judge objects to a missing refund tool, and again after the repair.",
-    remedy="Stop at the first repeat, and hand the work to another model family or a person.",
+    remedy="Where loops that repeat rarely go on to pass, end them there and hand the work to another model family "
+    "or a person. Where they often pass, let them run. The finding gives that share.",
     incident=True,
-    version=2,
+    version=3,
     topic="repair",
     applies=lambda analysis: analysis.loops,
     check=check,

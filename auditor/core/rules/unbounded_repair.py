@@ -3,7 +3,8 @@ from auditor.core.events import REPAIRER
 from auditor.core.lineup.evidence import declared_hit
 from auditor.core.lineup.seats import EVENTS
 from auditor.core.prose import counted, listed
-from auditor.core.repair.loops import how_many
+from auditor.core.repair.loops import Loop, how_many
+from auditor.core.repair.remedies import which_limit
 from auditor.core.rules.base import EXAMPLES, MEDIUM, Hit, Outcomes, Rule, Thresholds
 
 
@@ -12,20 +13,28 @@ def check(analysis: Analysis, _: Thresholds) -> Outcomes:
     if unbounded:
         names, at = [one.name for one in unbounded], unbounded[0].at
         summary = f"Nothing limits the attempts of {listed(names)}."
-        yield declared_hit(
-            "no budget", names, summary, f"Enforce a limit, and declare it as `max_attempts` ({at}).", at
-        )
+        remedy = f"Enforce a limit, and declare it as `max_attempts` ({at})."
+        if analysis.repair and (limit := which_limit(analysis.repair)):
+            remedy += f" {limit}"
+        yield declared_hit("no budget", names, summary, remedy, at)
     if overrun := [loop for loop in analysis.loops if loop.past_budget]:
         repairs = analysis.history.traces.counterparts((loop.alike, loop.past_budget) for loop in overrun)
+        late = how_many(loop for loop in overrun if _converged_late(loop))
         yield Hit(
             cause="past budget",
             components=sorted({repair.component for repair in repairs.forms}),
             summary=f"{counted(how_many(overrun), 'repair loop')} went past `max_attempts`, by "
             f"{counted(len(repairs), 'repair')} in all.",
-            remedy="Enforce the limit in the code that runs the loop, or declare the one that really holds.",
+            remedy="Enforce the limit in the code that runs the loop, or declare the one that really holds."
+            + (f" Enforcing it would have lost {counted(late, 'converged loop')}." if late else ""),
             evidence={"sources": [EVENTS], **repairs.examples(EXAMPLES)},
             latest=int(repairs.column("at").max()),
         )
+
+
+def _converged_late(loop: Loop) -> bool:
+    repairs = loop.converged_after
+    return repairs is not None and loop.checks[0].attempt + repairs > (loop.budget or 0)
 
 
 RULE = Rule(
