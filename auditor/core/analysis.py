@@ -73,8 +73,8 @@ class Analysis:
 
     @cached_property
     def repair(self) -> RepairLoops | None:
-        decision = self.panel["decision"] if self.panel else None
-        return repair_block(self.history, self.loops, decision["false_accepts"] if decision else None)
+        false_accepts = self.panel["decision"]["false_accepts"] if self.panel else None
+        return repair_block(self.history, self.loops, false_accepts, self.spending)
 
     @cached_property
     def tool_loops(self) -> dict[str, ToolLoop]:

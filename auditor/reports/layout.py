@@ -1,6 +1,6 @@
 """The parts from which sections are built. Each format knows how to draw these, and nothing else."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import ClassVar
@@ -211,8 +211,20 @@ class Blanks:
     labels: Sequence[str]
 
 
+@dataclass(frozen=True)
+class Choice:
+    """A menu whose value is kept in the address of a point's page. Reports never hold one."""
+
+    kind: ClassVar[str] = "choice"
+    name: str
+    label: str
+    # What each value is called.
+    options: Mapping[str, str]
+    chosen: str
+
+
 Chart = Heatmap | Curve
-Part = Text | Figures | Table | Bars | Chart | Diagram | Facts | Blanks
+Part = Text | Figures | Table | Bars | Chart | Diagram | Facts | Blanks | Choice
 
 
 @dataclass(frozen=True)

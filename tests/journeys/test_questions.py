@@ -102,3 +102,17 @@ def test_what_to_hand_to_a_reviewer(overview):
     assert "worth 2.1 independent votes" in " ".join(
         " ".join(pdf_pages(download.value.path().read_bytes())).split()
     )
+
+
+def test_what_a_smaller_budget_would_save_and_lose(overview, loaded):
+    overview.goto(f"{loaded.url}/p/real/point/?name=aider&tab=repair")
+    card = overview.locator("section", has_text="Choose the budget")
+    expect(card).to_contain_text(
+        "Stopping at the first repeat would have saved 431 of 1,349 repairs, and lost 6 of 61"
+    )
+    card.get_by_role("combobox").select_option(label="after 1 repair")
+    expect(card).to_contain_text(re.compile("Stopping after 1 repair would have saved .* and lost 20 of 61"))
+    overview.reload()
+    expect(card.get_by_role("combobox")).to_have_value("1")
+    overview.goto(f"{overview.url}&budget=nonsense")
+    expect(card.get_by_role("combobox")).to_have_value("repeat")

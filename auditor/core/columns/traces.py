@@ -149,7 +149,8 @@ class Traces(Mapping[str, Rows[Event]]):
         positions = np.repeat(
             [group.positions[id(event)] for group, event in chosen], list(map(len, members))
         )
-        return self.grouped[self.starts[np.concatenate(members)] + positions]
+        rows: Array = self.starts[np.concatenate(members)] + positions
+        return self.grouped[rows]
 
 
 @dataclass(eq=False)

@@ -68,6 +68,19 @@ class Spending:
         """What would have been saved, had each loop stopped after the check of this attempt."""
         return self.between((loop, attempt + 1, float("inf")) for loop, attempt in stops)
 
+    def past_each(self, loops: Iterable["Loop"], limits: Iterable[int]) -> list[Spend]:
+        """For each limit, what `after` gives for a stop so many attempts past each loop's first failing check."""
+        offsets, sums = self._by_example
+        found = [
+            (offsets[loop.alike] + position, (event.attempt or 0) - loop.checks[0].attempt)
+            for loop in loops
+            for position, event in enumerate(loop.alike.events)
+            if event.item == loop.item
+        ]
+        places, numbers = np.array(found, np.int64).reshape(-1, 2).T
+        own = sums[:, places]
+        return [_spend(own @ (numbers > limit)) for limit in limits]
+
     @cached_property
     def unpriced_models(self) -> list[str]:
         unpriced = self.events[self._by_row["unpriced"][self.events.places] > 0]

@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Sequence
 
+from auditor.core.cost.spending import Spending
 from auditor.core.estimates import Estimate, proportion
 from auditor.core.events import Repair, Verdict
 from auditor.core.history import History
@@ -22,7 +23,10 @@ MOST_RUNNING = 10
 
 
 def repair_block(
-    history: History, loops: Sequence[Loop], false_accepts: Estimate | None = None
+    history: History,
+    loops: Sequence[Loop],
+    false_accepts: Estimate | None = None,
+    spending: Spending | None = None,
 ) -> RepairLoops | None:
     """`false_accepts` are those of the point's decision."""
     if not history.of(Repair):
@@ -47,7 +51,7 @@ def repair_block(
         **_curve(loops),
         "payoff": payoff(tries),
         "last_try_passes": last_try_passes(tries),
-        "budgets": budgets(loops),
+        "budgets": budgets(loops, spending),
         "luck": luck(tries, false_accepts, right),
         **over_time(history, loops),
         "stuck": _stuck(loops),

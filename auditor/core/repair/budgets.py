@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
 
+from auditor.core.cost.spending import Spending
 from auditor.core.estimates import proportion, wilson
 from auditor.core.repair.loops import MIN_LOOPS, Loop, how_many
 from auditor.core.results.repair import Budgets, FirstRepeat, Limit
@@ -13,7 +14,7 @@ MOST_LIMITS = 50
 RARELY = 0.10
 
 
-def budgets(loops: Sequence[Loop]) -> Budgets:
+def budgets(loops: Sequence[Loop], spending: Spending | None) -> Budgets:
     ended = [(loop, _repairs(loop)) for loop in loops if loop.is_decided]
     made: Counter[int] = Counter()
     passed: Counter[int] = Counter()
@@ -26,12 +27,18 @@ def budgets(loops: Sequence[Loop]) -> Budgets:
         {"repairs": limit, "saved": _past(made, limit), "lost": _past(passed, limit)}
         for limit in range(min(max(made, default=0), MOST_LIMITS) + 1)
     ]
+    repeat = _first_repeat(ended, passed.total(), made.total())
+    if spending:
+        spends = spending.past_each((loop for loop, _ in ended), range(len(limits)))
+        for limit, spend in zip(limits, spends, strict=True):
+            limit["spend"] = spend
+        repeat["spend"] = spending.after((loop, loop.repeats[0].attempt) for loop, _ in ended if loop.repeats)
     return {
         "loops": how_many(loop for loop, _ in ended),
         "converged": passed.total(),
         "repairs": made.total(),
         "limits": limits,
-        "first_repeat": _first_repeat(ended, passed.total(), made.total()),
+        "first_repeat": repeat,
     }
 
 
@@ -40,11 +47,10 @@ def _past(counts: Counter[int], limit: int) -> int:
 
 
 def _repairs(loop: Loop) -> list[int]:
-    """Numbered from the first failing check, up to the pass that held. One that was never checked still cost."""
+    """Numbered from the first failing check. One that was never checked still cost."""
     start = loop.checks[0].attempt
     attempts = {repair.attempt or 0 for repair in loop.repairs} | {check.attempt for check in loop.checks}
-    last = loop.converged_after or max(attempts) - start
-    return [one - start for one in attempts if 0 < one - start <= last]
+    return [one - start for one in attempts if one > start]
 
 
 def _first_repeat(ended: Sequence[tuple[Loop, list[int]]], converged: int, made: int) -> FirstRepeat:

@@ -1,5 +1,6 @@
 """What to do about a point's loops. Every piece of advice gives the figures that it follows from."""
 
+from auditor.core.cost.words import amount
 from auditor.core.estimates import value_of
 from auditor.core.prose import counted, percent, percent_range
 from auditor.core.repair.luck import passes_are_doubtful
@@ -8,7 +9,11 @@ from auditor.core.repair.tries import PAYING_SHARE
 from auditor.core.results.repair import Budgets, Limit, RepairLoops, Saving
 
 _HAND_OVER = "another model family or a person"
-_JUDGE_FIRST = "Your labels suggest that many passes are the judge's slips, so mend the judge before you rely on more tries."
+_JUDGE_FIRST = (
+    "Labels suggest that many passes are the judge's slips, so mend the judge before you rely on retries."
+)
+# A limit that loses more of the converged loops than this is the user's to weigh.
+MOST_LOST = 0.25
 _REWORDED = (
     "The judge words its defects anew each time, so we cannot tell how the loops fail. Send stable `defects`: "
     "have it name each by a code from a fixed list, or give each a `fingerprint`."
@@ -24,11 +29,16 @@ _BY_CLASS = {
 }
 
 
+def worth_of(saving: Saving) -> str | None:
+    return amount(saving["spend"]) if saving["saved"] and "spend" in saving else None
+
+
 def trade(saving: Saving, budgets: Budgets) -> str:
     """To follow the name of a way of stopping."""
     lost = f"{saving['lost']:,}" if saving["lost"] else "none"
+    money = f" ({worth})" if (worth := worth_of(saving)) else ""
     return (
-        f"would have saved {saving['saved']:,} of {counted(budgets['repairs'], 'repair')}, and lost {lost} of "
+        f"would have saved {saving['saved']:,} of {counted(budgets['repairs'], 'repair')}{money}, and lost {lost} of "
         f"{counted(budgets['converged'], 'converged loop')}"
     )
 
@@ -40,10 +50,13 @@ def limit_of(budgets: Budgets, repairs: int | None) -> Limit | None:
 def _paying_limit(repair: RepairLoops) -> str:
     after = repair["payoff"]["after"]
     if after == 0:
-        return f"None of {repair['payoff']['repairs']:,} checked repairs passed, so mend the repairer or the check first."
-    if (limit := limit_of(repair["budgets"], after)) and limit["saved"]:
-        return f"Allow {counted(limit['repairs'], 'repair')}: that {trade(limit, repair['budgets'])}."
-    return ""
+        return f"None of {repair['payoff']['spent']:,} checked repairs passed: mend the repairer or the check first."
+    if not (limit := limit_of(repair["budgets"], after)) or not limit["saved"]:
+        return ""
+    repairs, effect = counted(limit["repairs"], "repair"), trade(limit, repair["budgets"])
+    if limit["lost"] > MOST_LOST * repair["budgets"]["converged"]:
+        return f"Later tries seldom pass, but weigh the loss: a limit of {repairs} {effect}."
+    return f"Allow only {repairs}: that {effect}."
 
 
 def which_limit(repair: RepairLoops) -> str:

@@ -3,6 +3,7 @@
 from typing import Literal, NotRequired, TypedDict
 
 from auditor.core.results.citations import TraceName
+from auditor.core.results.cost import Spend
 from auditor.core.results.drift import Switch
 from auditor.core.results.values import Estimate, Time
 
@@ -30,8 +31,8 @@ class Saving(TypedDict):
 
     saved: int
     lost: int
-    # Absent unless the cost of the saved attempts is known.
-    saved_usd: NotRequired[float]
+    # Of the saved repairs and their checks. Absent where no call records tokens or a cost.
+    spend: NotRequired[Spend]
 
 
 class Limit(Saving):

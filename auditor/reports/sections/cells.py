@@ -1,14 +1,17 @@
 """Estimates and models as figures and table cells."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
+from auditor.core.clock import parse_time
 from auditor.core.estimates import Estimate, value_of
 from auditor.core.events import NO_MODEL
-from auditor.core.prose import percent
-from auditor.reports.layout import Cell, Figure
+from auditor.core.prose import listed, percent
+from auditor.core.results.drift import Switch
+from auditor.reports.layout import Cell, Figure, Mark
 from auditor.reports.palette import family_colour
 
 Formatter = Callable[[float], str]
+MOST_MARKS = 6
 
 
 def decimals(places: int) -> Formatter:
@@ -46,6 +49,15 @@ def band(estimates: Sequence[Estimate]) -> tuple[list[float], list[float], list[
         [one["low"] for one in estimates],
         [one["high"] for one in estimates],
     )
+
+
+def switch_label(switch: Switch) -> str:
+    return f"{switch['component']}: {switch['of']} {listed(switch['after'], most=2)}"
+
+
+def switch_marks(switches: Iterable[Switch], height: float = 0) -> list[Mark]:
+    found = {(parse_time(one["time"]), switch_label(one)) for one in switches}
+    return [Mark(*one, height) for one in sorted(found)[-MOST_MARKS:]]
 
 
 def model_cell(model: str | None, family: str | None, detail: str = "") -> Cell:

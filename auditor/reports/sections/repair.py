@@ -1,12 +1,13 @@
 from collections.abc import Iterator, Sequence
 
-from auditor.core.estimates import value_of
+from auditor.core.estimates import Estimate, value_of
 from auditor.core.prose import counted, percent, percent_range
+from auditor.core.repair.luck import MOST_BAD, may_be_luck, really_bad
 from auditor.core.results.repair import (
     ByRepairer,
     Convergence,
     ConvergenceStep,
-    Payoff,
+    Luck,
     ReallyRight,
     RepairLoops,
     StuckLoops,
@@ -28,6 +29,7 @@ from auditor.reports.layout import (
     Text,
     traces_with,
 )
+from auditor.reports.sections import budget, over_time
 from auditor.reports.sections.cells import estimate_cell, estimate_figure, model_cell, sentence
 
 # Each class with its colour and meaning.
@@ -49,7 +51,16 @@ SHARING = {
 
 def headline(repair: RepairLoops) -> list[Figure]:
     help = "The share of ended repair loops whose last check still failed."
-    return [estimate_figure("Loops that never pass", repair["not_converged"], help=help)]
+    figures = [estimate_figure("Loops that never pass", repair["not_converged"], help=help)]
+    if bad := _often_bad(repair):
+        help = "The share of labelled converged loops whose work is really bad."
+        figures.append(estimate_figure("Converged on bad work", bad, help=help))
+    return figures
+
+
+def _often_bad(repair: RepairLoops) -> Estimate | None:
+    bad = really_bad(repair.get("really_right"))
+    return bad if bad["value"] is not None and bad["low"] > MOST_BAD else None
 
 
 def curve_series(name: str, curve: list[ConvergenceStep]) -> Series:
@@ -58,14 +69,19 @@ def curve_series(name: str, curve: list[ConvergenceStep]) -> Series:
     return Series(name, [step["attempt"] for step in curve], list(map(value_of, shares)), low, high)
 
 
-def sections(repair: RepairLoops) -> Iterator[Section]:
+def sections(repair: RepairLoops, chosen: str | None = None) -> Iterator[Section]:
+    """`chosen` is the budget in a page's address. Results that an earlier release stored lack the newer keys."""
     if repair["stuck"]["open"]:
         yield _running(repair["stuck"])
     yield from _outcomes(repair)
     if not repair["loops"]:
         return
-    yield _payoff(repair["payoff"])
     yield _really_right(repair.get("really_right"))
+    if "luck" in repair:
+        yield _luck(repair["luck"])
+    yield from budget.sections(repair, chosen)
+    if "over_time" in repair:
+        yield over_time.section(repair["over_time"])
     if repair["by_sharing"]:
         yield _by_repairer(repair["by_repairer"])
         yield _by_sharing(repair["by_sharing"])
@@ -88,6 +104,7 @@ def _outcomes(repair: RepairLoops) -> Iterator[Section]:
     classes, stuck, after = repair["classes"], repair["stuck"]["loops"], repair["payoff"]["after"]
     notes = [Text(note, "gap") for note in _unknown_because(repair)]
     meanings = CLASSES | {"unknown": ("plain", "cannot tell how they ended")} if notes else CLASSES
+    doubt = _often_bad(repair)
     bars = [
         Bar(f"{name}: {meaning}", classes[name], f"{classes[name]:,}", tone, traces_with(loop=name))
         for name, (tone, meaning) in meanings.items()
@@ -96,6 +113,7 @@ def _outcomes(repair: RepairLoops) -> Iterator[Section]:
     yield Section(
         "How the loops end",
         f"{classes['converged']:,} of {counted(repair['loops'], 'repair loop')} converged."
+        + (f" But labels find {percent(value_of(doubt))} of that work bad." if doubt else "")
         + (f" {stuck:,} got the same set of defects twice." if stuck else ""),
         [Bars(bars), *notes],
         "A loop starts at its first failing check. Its class compares the last set of defects with the earlier "
@@ -121,8 +139,8 @@ def _outcomes(repair: RepairLoops) -> Iterator[Section]:
         "Convergence by attempt",
         lead,
         [part],
-        "A Kaplan–Meier estimate with 95% Greenwood limits. Open and exhausted loops count until their last "
-        "attempt, and abandoned ones until their budget. The curve stops below five loops at risk.",
+        "A Kaplan–Meier estimate with 95% Greenwood limits. Open loops count until their last attempt. One that "
+        "ended without passing counts to the end. The curve stops below five loops at risk.",
         half=True,
     )
 
@@ -143,29 +161,6 @@ def _running(stuck: StuckLoops) -> Section:
     )
 
 
-def _payoff(payoff: Payoff) -> Section:
-    title = "Where more tries stop paying"
-    method = (
-        "An attempt pays when it converges one in ten of the loops that try it, or half as many as the best "
-        "attempt does. This describes these loops; other work may differ."
-    )
-    if payoff["after"] is None:
-        return Section(
-            title,
-            "No such attempt can be named.",
-            [Text(sentence(payoff["reason"]), "gap")],
-            method,
-            half=True,
-        )
-    figures = [
-        Figure("Repairs spent past it", f"{payoff['spent']:,}", f"of {payoff['repairs']:,} in all"),
-        estimate_figure("Of those, passed", payoff["share"]),
-    ]
-    lead = f"After {counted(payoff['after'], 'repair')}." if payoff["after"] else "No attempt paid."
-    lead += f" Stopping there would have lost {counted(payoff['gained'], 'converged loop')}."
-    return Section(title, lead, [Figures(figures)], method, half=True)
-
-
 def _really_right(labelled: ReallyRight | None) -> Section:
     title = "Was converged work right?"
     if labelled is None:
@@ -179,6 +174,29 @@ def _really_right(labelled: ReallyRight | None) -> Section:
         f"Labels confirm {labelled['right']:,} of {counted(labelled['labelled'], 'labelled loop')}.",
         parts,
         "Only a label on the attempt that passed counts. Labels marked as picked are left out.",
+        half=True,
+    )
+
+
+def _luck(luck: Luck) -> Section:
+    passes, slips = luck["try_passes"], luck["false_accepts"]
+    if passes["value"] is None or slips["value"] is None:
+        lead = "Cannot tell without both figures."
+    elif not passes["value"]:
+        lead = "No try has passed."
+    elif may_be_luck(luck):
+        lead = "Luck alone could explain these passes."
+    elif luck["at_least"]:
+        lead = "Tries pass more often than the judge is seen to slip."
+    else:
+        lead = "Tries pass more often than luck alone would give."
+    label = "Bad work passes" + ", at least" * luck["at_least"]
+    return Section(
+        "Repair or luck?",
+        lead,
+        [Figures([estimate_figure("A try passes", passes), estimate_figure(label, slips)])],
+        "A repairer that mends nothing passes as many of its tries as the judge passes of bad work. Where only "
+        "converged work has labels, every failed try is taken to be bad, which gives the least that share can be.",
         half=True,
     )
 

@@ -3,13 +3,15 @@ from django.shortcuts import render
 
 from auditor.audits.exploration import Question, ask
 from auditor.core.coverage import missing_judge
+from auditor.core.results.document import Blocks
 from auditor.core.sampling import ITEMS
 from auditor.core.trace_summaries import ALL_WRONG, DISAGREED, FELL_BACK, LOOPING, REPAIR_STUCK, VIEWS
-from auditor.reports.layout import items_with, traces_with
+from auditor.reports.layout import Section, items_with, traces_with
+from auditor.reports.sections import repair
 from auditor.reports.sections.coverage import read_sentence
 from auditor.reports.sections.models import unknown_names
 from auditor.reports.sections.panel import is_alone
-from auditor.reports.sections.topics import topics_of
+from auditor.reports.sections.topics import Topic, topics_of
 from auditor.store.results import result_document
 from auditor.web.access import ProjectRequest, project_page
 from auditor.web.forms import QuestionForm
@@ -22,6 +24,14 @@ VIEWS_BY_TAB = {
     "repair": {REPAIR_STUCK: traces_with(view=REPAIR_STUCK)},
     "watchdog": {view: traces_with(view=view) for view in (LOOPING, FELL_BACK)},
 }
+
+
+def _sections(request: ProjectRequest, topic: Topic | None, shown: Blocks | None) -> list[Section]:
+    if not (topic and shown and topic.id in shown):
+        return []
+    if topic.id == "repair":
+        return list(repair.sections(shown["repair"], request.GET.get("budget", "")))
+    return list(topic.sections(shown))
 
 
 @project_page()
@@ -54,7 +64,7 @@ def point(request: ProjectRequest) -> HttpResponse:
         "question": question,
         "is_asked": is_asked,
         "is_computing": shown is None,
-        "sections": list(topic.sections(shown)) if topic and shown and topic.id in shown else [],
+        "sections": _sections(request, topic, shown),
         "unknown": unknown_names(blocks["models"]) if tab == "models" else [],
         "needs_labels": tab == "panel" and blocks["panel"]["labels_needed"]["more"],
         "combine": combine_question(blocks["panel"]) if tab == "panel" and not is_asked else None,

@@ -33,24 +33,17 @@ def test_a_few_loops_give_counts_and_reasons():
     assert (block["curve"], block["curve_reason"]) == ([], "needs 20 loops; has 19")
 
 
-def test_open_and_exhausted_loops_are_censored():
-    block = block_of(many(5, "a +") + many(5, "ab a", "failure") + many(5, "a a +") + many(5, "a a a a"))
+def test_open_loops_are_censored():
+    block = block_of(many(5, "a +") + many(5, "ab a") + many(5, "a a +") + many(5, "a a a a"))
     assert curve(block) == [(1, 20, 5, 0.25), (2, 10, 5, 0.625), (3, 5, 0, 0.625)]
 
 
-@pytest.mark.parametrize(
-    ("marks", "end", "share"),
-    [("a a", "failure", 0.5), ("ab a", "abandoned", 0.5), ("a a", "exhausted", 1.0)],
-)
-def test_loops_that_were_given_up_stay_at_risk(marks, end, share):
-    block = block_of(many(10, marks, end) + many(10, "a b +"))
-    assert curve(block)[-1][-1] == share
+@pytest.mark.parametrize("marks", ["a a", "ab a"])
+@pytest.mark.parametrize("end", ["failure", "abandoned", "exhausted"])
+def test_a_loop_that_ended_stays_at_risk_whatever_its_outcome_is_called(marks, end):
+    block = block_of(many(10, marks, end) + many(10, "a b c +"), max_attempts=2)
+    assert curve(block) == [(1, 20, 0, 0), (2, 20, 0, 0), (3, 20, 10, 0.5)]
     assert block["not_converged"]["value"] == 0.5
-
-
-def test_they_stay_at_risk_only_until_their_budget():
-    block = block_of(many(10, "a a", "abandoned") + many(10, "a b c +"), max_attempts=2)
-    assert [step["at_risk"] for step in block["curve"]] == [20, 20, 10]
 
 
 def test_the_curve_stops_below_five_at_risk():

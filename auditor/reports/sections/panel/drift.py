@@ -1,7 +1,7 @@
 """Each judge's error rates and pass rate over time, with changes of model and prompt marked."""
 
 from bisect import bisect
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby, islice
 
@@ -9,13 +9,13 @@ from auditor.core.clock import parse_time
 from auditor.core.estimates import value_of
 from auditor.core.judges.moves import DRIFT, RATES, large_shifts, moment, shifted
 from auditor.core.prose import counted, listed, percent, percent_range
-from auditor.core.results.drift import JudgeDrift, Rate, Shift, Switch
+from auditor.core.results.drift import JudgeDrift, Rate, Shift
 from auditor.core.results.panel import Panel
 from auditor.reports.layout import Curve, Figure, Mark, Part, Section, Series, Text
-from auditor.reports.sections.cells import band, estimate_figure
+from auditor.reports.sections.cells import band, estimate_figure, switch_marks
 
-# Judges that get a chart each, judges that get a line each, and changes that get a mark.
-MOST_CHARTS, MOST_LINES, MOST_MARKS = 2, 6, 6
+# Judges that get a chart each, and judges that get a line each.
+MOST_CHARTS, MOST_LINES = 2, 6
 # Error rates run along the bottom, and the pass rate near the top.
 _MARK_HEIGHT = 0.4
 
@@ -65,14 +65,6 @@ def _series(name: str, judge: JudgeDrift, rate: Rate, judge_name: str) -> Iterat
         yield Series(name, middles, *band([one[rate] for one in own]), continues=number > 0)
 
 
-def _marks(switches: Iterable[Switch]) -> list[Mark]:
-    found = {
-        (parse_time(one["time"]), f"{one['component']}: {one['of']} {listed(one['after'], most=2)}")
-        for one in switches
-    }
-    return [Mark(*one, _MARK_HEIGHT) for one in sorted(found)[-MOST_MARKS:]]
-
-
 def _curve(title: str, y_label: str, series: list[Series], marks: list[Mark]) -> Iterator[Curve]:
     if any(len(one.x) > 1 or one.continues for one in series):
         yield Curve(title, "Time (UTC)", y_label, series, dates=True, marks=marks)
@@ -85,14 +77,14 @@ def _of_judge(name: str, judge: JudgeDrift, shifts: dict[Rate, Shift]) -> Iterat
         for one in shifts.values()
         if not one["near"]
     ]
-    marks = _marks(judge["switches"]) + unexplained[:1]
+    marks = switch_marks(judge["switches"], _MARK_HEIGHT) + unexplained[:1]
     return _curve(f"The rates of {name} over time", f"Rates of {name}", series, marks)
 
 
 def _of_all(judges: dict[str, JudgeDrift]) -> Iterator[Curve]:
     """A chart for each rate, without bands, which would hide each other."""
     shown = dict(list(judges.items())[:MOST_LINES])
-    marks = _marks(switch for judge in shown.values() for switch in judge["switches"])
+    marks = switch_marks((switch for judge in shown.values() for switch in judge["switches"]), _MARK_HEIGHT)
     for rate, label in RATES.items():
         lines = [
             replace(one, low=(), high=()) for name in shown for one in _series(name, shown[name], rate, name)
