@@ -94,8 +94,8 @@ def test_a_new_topic_reaches_every_format_without_a_change_to_any(monkeypatch):
     assert "tides.height" in {row["name"] for row in rows_of(report)}
 
 
-@pytest.mark.parametrize("part", get_args(layout.Part))
-def test_both_renderers_know_every_part(part):
+@pytest.mark.parametrize("part", [part for part in get_args(layout.Part) if part is not layout.Choice])
+def test_both_renderers_know_every_part_that_a_report_holds(part):
     assert (paths.TEMPLATES / "blocks" / f"{part.kind}.html").exists()
     assert f"{part.kind}: draw-" in (paths.TEMPLATES / "report" / "parts.typ").read_text()
 

@@ -39,7 +39,9 @@ def _payoff(payoff: Payoff, *, half: bool) -> Section:
         gap = Text(sentence(payoff["reason"]), "gap")
         return Section(title, "No such attempt can be named.", [gap], method, half=half)
     figures = [
-        Figure("Checked repairs past it", f"{payoff['spent']:,}", f"of {payoff['repairs']:,} in all"),
+        Figure(
+            "Repairs spent past it", f"{payoff['spent']:,}", f"of {payoff['repairs']:,} that were checked"
+        ),
         estimate_figure("Of those, passed", payoff["share"]),
     ]
     lead = f"After {counted(payoff['after'], 'repair')}." if payoff["after"] else "No attempt paid."
@@ -80,6 +82,8 @@ def _suggested(repair: RepairLoops) -> str:
     if budgets["first_repeat"]["advice"] == "stop":
         return REPEAT
     limits = budgets["limits"][1:] or budgets["limits"]
+    if passes_are_doubtful(repair):
+        return str(limits[0]["repairs"])
     return str(
         next((one for one in limits if one["repairs"] == after or not one["lost"]), limits[-1])["repairs"]
     )
