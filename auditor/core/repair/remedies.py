@@ -117,7 +117,9 @@ def for_failing_loops(repair: RepairLoops) -> str:
         return f"{how} Stop at the first repeat: that {trade(repeat, repair['budgets'])}."
     # Loops that were ended for repeating themselves are not like those that were given the last attempts.
     were_dropped = 2 * (repeat["repeated"] - repeat["went_on"]) > sum(failed.values())
-    budget = _paying_limit(repair) or ("" if were_dropped else _more_attempts(repair))
+    # How a first try did says little of a second, unless the loops were still improving.
+    is_untried = repair["budgets"]["limits"][-1]["repairs"] < 2 and commonest != EXHAUSTED
+    budget = _paying_limit(repair) or ("" if were_dropped or is_untried else _more_attempts(repair))
     if not budget and commonest == EXHAUSTED:
         budget = (
             "The last attempts do not show that more would pass, so try a larger budget on a sample first."

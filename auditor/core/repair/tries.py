@@ -11,7 +11,7 @@ from auditor.core.repair.loops import Loop
 from auditor.core.results.repair import Payoff
 
 PAYING_SHARE = 0.10
-MIN_REPAIRS = 20
+MIN_REPAIRS, MIN_TRIED = 20, 10
 # The upper limit of the tries that are said not to pay must stay below this many times the bar.
 MARGIN = 1.5
 
@@ -36,16 +36,15 @@ def tries_of(loops: Sequence[Loop]) -> list[Try]:
     return [Try(attempt, tried[attempt], passed[attempt]) for attempt in sorted(tried)]
 
 
-def pass_rate(tries: Sequence[Try]) -> Estimate:
+def pass_rate(tries: Sequence[Try], minimum: int = MIN_REPAIRS) -> Estimate:
     passed, tried = sum(one.passed for one in tries), sum(one.tried for one in tries)
-    return proportion(passed, tried, minimum=MIN_REPAIRS, of="checked repairs")
+    return proportion(passed, tried, minimum=minimum, of="checked repairs")
 
 
 def last_try_passes(tries: Sequence[Try]) -> Estimate:
-    """The last attempt that was tried, pooled with as few before it as give enough repairs."""
-    sizes = accumulate(one.tried for one in reversed(tries))
-    needed = next((number for number, size in enumerate(sizes, 1) if size >= MIN_REPAIRS), len(tries))
-    return pass_rate(tries[-needed:])
+    """The last attempt that enough loops tried, and all later ones. Earlier attempts would flatter it."""
+    start = max((place for place, one in enumerate(tries) if one.tried >= MIN_TRIED), default=0)
+    return pass_rate(tries[start:], MIN_TRIED)
 
 
 def payoff(tries: Sequence[Try]) -> Payoff:

@@ -61,6 +61,11 @@ def test_more_attempts_are_advised_only_while_the_last_ones_pass_good_work():
     assert "Allow only 1 repair" in for_failing_loops(ended(many(30, "abc ab a") + many(20, "abc +")))
 
 
+@pytest.mark.parametrize("failing", ["abc ab a", "? ?"])
+def test_a_good_first_try_is_no_reason_for_more_attempts(failing):
+    assert "Allow more" not in for_failing_loops(ended(many(15, failing) + many(30, "a +")))
+
+
 def test_a_limit_that_loses_much_is_not_urged():
     block = ended(many(20, "? +") + many(10, "? ? ? ? ? ? +") + many(70, "? ? ? ? ? ? ?"))
     assert which_limit(block).startswith("Later tries seldom pass, but weigh the loss")
