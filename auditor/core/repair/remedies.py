@@ -88,7 +88,7 @@ def for_repeats(repair: RepairLoops) -> str:
     if passes_are_doubtful(repair):
         return f"{seen}. {_JUDGE_FIRST}"
     if repeat["advice"] == "go-on":
-        return f"Let these loops run: {seen}. To save tries, tell the repairer more about the defects that return."
+        return f"Let these loops run to their limit: {seen}. Tell the repairer more about the defects that return."
     return f"{seen}, which does not show that ending them sooner would pay. Read the defects that return."
 
 

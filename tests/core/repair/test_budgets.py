@@ -37,8 +37,8 @@ def test_a_saving_is_priced_from_the_saved_repairs_and_their_checks():
     ("loops", "advice", "start"),
     [
         ({"a +": 40, "a a a": 38, "a a +": 2}, "stop", "Stop at the first repeat"),
-        ({"a a +": 27, "a a a": 3}, "go-on", "Let these loops run: 27 of 30"),
-        ({"a a +": 5}, "go-on", "Let these loops run: 5 of 5"),
+        ({"a a +": 27, "a a a": 3}, "go-on", "Let these loops run to their limit: 27 of 30"),
+        ({"a a +": 5}, "go-on", "Let these loops run to their limit: 5 of 5"),
         ({"a +": 40, "a a a": 5}, "cannot-tell", "0 of 5"),
         ({"a +": 40, "a a": 40}, "cannot-tell", "No ended loop was checked again"),
         # Repeats seldom pass, but no other loop ever does.
