@@ -23,7 +23,7 @@ def kind_of(url):
     """Pages that differ only in what they are about are one kind."""
     path, _, query = re.sub(r"/findings/[^/?]+/", "/findings/ID/", url).partition("?")
     return path, *re.findall(
-        r"tab=(?:panel|repair|watchdog|corroboration)|not-assessed|^name|queue=\w+", query
+        r"tab=(?:panel|repair|watchdog|corroboration|cost)|not-assessed|^name|queue=\w+", query
     )
 
 

@@ -1,4 +1,5 @@
 from auditor.core.analysis import Analysis
+from auditor.core.cost.words import amount
 from auditor.core.events import REPAIRER
 from auditor.core.prose import counted, percent_range
 from auditor.core.repair.loops import how_many
@@ -29,13 +30,14 @@ def check(analysis: Analysis, thresholds: Thresholds) -> Outcomes:
     elif exceeds(share, thresholds["share"]):
         failed = [loop for loop in analysis.loops if loop.is_decided and loop.outcome != CONVERGED]
         traces = analysis.history.traces.names_of(loop.alike for loop in failed)
+        spent = analysis.cost and amount(analysis.cost["never_passed"])
         yield Hit(
             cause="",
             traces=traces,
             components=sorted({repair.component for loop in failed for repair in loop.repairs}),
             severity=HIGH if exceeds(share, thresholds["high_share"]) else MEDIUM,
             summary=f"{how_many(failed):,} of {counted(share['n'], 'repair loop')} ended without passing: "
-            f"{percent_range(share)}.",
+            f"{percent_range(share)}.{f' They cost {spent}.' if spent else ''}",
             remedy=for_failing_loops(repair),
             evidence={
                 "not_converged": share,

@@ -127,3 +127,14 @@ def test_advice_to_drop_judges_says_what_they_cost():
     findings = assess_analysis(Analysis(History("p", history.events, config, 0))).findings
     (remedy,) = [one["remedy"] for one in findings if one["rule"] == "panel-below-best-judge"]
     assert "would have saved $18.00, on 1,200 calls" in remedy
+
+
+def test_findings_on_loops_say_what_they_cost_and_what_stopping_would_save():
+    analysis = Analysis(history_of(loops(*["a +"] * 60, *["a a a a"] * 60), all_ended=True))
+    findings = {one["rule"]: one for one in assess_analysis(analysis).findings}
+    assert findings["repair-not-converging"]["summary"].endswith("They cost $8,040.")
+    for rule in "repair-not-converging", "repair-stuck":
+        assert "saved 120 of 240 repairs ($1,320)" in findings[rule]["remedy"]
+    assert (
+        analysis.cost["past_useful"]["usd"] == analysis.repair["budgets"]["limits"][1]["spend"]["usd"] == 1320
+    )
