@@ -142,7 +142,10 @@ def _experiment(history: History, arms: dict[str, Arm], canaries: list[Canary]) 
     comparisons = [_compare(arms, (names[0], name), scores, is_running=is_running) for name in names[1:]]
     conclude(comparisons, canary_failed=canary_failed)
     for one in comparisons:
-        is_shown = _passed_both_ways(canaries) or (verification["verified"] and _hashes_differ(one))
+        # The canary of a third arm shows nothing about these two.
+        others = arms.keys() - {one["baseline"], one["arm"]}
+        own = [canary for canary in canaries if canary.arm not in others]
+        is_shown = _passed_both_ways(own) or (verification["stable_cases"] > 0 and _hashes_differ(one))
         one["shown_to_differ"] = is_shown and one["conclusion"] not in ("identical", "canary-failed")
     alone = unknown(f"needs outputs of two arms; has {len(arms)}")
     return {

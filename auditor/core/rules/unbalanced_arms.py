@@ -39,7 +39,7 @@ def check(analysis: Analysis, _: Thresholds) -> Outcomes:
 
 RULE = Rule(
     id="unbalanced-arms",
-    title="One arm of an experiment lacks results",
+    title="One arm lacks results",
     severity=HIGH,
     fires_when="One arm lacks a result for more cases than the other, by a paired test over 30 cases or more "
     "that holds under repeated looks. Cases that a running arm may yet reach are left out.",

@@ -81,23 +81,35 @@ def _p(p: float) -> str:
     return f"p = {p:.3f}" if p >= 0.001 else "p < 0.001"
 
 
-def _notes(comparison: ArmComparison, measure: MeasuredDifference) -> Iterator[str]:
-    p, adjusted, show = measure["p"] or 0, measure["adjusted_p"] or 0, _signed(measure)
+def _test_note(comparison: ArmComparison, measure: MeasuredDifference) -> str:
+    p, adjusted = measure["p"] or 0, measure["adjusted_p"] or 0
     test = _p(p) if _p(p) == _p(adjusted) else f"{_p(p)}, or {adjusted:.3f} with Holm's correction"
     if measure["score"] is None:
         wins = f"Only {comparison['arm']} won {counted(comparison['only_arm'], 'case')}"
-        yield f"{wins}, and only {comparison['baseline']} {comparison['only_baseline']:,} ({test})."
-    else:
-        yield f"A higher score is taken as better ({test})."
-    if "if_missing_failed" in measure:
-        low, high = measure["if_missing_failed"]["effect"], measure["if_missing_succeeded"]["effect"]
-        worst, best = (
-            ("failures", "successes") if measure["score"] is None else ("the lowest score", "the highest")
-        )
-        yield (
-            f"With missing results taken as {worst}, the difference is {show(value_of(low))}. "
-            f"Taken as {best}, it is {show(value_of(high))}."
-        )
+        return f"{wins}, and only {comparison['baseline']} {comparison['only_baseline']:,} ({test})."
+    return f"A higher score is taken as better ({test})."
+
+
+def _bounds(comparison: ArmComparison, measure: MeasuredDifference) -> list[Part]:
+    if "if_missing_failed" not in measure:
+        return []
+    worst, best = ("failed", "succeeded") if measure["score"] is None else ("scored lowest", "scored highest")
+    low, high = measure["if_missing_failed"]["effect"], measure["if_missing_succeeded"]["effect"]
+    show, label = _signed(measure), _label(comparison, measure)
+    if _conclusion(comparison) != "missing-runs":
+        one, two = show(value_of(low)), show(value_of(high))
+        return [Text(f"Had the missing runs {worst}, it would be {one}; had they {best}, {two}.", "note")]
+    paired = f"On the {measure['effect']['n']:,} cases that both finished, it is {show(value_of(measure['effect']))}."
+    figures = [
+        estimate_figure(f"Had the missing runs {word}", bound, show, f"{label}.")
+        for word, bound in ((worst, low), (best, high))
+    ]
+    return [Figures(figures), Text(paired, "note")]
+
+
+def _label(comparison: ArmComparison, measure: MeasuredDifference) -> str:
+    unit = f"scored by {measure['score']}" if measure["score"] else "in points"
+    return f"{comparison['arm']} minus {comparison['baseline']}, {unit}"
 
 
 def _effect(comparison: ArmComparison) -> list[Part]:
@@ -112,24 +124,23 @@ def _effect(comparison: ArmComparison) -> list[Part]:
     )
     if telling["p"] is None:
         return [Figures([noise])] if floor["value"] is not None else []
+    bounds = _bounds(comparison, telling)
+    if bounds and _conclusion(comparison) == "missing-runs":
+        # The paired effect would mislead as a headline.
+        return bounds
     figures = [
-        estimate_figure(
-            f"{comparison['arm']} minus {comparison['baseline']}, "
-            + (f"scored by {one['score']}" if one["score"] else "in points"),
-            one["effect"],
-            _signed(one),
-        )
+        estimate_figure(_label(comparison, one), one["effect"], _signed(one))
         for one in comparison.get("measures", [telling])
     ]
+    notes = [Text(_test_note(comparison, telling), "note"), *bounds]
     # The floor is one of successes, and says nothing about a score.
-    parts: list[Part] = [Figures(figures if telling["score"] else [*figures, noise])]
-    if floor["value"] is not None and not telling["score"]:
-        sizes = (
-            ("Effect", abs(value_of(telling["effect"])), "accent"),
-            ("Noise floor", floor["value"], "plain"),
-        )
-        parts.append(Bars([Bar(label, size, f"{size * 100:.1f}", tone) for label, size, tone in sizes]))
-    return [*parts, *(Text(note, "note") for note in _notes(comparison, telling))]
+    if telling["score"]:
+        return [Figures(figures), *notes]
+    if floor["value"] is None:
+        return [Figures(figures), *notes, Text(f"The noise floor is {floor['reason']}.", "note")]
+    sizes = (("Effect", abs(value_of(telling["effect"])), "accent"), ("Noise floor", floor["value"], "plain"))
+    bars = Bars([Bar(label, size, f"{size * 100:.1f}", tone) for label, size, tone in sizes])
+    return [Figures([*figures, noise]), bars, *notes]
 
 
 def _arms(experiment: Experiment) -> Section:
@@ -153,7 +164,7 @@ def _arms(experiment: Experiment) -> Section:
     ]
     return Section(
         "Each arm by itself",
-        "These count every case that the arm has a result for, paired or not.",
+        f"{counted(len(arms), 'arm')}, each on all of its own cases, paired or not.",
         [Table(columns, rows, 1)],
         "A case counts once, by its first result. A run succeeded by its label, or else when every judge passed "
         "it, or else by its end where nothing is scored. Rates have 95% Wilson limits, and means bootstrap limits.",

@@ -92,6 +92,13 @@ def test_a_winner_is_qualified_until_something_shows_that_the_arms_differ():
     assert said([*CANARIES, *runs]) == "The arm “memory” is better, by 50.0 points."
 
 
+def test_the_canary_of_one_variant_does_not_vouch_for_another():
+    arms = {name: lambda _: {"verdict": "pass"} for name in ("control", "memory", "terse")}
+    document = audited([*CANARIES, *scored(3, **arms)])
+    assert [one["shown_to_differ"] for one in document["experiments"]["e"]["comparisons"]] == [True, False]
+    assert found(document, "unverified-arms")
+
+
 def test_one_hashed_case_does_not_make_the_arms_identical():
     runs = list(experiment(outcomes(30, 0, 100), identical=1))
     document = audited(runs[:4] + [one | {"prompt_hash": None} for one in runs[4:]])
@@ -112,6 +119,8 @@ def test_a_winner_must_win_whatever_the_missing_runs_would_have_done():
     (measure,) = compared(without(30))["measures"]
     bounds = [measure[key]["effect"]["value"] for key in ("if_missing_failed", "if_missing_succeeded")]
     assert (bounds, compared(without(30))["winner"]) == ([-0.05, 0.25], None)
+    figures = list(sections(audited(without(30))["experiments"]["e"]))[1].parts[0].items
+    assert [one.value for one in figures] == ["−5.0", "+25.0"]
     assert "“memory” lacks a result for 30 of 100 cases" in said(without(30))
 
 
