@@ -11,6 +11,8 @@ from auditor.core.labels import PICKED, UNNAMED, annotator, is_withdrawn, sampli
 from auditor.core.vocabulary import FAIL, PASS, is_missing
 
 _ENDINGS = {"success": True, "failure": False, "exhausted": False}
+# A larger number stands for something else, and sums of such would overflow.
+_LARGEST_SCORE = 1e15
 
 
 class Run(NamedTuple):
@@ -69,7 +71,8 @@ def _scores(judgements: list[Event]) -> dict[str, float]:
         if isinstance(event, Verdict) and event.error is None:
             own = (event.scores or {}) if event.score is None else {event.criterion or "": event.score}
             for criterion, score in own.items():
-                scores[f"{event.component} ({criterion})" if criterion else event.component] = score
+                if abs(score) < _LARGEST_SCORE:
+                    scores[f"{event.component} ({criterion})" if criterion else event.component] = score
     return scores
 
 

@@ -171,6 +171,11 @@ def test_a_score_that_is_higher_on_failures_does_not_count_as_merit():
     assert compared(scored(100, control=harm(2), new=harm(20)))["winner"] == "new"
 
 
+def test_a_number_too_large_to_be_a_score_is_a_missing_result():
+    events = scored(40, control=lambda _: {"score": 1}, new=lambda case: {"score": 1e308 if case < 5 else 1})
+    assert compared(events)["missing"]["arm"] == 5
+
+
 def test_holm_matches_a_worked_example_and_spans_the_arms():
     assert holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
     arms = {name: lambda _: {"verdict": "fail"} for name in ("control", "v1", "v2", "v3")}
