@@ -59,7 +59,7 @@ def find_runs(history: History) -> list[Run]:
         Run(
             one,
             _won(history, judgements[one.id], None if one.experiment in scored else endings.get(one.trace)),
-            scores[one.id],
+            {name: score for name, score in scores[one.id].items() if abs(score) < _LARGEST_SCORE},
         )
         for one in outputs
     ]
@@ -71,8 +71,7 @@ def _scores(judgements: list[Event]) -> dict[str, float]:
         if isinstance(event, Verdict) and event.error is None:
             own = (event.scores or {}) if event.score is None else {event.criterion or "": event.score}
             for criterion, score in own.items():
-                if abs(score) < _LARGEST_SCORE:
-                    scores[f"{event.component} ({criterion})" if criterion else event.component] = score
+                scores[f"{event.component} ({criterion})" if criterion else event.component] = score
     return scores
 
 
