@@ -22,7 +22,7 @@ points:
 # The judges are equally good, and every further try mends seven in ten, so each of these would do harm.
 HARMFUL = re.compile(r"decide alone|better without|first repeat|allow only|allow no more", re.IGNORECASE)
 # Read and found harmless here. A finding of any other rule has to be read too, before it is added.
-EXPECTED = {"tool-loop", "unguarded-decision", "repair-stuck"}
+EXPECTED = {"correlated-panel", "tool-loop", "unguarded-decision", "repair-stuck"}
 
 
 def supervised_agent(w):
