@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from auditor.audits import analysis
 from auditor.store.ingest import ingest
-from auditor.store.jobs import Job, Kind, jobs_to_wake, outstanding
+from auditor.store.jobs import REST, Job, Kind, jobs_to_wake, outstanding
 from auditor.store.models import Pending, TagSet, Trace
 from auditor.store.results import now, result_document
 from auditor.tasks import jobs as tasks
@@ -17,6 +17,8 @@ from tests.support.applications import run
 from tests.support.inputs import event, records, shared_pair
 from tests.support.stored import run_derivations, run_jobs, send, store_spans
 
+# After an analysis of five seconds.
+PAUSE = 5 * REST
 CANARY = {"kind": "canary", "point": "setup", "arm": "a", "expected": True, "found": True}
 
 
@@ -52,7 +54,7 @@ def costly(project, monkeypatch):
 
 def test_only_a_large_point_under_steady_traffic_rests(project, costly, travel):
     rested = []
-    for number, seconds in enumerate([0, 0, 21, 21, 60]):
+    for number, seconds in enumerate([0, 0, PAUSE + 1, PAUSE + 1, 3 * PAUSE]):
         travel(seconds=seconds)
         send(project, [verdict(f"t{number}")])
         rested.append(costly.is_resting)
@@ -80,11 +82,11 @@ def test_a_rest_holds_up_neither_alerts_nor_the_list_of_traces(project, costly, 
         )
 
     assert listed() == (["new", "t1", "t2", "t3", "t4"], 5)
-    travel(seconds=10)
+    travel(seconds=PAUSE - 10)
     assert costly in jobs_to_wake()
     run_jobs()
     assert listed() == (["new", "t1", "t2", "t3", "t4"], 5)
-    travel(seconds=21)
+    travel(seconds=PAUSE + 1)
     run_jobs()
     assert not Pending.objects.filter(kind=Kind.LISTING).exists()
 

@@ -108,7 +108,7 @@ def test_the_report_has_the_sections():
         "Checking again",
         "Self-contradiction",
         "Self-preference",
-        "Scores",
+        "Winner flips",
         "Calibration",
         "Same input",
     )
