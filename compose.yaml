@@ -10,6 +10,7 @@ x-auditor: &auditor
     DATABASE_URL: postgresql://auditor:${POSTGRES_PASSWORD:?letters and digits only}@postgres/auditor
     CELERY_BROKER_URL: redis://redis/0
     AUDITOR_SECRET_KEY: ${AUDITOR_SECRET_KEY:?50 random characters}
+    AUDITOR_OLD_SECRET_KEY: ${AUDITOR_OLD_SECRET_KEY:-}
     AUDITOR_URL: ${AUDITOR_URL:-http://127.0.0.1:8000}
     EMAIL_URL: ${EMAIL_URL:-}
     AUDITOR_METRICS_TOKEN: ${AUDITOR_METRICS_TOKEN:-}

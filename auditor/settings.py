@@ -1,5 +1,6 @@
 """Django's settings. Everything that an operator may change is an environment variable."""
 
+import os
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -11,6 +12,8 @@ env = environ.Env()
 
 HOME = home.data_folder()
 SECRET_KEY = env.str("AUDITOR_SECRET_KEY", default="") or home.secret_key(HOME)
+# Opens the channels that were encrypted before the secret key changed.
+OLD_SECRET_KEY = os.environ.get("AUDITOR_OLD_SECRET_KEY", "")
 DEBUG = env.bool("AUDITOR_DEBUG", default=False)
 
 # The address at which people reach the server, for links in messages.
@@ -149,11 +152,16 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "handlers": {
+        "stderr": {"class": "logging.StreamHandler", "formatter": "plain"},
+        "nowhere": {"class": "logging.NullHandler"},
+    },
     "root": {"handlers": ["stderr"], "level": env.str("AUDITOR_LOG_LEVEL", default="WARNING").upper()},
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
         # These would log channels' addresses, which hold their tokens.
-        **{name: {"level": "CRITICAL"} for name in ("apprise", "requests_hardened", "urllib3")},
+        **{name: {"level": "CRITICAL"} for name in ("requests_hardened", "urllib3")},
+        # So would this, but the sender reads a service's answer from its warnings.
+        "apprise": {"level": "WARNING", "handlers": ["nowhere"], "propagate": False},
     },
 }

@@ -13,7 +13,7 @@ from auditor.core.events import JUDGE, REPAIRER
 from auditor.core.results.findings import Finding as FindingData
 from auditor.core.rules.base import rank
 from auditor.core.rules.registry import RULES, SHARING_RULES
-from auditor.core.waivers import with_waiver
+from auditor.core.waivers import covers, describe_waiver, with_waiver
 from auditor.store.events import existing_ids
 from auditor.store.experiments import marks_on
 from auditor.store.models import Finding, Project
@@ -111,14 +111,18 @@ def experiment_of(finding: FindingData) -> str | None:
     return (finding["cause"] or finding["point"]) if rule and rule.topic == "experiments" else None
 
 
+def _own_waiver(finding: Finding) -> Waiver | None:
+    if (own := finding.waiver) is None:
+        return None
+    reviewed = tuple(own["components"]), tuple(own["models"])
+    return Waiver(own["rule"], finding.point, own["reason"], own["until"], *reviewed, own["author"])
+
+
 def waivers_of(finding: Finding, config: Config) -> list[Waiver]:
     """The configuration's, the one that a person gave it in the browser, and its invalid experiment's."""
     waivers = list(config.waivers)
-    if (own := finding.waiver) is not None:
-        reviewed = tuple(own["components"]), tuple(own["models"])
-        waivers.append(
-            Waiver(own["rule"], finding.point, own["reason"], own["until"], *reviewed, own["author"])
-        )
+    if own := _own_waiver(finding):
+        waivers.append(own)
     if name := experiment_of(finding.data):
         for mark in marks_on(finding.project_id, name, finding.point):
             reason = f"The experiment is marked invalid: {mark.reason}"
@@ -128,12 +132,20 @@ def waivers_of(finding: Finding, config: Config) -> list[Waiver]:
 
 def apply_waivers(finding: Finding, config: Config, saved: FindingData | None, author: str = "") -> None:
     """`saved` is the finding's data as the database last had it."""
+    own = _own_waiver(finding)
+    if own and not covers(own, finding.data):
+        # For good: it must not return when the finding shrinks again.
+        finding.waiver = None
+        finding.save(update_fields=["waiver"])
     finding.data = data = with_waiver(finding.data, waivers_of(finding, config), now())
     if data["waived"] and (finding.state != State.WAIVED or _terms(saved) != _terms(data)):
         waiver = data["waiver"]
         finding.state = State.WAIVED
         until = f" (until {waiver['until'][:10]})" if waiver["until"] else ""
-        record(finding, "waived", waiver["reason"] + until, waiver["author"] or "the configuration")
+        if own and not author and waiver == describe_waiver(own):
+            record(finding, "waived", f"the waiver by {own.author} still holds{until}")
+        else:
+            record(finding, "waived", waiver["reason"] + until, waiver["author"] or "the configuration")
     elif finding.state == State.WAIVED and not data["waived"]:
         finding.state = State.OPEN
         why = "it expired" if "expired_waiver" in data else "it was removed, or the finding outgrew it"

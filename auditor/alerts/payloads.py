@@ -1,6 +1,11 @@
 """The body of a webhook, which the other channels put into words."""
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
+
+OPENED, REOPENED, CHANGED, RESOLVED = "opened", "reopened", "changed", "resolved"
+# Only a channel that keeps incidents hears these two.
+WAIVED, MOVED = "waived", "moved"
+ENDINGS = (RESOLVED, WAIVED, MOVED)
 
 
 class News(TypedDict):
@@ -18,6 +23,8 @@ class News(TypedDict):
     title: str
     previous_severity: str | None
     url: str
+    # "expired" or "ended", when that is why the finding is open.
+    waiver: NotRequired[str]
 
 
 class ProjectNews(TypedDict):

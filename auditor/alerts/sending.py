@@ -7,9 +7,10 @@ from datetime import datetime, timedelta
 from django.db import connection
 from django.utils import timezone
 
-from auditor.alerts.channels import KINDS
+from auditor.alerts.channels import kind_for
 from auditor.alerts.channels.base import SendError
-from auditor.alerts.outbox import TEST, gather
+from auditor.alerts.outbox import TEST, gather, still_true
+from auditor.store.encryption import LOST_KEY
 from auditor.store.jobs import Claim, set_timer
 from auditor.store.models import Channel, Delivery, Project
 
@@ -32,15 +33,16 @@ def deliver(project: Project, claim: Claim) -> None:
 def _send_due(channel: Channel) -> datetime | None:
     """Returns when to try again. News waits behind a failing message, so that it never arrives out of order."""
     pending = channel.deliveries.filter(state=State.PENDING).order_by("id")
-    for test in [one for one in pending.all() if one.payload["type"] == TEST]:
-        _attempt(channel, test)
+    line, passed = pending.filter(in_line=True), pending.filter(in_line=False)
     while True:
-        if not pending.exists():
+        if not line.exists():
             gather(channel)
-        delivery = pending.first()
-        if delivery is None or delivery.due_at > timezone.now():
-            return delivery.due_at if delivery else None
-        _attempt(channel, delivery)
+        waiting = [*line[:1], *passed.order_by("due_at")[:1]]
+        delivery = next((one for one in waiting if one.due_at <= timezone.now()), None)
+        if delivery is None:
+            return min((one.due_at for one in waiting), default=None)
+        if current := delivery if delivery.in_line else still_true(delivery):
+            _attempt(channel, current)
 
 
 def _attempt(channel: Channel, delivery: Delivery) -> None:
@@ -48,7 +50,9 @@ def _attempt(channel: Channel, delivery: Delivery) -> None:
         connection.close()  # A slow receiver must not hold a pooled connection.
     attempts, now = delivery.attempts + 1, timezone.now()
     try:
-        KINDS[channel.kind].send(channel, delivery)
+        if not channel.is_readable:
+            raise SendError(LOST_KEY)
+        kind_for(channel.kind, channel.target).send(channel, delivery)
     except SendError as error:
         logger.warning("Channel %d did not take %s: %s", channel.id, delivery.message_id, error)
         backoff = min(FIRST_WAIT * 2 ** min(attempts - 1, 16), LONGEST_WAIT) * random.uniform(1, 1.2)
@@ -63,7 +67,11 @@ def _attempt(channel: Channel, delivery: Delivery) -> None:
             "state": State.FAILED if gives_up else State.PENDING,
             "error": str(error),
             "due_at": timezone.now() + wait,
+            "in_line": delivery.in_line and not error.only_some,
         }
     else:
         outcome = {"state": State.SENT, "error": ""}
-    channel.deliveries.filter(id=delivery.id).update(**outcome, attempts=attempts, changed_at=timezone.now())
+    stored = channel.deliveries.filter(id=delivery.id)
+    if outcome["state"] != State.SENT:
+        stored = stored.exclude(state=State.DISMISSED)
+    stored.update(**outcome, taken=delivery.taken, attempts=attempts, changed_at=timezone.now())

@@ -23,6 +23,7 @@ usage: auditor COMMAND [options]
   signin    Print a one-time sign-in link
   backup    Copy the embedded store to a file, while it is in use
   restore   Bring a backup back, or move it to PostgreSQL
+  rekey     Encrypt the channels' secrets under a new secret key
   web, worker, beat
             Run one part of `serve`, to scale out
 

@@ -6,6 +6,7 @@ from django import forms
 from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.utils import timezone
 
+from auditor.alerts.channels import kind_for
 from auditor.alerts.channels.base import ChannelKind
 from auditor.audits.exploration import Question
 from auditor.core.clock import DAY, parse_time
@@ -81,8 +82,9 @@ class ChannelForm(forms.Form):
         self.fields["target"].label, self.fields["target"].help_text = kind.target_label, kind.target_help
 
     def clean_target(self) -> Any:
-        self.cleaned_data["label"] = self._kind.describe(self.cleaned_data["target"], self._by_operator)
-        return self.cleaned_data["target"]
+        target = self.cleaned_data["target"]
+        self.cleaned_data["label"] = kind_for(self._kind.id, target).describe(target, self._by_operator)
+        return target
 
 
 class WaiverForm(forms.Form):

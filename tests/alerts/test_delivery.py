@@ -107,7 +107,6 @@ def test_names_stay_text_in_chat_and_in_mail_headers(project, receiver, settings
     [
         ("https://hooks.slack.com/services/T0000000/B0000000/abcdefghijklmnop", "Slack"),
         (f"https://discord.com/api/webhooks/{'1' * 18}/{'a' * 68}", "Discord"),
-        ("pagerduty://integration@apikey", "Pager Duty"),
         ("workflows://prod-1.westus.logic.azure.com:443/abc123/signature", "Teams"),
     ],
 )
@@ -120,3 +119,43 @@ def test_only_the_operator_points_apprise_at_any_host():
         assert chat.describe(target, by_operator=True)
         with pytest.raises(ValidationError, match="administrator"):
             chat.describe(target, by_operator=False)
+
+
+def judged_by(model, point):
+    return [event("verdict", "examiner", model, verdict="pass", point=point)] * 20
+
+
+def test_retrying_an_old_failure_sends_only_what_is_still_true(project, channel, receiver, member):
+    send(project, shared_pair(point="a") + shared_pair(point="b"))
+    receiver.answers = [(410, {})]
+    send(project, judged_by("claude-opus-4-5", "a") + judged_by("claude-opus-4-5", "b"))
+    send(project, judged_by("gpt-4o", "a"))
+    failed, admin = channel.deliveries.get(state="failed"), member(project)
+    for _ in range(2):
+        admin.post(f"/p/acme/settings/deliveries/{failed.id}/retry/")
+        run_jobs()
+    (retried,) = receiver.requests[3:]
+    assert [(one["event"], one["point"]) for one in retried.json["data"]["findings"]] == [("resolved", "b")]
+    assert retried.headers["webhook-id"] != failed.message_id
+    assert outbox.undelivered(project) == 0
+
+
+def test_an_opening_is_not_retried_after_its_finding_moved(project, channel, receiver):
+    receiver.answers = [(410, {})]
+    send(project, shared_pair(point="a"))
+    send(project, judged_by("gpt-4o-mini", "a"))
+    outbox.retry_now(channel.deliveries.get(state="failed"))
+    run_jobs()
+    assert len(receiver.requests) == 2
+
+
+@pytest.mark.parametrize("status", [410, 503])
+def test_a_dismissed_failure_is_no_longer_shown_or_waited_for(project, channel, receiver, member, status):
+    receiver.answers = [(status, {})]
+    send(project, shared_pair(point="a"))
+    send(project, shared_pair(point="b"))
+    admin, first = member(project), channel.deliveries.earliest("id")
+    admin.post(f"/p/acme/settings/deliveries/{first.id}/retry/", {"action": "dismiss"})
+    run_jobs()
+    assert [one.state for one in channel.deliveries.order_by("id")] == ["dismissed", "sent"]
+    assert "could not be delivered" not in admin.get("/p/acme/").text

@@ -47,7 +47,7 @@ def test_a_move_between_the_sharing_rules_is_a_change_of_severity(project, heard
     send(project, judge_on("gpt-4o-mini"))
     assert heard() == [OPENED, ("changed", "shared-family", "low")]
     send(project, judge_on("claude-opus-4-5"))
-    assert heard() == []
+    assert heard() == [("resolved", "shared-family", "low")]
 
 
 def test_imported_history_is_silent_until_it_happens_again(project, heard):
@@ -90,9 +90,9 @@ def test_acknowledged_then_waived_then_expired(project, member, heard, travel):
     assert heard() == [OPENED]
     travel(days=100 * 365)
     run_jobs()
-    assert project.findings.get().state == "open"
+    assert (project.findings.get().state, heard()) == ("open", [OPENED])
     send(project, shared_pair(trace="r4"))
-    assert heard() == [OPENED]
+    assert heard() == []
     assert steps(project) == [
         ("opened", ""),
         ("acknowledged", "admin-of-acme"),
@@ -118,3 +118,40 @@ def test_nobody_waives_what_they_did_not_see(project, member):
     send(project, shared_pair())
     page = act(member(project), project, "waive", reason="r", until="2099-01-01", seen="something else")
     assert ("Review it again" in page.text, project.findings.get().state) == (True, "open")
+
+
+def test_a_waiver_that_was_outgrown_does_not_return_when_the_finding_shrinks(project, member):
+    send(project, shared_pair())
+    act(member(project), project, "waive", reason="r", until="2099-01-01")
+    send(project, [event("verdict", "critic", "gpt-4o", verdict="pass")])
+    send(project, [event("verdict", "critic", "claude-opus-4-5", verdict="pass")] * 20)
+    finding = project.findings.get()
+    assert ("critic" in finding.data["components"], finding.state) == (False, "open")
+    assert steps(project)[-1] == ("waiver ended", "")
+
+
+def test_a_waiver_that_still_holds_is_not_given_again_in_its_authors_name(project, member, heard):
+    send(project, shared_pair())
+    act(member(project), project, "waive", reason="r", until="2099-01-01")
+    send(project, judge_on("claude-opus-4-5"))
+    assert heard() == [OPENED, RESOLVED]
+    send(project, judge_on("gpt-4o"))
+    assert (steps(project)[-2:], heard()) == ([("reopened", ""), ("waived", "")], [])
+
+
+def test_an_expiry_is_announced_for_history_that_never_was(project, receiver, channel, travel):
+    configure(project, "waivers: [{rule: shared-model, reason: r, until: 2099-01-01}]")
+    send(project, shared_pair(time=now() - 9 * DAY))
+    assert receiver.requests == []
+    travel(days=100 * 365)
+    run_jobs()
+    (news,) = receiver.requests[0].json["data"]["findings"]
+    assert (news["event"], news["waiver"]) == ("opened", "expired")
+
+
+def test_a_channel_hears_the_end_of_what_it_was_told_whatever_its_minimum_is_by_then(project, channel, heard):
+    send(project, shared_pair())
+    project.channels.update(min_severity="critical")
+    send(project, judge_on("claude-opus-4-5"))
+    send(project, judge_on("gpt-4o"))
+    assert heard() == [OPENED, RESOLVED]

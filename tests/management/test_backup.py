@@ -121,3 +121,26 @@ def test_the_move_to_postgresql_upgrades_an_old_backup_and_is_all_or_nothing(bac
         assert "in use" in refusal(restoring("", "--replace"))
     assert query("SELECT name, nextval('store_project_id_seq') FROM store_project") == [("acme", 71)]
     assert "pg_dump" in refusal(auditor(tmp_path, "backup", tmp_path / "b.zip", DATABASE_URL=url))
+
+
+def test_channels_come_back_on_a_server_with_another_secret_key(backup, tmp_path):
+    source, token = tmp_path / "source", "https://example.test/hunter2"
+    shutil.copytree(backup.parent, source)
+    add = f"Project.objects.get().channels.create(kind='webhook', name='On call', target={token!r})"
+    auditor(source, "shell", "-c", add).check_returncode()
+    auditor(source, "backup", tmp_path / "whole.zip").check_returncode()
+    auditor(source, "backup", tmp_path / "keyless.zip", "--without-key").check_returncode()
+    with zipfile.ZipFile(tmp_path / "keyless.zip") as archive:
+        assert b"hunter2" not in archive.read("auditor.db")
+        assert "channel_key" not in json.loads(archive.read("manifest.json"))
+
+    def target(home):
+        return auditor(home, "shell", "-v0", "-c", "print(Channel.objects.get().target)").stdout.strip()
+
+    assert auditor(tmp_path / "a", "restore", tmp_path / "whole.zip").stderr == ""
+    assert target(tmp_path / "a") == token
+    assert "No key opens 1" in auditor(tmp_path / "b", "restore", tmp_path / "keyless.zip").stderr
+    assert "'On call' in acme" in refusal(auditor(tmp_path / "b", "rekey"))
+    old = (source / "secret-key").read_text()
+    assert "1 of 1" in auditor(tmp_path / "b", "rekey", AUDITOR_OLD_SECRET_KEY=old).stdout
+    assert target(tmp_path / "b") == token

@@ -1,23 +1,19 @@
-"""Signed webhooks, to the Standard Webhooks specification. The one place that sends our own HTTP."""
+"""Signed webhooks, to the Standard Webhooks specification."""
 
 import base64
 import hmac
 import secrets
-from datetime import timedelta
-from email.utils import parsedate_to_datetime
 from urllib.parse import urlsplit
 
 import msgspec
-from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
-from auditor import __version__
-from auditor.alerts.channels.base import ChannelKind, SendError
+from auditor.alerts.channels.base import ChannelKind
+from auditor.alerts.channels.http import post_json
 from auditor.store.models import Channel, Delivery
 
 _SECRET_PREFIX = "whsec_"
-_BUSY = (408, 425, 429)
 
 
 def new_secret() -> str:
@@ -51,57 +47,9 @@ def signed_headers(secret: str, message_id: str, body: bytes) -> dict[str, str]:
     }
 
 
-def _retry_after(value: str) -> timedelta | None:
-    try:
-        return (
-            timedelta(seconds=int(value))
-            if value.isdecimal()
-            else parsedate_to_datetime(value) - timezone.now()
-        )
-    except (OverflowError, TypeError, ValueError):
-        return None
-
-
 def send(channel: Channel, delivery: Delivery) -> None:
-    # Only the worker that sends needs these.
-    import requests
-    from requests_hardened import Config, Manager
-    from requests_hardened.ip_filter import InvalidIPAddress
-
-    guard = Config(
-        ip_filter_enable=not settings.ALLOW_PRIVATE_WEBHOOKS,
-        ip_filter_allow_loopback_ips=False,
-        never_redirect=True,
-        default_timeout=(settings.SEND_TIMEOUT_S, settings.SEND_TIMEOUT_S),
-        user_agent_override=f"byzantine-auditor/{__version__}",
-    )
     body = msgspec.json.encode(delivery.payload)
-    headers = {
-        "Content-Type": "application/json",
-        **signed_headers(channel.secret, delivery.message_id, body),
-    }
-    try:
-        with Manager(guard).get_session() as session:
-            # A ~/.netrc or a proxy would lend the server's own access to any address that a user names.
-            session.trust_env = False
-            with session.post(channel.target, data=body, headers=headers, stream=True) as response:
-                status, retry_after = response.status_code, response.headers.get("Retry-After", "")
-    except InvalidIPAddress:
-        message = "The address is private. The server's operator can allow that with AUDITOR_ALLOW_PRIVATE_WEBHOOKS."
-        raise SendError(message, permanent=True) from None
-    except requests.Timeout:
-        raise SendError(f"No answer within {settings.SEND_TIMEOUT_S} seconds.") from None
-    except (OSError, ValueError) as error:
-        raise SendError(f"The receiver cannot be reached ({type(error).__name__}).") from None
-    if 300 <= status < 400:
-        raise SendError(f"The receiver answered {status}, and redirects are not followed.", permanent=True)
-    if not 200 <= status < 300:
-        raise SendError(
-            f"The receiver answered {status}.",
-            permanent=status == 410,
-            refused=status < 500 and status not in _BUSY,
-            retry_after=_retry_after(retry_after.strip()),
-        )
+    post_json(channel.target, body, headers=signed_headers(channel.secret, delivery.message_id, body))
 
 
 KIND = ChannelKind(

@@ -18,20 +18,30 @@ class Command(BaseCommand):
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("file", type=Path, help="such as auditor-backup.zip")
         parser.add_argument("--replace", action="store_true", help="overwrite the file if it exists")
+        parser.add_argument(
+            "--without-key",
+            action="store_true",
+            help="leave out the key to the channels' secrets, which then need this server's secret key",
+        )
 
-    def handle(self, *, file: Path, replace: bool, **_: Any) -> None:
+    def handle(self, *, file: Path, replace: bool, without_key: bool, **_: Any) -> None:
         database = Path(connection.settings_dict["NAME"])
         if refusal := _refusal(database, file, replace):
             raise CommandError(refusal, returncode=2)
         try:
             with store_in_use():
-                write_backup(database, file)
+                lost = write_backup(database, file, with_key=not without_key)
         except (OSError, sqlite3.Error) as error:
             reason = getattr(error, "strerror", None) or error
             raise CommandError(f"Cannot back {database} up to {file}: {reason}.", returncode=2) from None
         self.stdout.write(
             f"Wrote {file} ({file.stat().st_size:,} bytes). It holds secrets, so keep it private."
         )
+        if lost:
+            self.stderr.write(
+                f"This command's secret key does not open {lost} of the channels, so after a restore they need "
+                "the key that does. Set AUDITOR_SECRET_KEY as for the server, and back up again."
+            )
 
 
 def _refusal(database: Path, file: Path, replace: bool) -> str | None:

@@ -31,7 +31,9 @@ class Command(BaseCommand):
     def handle(self, *, file: Path, replace: bool, **_: Any) -> None:
         try:
             with store_in_use(alone=True):
-                place = (_into_sqlite if connection.vendor == "sqlite" else _into_postgresql)(file, replace)
+                place, lost = (_into_sqlite if connection.vendor == "sqlite" else _into_postgresql)(
+                    file, replace
+                )
         except BackupError as error:
             raise CommandError(str(error), returncode=2) from None
         except (OSError, Error) as error:
@@ -39,31 +41,37 @@ class Command(BaseCommand):
         self.stdout.write(
             f"Restored {file} into {place}. Keys and passwords work as before; everyone signs in again."
         )
+        if lost:
+            self.stderr.write(
+                f"No key opens {lost} of the channels, so they get no alerts. Set AUDITOR_OLD_SECRET_KEY to the "
+                "secret key of the server that was backed up and run `auditor rekey`, or add them again."
+            )
 
 
-def _into_sqlite(file: Path, replace: bool) -> str:
+def _into_sqlite(file: Path, replace: bool) -> tuple[str, int]:
     database = Path(connection.settings_dict["NAME"])
     to_sqlite.check_target(database, replace=replace)
     with tempfile.TemporaryDirectory(prefix="restore-", dir=database.parent) as folder:
-        aside = to_sqlite.restore(_unpacked(file, folder), database)
-    return f"{database}, and kept what was there as {aside.name}" if aside else str(database)
+        unpacked, lost = _unpacked(file, folder)
+        aside = to_sqlite.restore(unpacked, database)
+    return f"{database}, and kept what was there as {aside.name}" if aside else str(database), lost
 
 
-def _into_postgresql(file: Path, replace: bool) -> str:
+def _into_postgresql(file: Path, replace: bool) -> tuple[str, int]:
     # With one connection of our own, any other is someone else's.
     connection.settings_dict["OPTIONS"].pop("pool", None)
     to_postgresql.check_target(replace=replace)
     with tempfile.TemporaryDirectory(prefix="restore-", dir=settings.HOME) as folder:
-        unpacked = _unpacked(file, folder)
+        unpacked, lost = _unpacked(file, folder)
         migrate()
         # Unpacking can take minutes, in which a server may have started.
         to_postgresql.check_target(replace=replace)
         to_postgresql.restore(unpacked)
-    return f"the PostgreSQL database {connection.settings_dict['NAME']}"
+    return f"the PostgreSQL database {connection.settings_dict['NAME']}", lost
 
 
-def _unpacked(file: Path, folder: str) -> Path:
-    database, is_behind = unpack(file, Path(folder))
+def _unpacked(file: Path, folder: str) -> tuple[Path, int]:
+    database, is_behind, lost = unpack(file, Path(folder))
     if is_behind:
         # In a process of its own, where it is the default database, as migrations assume.
         done = subprocess.run(
@@ -77,4 +85,4 @@ def _unpacked(file: Path, folder: str) -> Path:
             raise BackupError(
                 f"{file} could not be brought up to this release: {done.stderr.strip()[-2000:]}"
             )
-    return database
+    return database, lost

@@ -10,6 +10,7 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
 
+from auditor.alerts.channels.mail import hand_over
 from auditor.core.clock import from_datetime
 from auditor.core.plain import printable
 from auditor.reports.chapters.changes import change_sentence
@@ -60,29 +61,31 @@ def send_weekly(project: Project, claim: Claim) -> None:
     """At least once: a worker that dies after sending sends the same message again, under the same id."""
     schedule = WeeklyMail.objects.filter(project=project)
     mail = schedule.first()
-    error = _send(mail) if mail else ""
+    is_sent, error = _send(mail) if mail else (True, "")
     now = timezone.now()
     with claim.finishing():
-        outcome = {"error": error} if error else {"error": "", "sent_at": now, "sending": None}
+        outcome = {"error": error, **({"sent_at": now, "sending": None} if is_sent else {})}
         if schedule.update(**outcome):
             can_retry = schedule.filter(sending__state=Report.State.READY).exists()
             set_timer(claim.job, now + RETRY_AFTER if can_retry else next_monday(now))
 
 
-def _send(mail: WeeklyMail) -> str:
-    """Returns what went wrong, if anything."""
+def _send(mail: WeeklyMail) -> tuple[bool, str]:
+    """Returns whether anyone got it, and what went wrong."""
     if not settings.EMAIL_URL:
-        return "Mail is not set up on this server."
+        return False, "Mail is not set up on this server."
     report = _report_to_send(mail)
     make(report)
     if report.state != Report.State.READY:
-        return f"Report {report.number} could not be made."
+        return False, f"Report {report.number} could not be made."
     try:
-        _message(report, mail.recipients).send()
+        receipt = hand_over(_message(report, mail.recipients))
     except OSError as error:
         logger.warning("The weekly report of %r was not sent: %s", mail.project.name, error)
-        return printable(f"The mail server did not take it: {error}")[:300]
-    return ""
+        return False, printable(f"The mail server did not take it: {error}")[:300]
+    if receipt.refused:
+        return bool(receipt.taken), receipt.complaint + " The others got it." * bool(receipt.taken)
+    return True, ""
 
 
 def _report_to_send(mail: WeeklyMail) -> Report:

@@ -10,12 +10,16 @@ import zipfile
 import zlib
 from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
+from cryptography.fernet import Fernet
 from django.contrib.sessions.models import Session
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
 from auditor import __version__
+from auditor.store.backups.channel_keys import change_key
+from auditor.store.encryption import server_keys
 from auditor.store.models import Heartbeat, Lease, SignInLink, StoredSegment
 
 FORMAT = 1
@@ -29,8 +33,18 @@ class BackupError(Exception):
     """Its message is for the operator."""
 
 
-def write_backup(database: Path, target: Path) -> None:
-    """The file appears whole or not at all, and only its owner can read it."""
+class Unpacked(NamedTuple):
+    database: Path
+    # It is from before this release's migrations.
+    is_behind: bool
+    lost_channels: int
+
+
+def write_backup(database: Path, target: Path, *, with_key: bool) -> int:
+    """The file appears whole or not at all, and only its owner can read it.
+
+    Returns the number of channels that this process cannot decrypt.
+    """
     with (
         tempfile.TemporaryDirectory(prefix="backup-", dir=database.parent) as folder,
         tempfile.TemporaryDirectory(prefix=".backup-", dir=target.parent) as beside,
@@ -38,11 +52,16 @@ def write_backup(database: Path, target: Path) -> None:
         snapshot, draft = Path(folder, _DATABASE), Path(beside, "draft")
         manifest = {"format": FORMAT, "release": __version__, "made_at": timezone.now().isoformat()}
         _take_snapshot(database, snapshot)
+        key = Fernet.generate_key() if with_key else server_keys()[0]
+        lost = change_key(snapshot, server_keys(), key)
+        if with_key:
+            manifest["channel_key"] = key.decode()
         draft.touch(0o600)
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             archive.writestr(_MANIFEST, json.dumps(manifest))
             archive.write(snapshot, _DATABASE)
         put_in_place(draft, target)
+    return lost
 
 
 def put_in_place(draft: Path, target: Path) -> None:
@@ -72,8 +91,8 @@ def _take_snapshot(database: Path, snapshot: Path) -> None:
             copy.execute(f"DELETE FROM {table}")
 
 
-def unpack(backup: Path, folder: Path) -> tuple[Path, bool]:
-    """The checked database, and whether it is from before this release's migrations."""
+def unpack(backup: Path, folder: Path) -> Unpacked:
+    """Checks the database, and puts its channels under this server's key."""
     database = folder / _DATABASE
     database.touch(0o600)
     try:
@@ -88,6 +107,8 @@ def unpack(backup: Path, folder: Path) -> tuple[Path, bool]:
             if (verdict := store.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
                 raise sqlite3.DatabaseError(verdict)
             applied = set(store.execute("SELECT app, name FROM django_migrations"))
+        own = [str(manifest["channel_key"]).encode()] if "channel_key" in manifest else []
+        lost = change_key(database, [*own, *server_keys()], server_keys()[0])
     except (
         zipfile.BadZipFile,
         zlib.error,
@@ -105,7 +126,7 @@ def unpack(backup: Path, folder: Path) -> tuple[Path, bool]:
     squashed = {tuple(key) for one in loader.disk_migrations.values() for key in one.replaces}
     if any(app in loader.migrated_apps for app, _ in applied - set(loader.disk_migrations) - squashed):
         raise _too_new(backup, release)
-    return database, not applied >= set(loader.graph.nodes)
+    return Unpacked(database, not applied >= set(loader.graph.nodes), lost)
 
 
 def _numbers(release: str) -> list[int]:

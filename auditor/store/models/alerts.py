@@ -4,6 +4,7 @@ from django.db import models
 from django.utils import timezone
 
 from auditor.core.rules.base import HIGH, SEVERITIES
+from auditor.store.encryption import EncryptedField, Unreadable
 from auditor.store.fields import OrderedJsonField
 from auditor.store.models.access import Project
 from auditor.store.models.results import Finding
@@ -15,12 +16,16 @@ class Channel(models.Model):
     name = models.CharField(max_length=100)
     min_severity = models.CharField(max_length=16, choices=[(one, one) for one in SEVERITIES], default=HIGH)
     # A target often holds a token, so pages and logs show only `label`, and never `secret`.
-    target = models.TextField()
-    secret = models.TextField(blank=True)
+    target = EncryptedField()
+    secret = EncryptedField(blank=True)
     label = models.TextField()
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def is_readable(self) -> bool:
+        return not isinstance(self.target, Unreadable) and not isinstance(self.secret, Unreadable)
 
 
 class Delivery(models.Model):
@@ -30,6 +35,8 @@ class Delivery(models.Model):
         PENDING = "pending"
         SENT = "sent"
         FAILED = "failed"
+        DISMISSED = "dismissed"
+        SUPERSEDED = "superseded"
 
     channel = models.ForeignKey(Channel, models.CASCADE, related_name="deliveries")
     message_id = models.CharField(max_length=40)
@@ -37,6 +44,10 @@ class Delivery(models.Model):
     state = models.CharField(max_length=16, choices=State, default=State.PENDING)
     attempts = models.PositiveIntegerField(default=0)
     error = models.TextField(blank=True)
+    # The parts that the receiver has, which no later attempt repeats: recipients, or PagerDuty's events.
+    taken = OrderedJsonField(default=list)
+    # Later news waits for it. Not so for a test, a failure that is retried, or mail that some recipients have.
+    in_line = models.BooleanField(default=True)
     due_at = models.DateTimeField(default=timezone.now)
     created_at = models.DateTimeField(default=timezone.now)
     changed_at = models.DateTimeField(auto_now=True)
@@ -52,6 +63,8 @@ class Alert(models.Model):
     finding = models.ForeignKey(Finding, models.CASCADE, related_name="alerts")
     news = OrderedJsonField()
     delivery = models.ForeignKey(Delivery, models.CASCADE, null=True, related_name="alerts")
+    # The channel has later news of the finding.
+    superseded = models.BooleanField(default=False)
 
     def __str__(self) -> str:
         return f"{self.finding} to {self.channel}"

@@ -97,6 +97,8 @@ class Finding(models.Model):
     waiver = OrderedJsonField(null=True)
     # The severity that the channels last heard, while they take the finding to be open.
     announced = models.CharField(max_length=16, blank=True)
+    # It was waived when it was last looked at for news, so the waiver's end is news.
+    muted = models.BooleanField(default=False)
     # Good news about a finding that may flap is held back until this time.
     settles_at = models.DateTimeField(null=True)
     opened_at = models.DateTimeField(default=timezone.now)

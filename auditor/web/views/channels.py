@@ -3,8 +3,8 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from auditor.alerts.channels import KINDS
-from auditor.alerts.outbox import retry_now, send_test
+from auditor.alerts.channels import KINDS, obstacle
+from auditor.alerts.outbox import dismiss, retry_now, send_test
 from auditor.alerts.subscriptions import add_channel, remove_channel, set_min_severity
 from auditor.core.rules.base import SEVERITIES
 from auditor.store.models import Delivery
@@ -20,9 +20,10 @@ def channels(request: ProjectRequest) -> HttpResponse:
         Delivery.objects.filter(channel__project=request.project).select_related("channel").order_by("-id")
     )
     latest = list(deliveries[:DELIVERIES_SHOWN])
-    older_failures = deliveries.filter(state=Delivery.State.FAILED, id__lt=latest[-1].id if latest else 0)
+    unsent = deliveries.filter(state__in=[Delivery.State.FAILED, Delivery.State.PENDING])
+    older_failures = unsent.filter(id__lt=latest[-1].id if latest else 0)
     context = {
-        "channels": request.project.channels.order_by("id"),
+        "channels": [(one, obstacle(one)) for one in request.project.channels.order_by("id")],
         "severities": SEVERITIES,
         "kinds": KINDS.values(),
         "deliveries": [*latest, *older_failures[:200]],
@@ -60,5 +61,6 @@ def change(request: ProjectRequest, channel_id: int) -> HttpResponse:
 @project_page(ADMIN)
 @require_POST
 def retry(request: ProjectRequest, delivery_id: int) -> HttpResponse:
-    retry_now(get_object_or_404(Delivery, id=delivery_id, channel__project=request.project))
+    delivery = get_object_or_404(Delivery, id=delivery_id, channel__project=request.project)
+    (dismiss if request.POST.get("action") == "dismiss" else retry_now)(delivery)
     return redirect("channels", request.project.slug)
