@@ -4,11 +4,11 @@ import argparse
 from collections.abc import Iterable
 from pathlib import Path
 
-from benchmarks import derivation, ingest, keeping_up, peer, scale
+from benchmarks import derivation, fairness, ingest, keeping_up, peer, scale
 from benchmarks.results import HEADER, Result
 from benchmarks.running import DATABASES
 
-PARTS = ("peer", "ingest", "derivation", "keeping-up", "scale")
+PARTS = ("peer", "ingest", "derivation", "keeping-up", "fairness", "scale")
 # It runs only when it is asked for.
 GROWTH = "growth"
 
@@ -38,6 +38,8 @@ def main() -> None:
             _table(f"Derivation on {database}", derivation.measure(database))
         if "keeping-up" in parts:
             _table(f"{keeping_up.EVENTS:,} events at one point on {database}", keeping_up.measure(database))
+        if "fairness" in parts:
+            _table(f"Beside a project in trouble on {database}", fairness.measure(database))
         if "scale" in parts:
             _table(f"{options.events:,} events on {database}", scale.measure(database, options.events))
         if GROWTH in parts:

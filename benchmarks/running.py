@@ -73,7 +73,8 @@ def workers(server: Server, queue: str) -> list[psutil.Process]:
 
 
 def workers_cpu(server: Server, queue: str) -> float:
-    return sum(sum(one.cpu_times()[:2]) for one in workers(server, queue))
+    """With that of a second process for large jobs, whether it is still there or has left."""
+    return sum(sum(one.cpu_times()[:4]) for one in workers(server, queue))
 
 
 def database_cpu(server: Server) -> float:

@@ -11,7 +11,7 @@ from auditor.api import schemas
 from auditor.api.auth import MAY_READ, KeyedRequest
 from auditor.api.bodies import read_body
 from auditor.reports.formats import FORMATS
-from auditor.reports.stored.archive import file_name, file_of, listing, request_report
+from auditor.reports.stored.archive import cancel_report, file_name, file_of, listing, request_report
 from auditor.reports.stored.scope import ScopeError, read_scope
 from auditor.store.models import Report
 
@@ -117,6 +117,16 @@ def list_reports(request: KeyedRequest, before: int | None = None) -> dict[str, 
 @router.get("/reports/{int:number}", response={200: Entry, 404: schemas.Failure})
 def get_report(request: KeyedRequest, number: int) -> dict[str, object]:
     """Poll this until `state` is no longer `pending`."""
+    return _entry(_find(request, number))
+
+
+@router.delete("/reports/{int:number}", response={200: Entry, 404: schemas.Failure, 409: schemas.Failure})
+def delete_report(request: KeyedRequest, number: int) -> dict[str, object]:
+    """Cancels a pending report, which stays in the list as `failed`. The key needs both scopes."""
+    if not request.auth.allows("ingest"):
+        raise HttpError(403, "A read-only key may list and download reports, but not cancel one.")
+    if not cancel_report(_find(request, number), f"key {request.auth}"):
+        raise HttpError(409, f"Report {number} has ended, and never changes.")
     return _entry(_find(request, number))
 
 

@@ -18,9 +18,11 @@ from auditor.store.configs import latest_version
 from auditor.store.events import existing_ids, has_trace
 from auditor.store.jobs import LARGE_EVENTS, REST, Claim, Kind, enqueue
 from auditor.store.models import Finding, Lane, Project
+from auditor.store.names import names_in, recount
 from auditor.store.point_audits import stored_audit
 from auditor.store.removal import REMOVED
 from auditor.store.results import now
+from auditor.store.segments import own_columns
 from auditor.store.trace_list import save_trace_list
 
 
@@ -41,6 +43,12 @@ def analyse_point(project: Project, claim: Claim) -> None:
     facets = save_trace_list(project.id, point, summarise_traces(whole, behind), claim.renew)
     blocks = {key: exposed[key].block() if key in exposed else _on_record(one) for key, one in known.items()}
 
+    left = (
+        names_in(columns.forms)
+        if REMOVED in claim.payloads and (columns := own_columns(project.id, point))
+        else {}
+    )
+
     with claim.finishing():
         if len(whole.judges) > 1 and stored_shown(project, point) != shown_in(assessment.blocks):
             # Whether one model dominates a vote depends on there being a vote.
@@ -49,6 +57,7 @@ def analyse_point(project: Project, claim: Claim) -> None:
             project, claim, assessment, history.config, whole.next_change, queues=queues, facets=facets
         )
         if REMOVED in claim.payloads:
+            recount(project.id, point, left)
             # Older calls take the place of those that were removed.
             lineup = job._replace(kind=Kind.LINEUP)
             enqueue([lineup], {lineup: encode_calls(audit.calls)})

@@ -12,6 +12,7 @@ from django.db import transaction
 
 from auditor.audits.learning import Lesson
 from auditor.audits.shares import CHARS_A_RUN, Share, share_of
+from auditor.core.config import Config
 from auditor.core.events import Event
 from auditor.core.spans import Span
 from auditor.readers.otlp.calls import response_id
@@ -22,7 +23,8 @@ from auditor.store.configs import current_config
 from auditor.store.ingest import EventBatch
 from auditor.store.jobs import Claim, Kind
 from auditor.store.labels import follow_drafts
-from auditor.store.models import Project, StoredEvent
+from auditor.store.models import Project, Refusal, StoredEvent
+from auditor.store.names import Room, note_refusal, review_refused_traces
 from auditor.store.removal import delete_events
 from auditor.store.roles import corrected_answers, corrected_roles
 from auditor.store.samples import bodies_of_traces
@@ -93,6 +95,8 @@ def _derive(project: Project, claim: Claim, share: Share) -> None:
                 own, config, corrected, answers=answers, elsewhere=elsewhere.get(trace_id, ())
             )
 
+    refusals = _refusals(project, config, traces)
+    traces = {trace_id: trace for trace_id, trace in traces.items() if trace_id not in refusals}
     lessons = _lessons(project, share, traces, fully=is_slow)
     readings = {
         (point, step): one for point, lesson in lessons.items() for step, one in lesson.readings.items()
@@ -111,9 +115,9 @@ def _derive(project: Project, claim: Claim, share: Share) -> None:
     for problem in sorted(problems)[:5]:
         logger.warning("In project %s: %r", project.slug, problem)
 
-    stored = _stored_ids(project, set(share.trace_ids), events)
+    stored = _stored_ids(project, set(share.trace_ids), {event.trace for event in events.values()})
     gone = stored - events.keys()
-    new = EventBatch(project, [event for event in events.values() if event.id not in stored])
+    new = EventBatch(project, [event for event in events.values() if event.id not in stored], config)
     with claim.finishing():
         # The quick job and the slow one take turns to save.
         Project.objects.select_for_update(no_key=True).get(id=project.id)
@@ -125,9 +129,28 @@ def _derive(project: Project, claim: Claim, share: Share) -> None:
         for ids in batches(gone):
             delete_events(project, StoredEvent.objects.filter(project=project, event_id__in=ids))
         new.insert(DERIVED)
+        review_refused_traces(project.id, starts_pass=share.starts_pass)
+        if refusals:
+            note_refusal(project.id, Refusal.Sort.TRACES, next(reversed(refusals.values())))
         _hand_on(claim, share, lessons)
         if is_slow and (stored or not traces):
             claim.rest(min(timedelta(seconds=REST * (time.thread_time() - started)), LONGEST_REST))
+
+
+def _refusals(project: Project, config: Config, traces: dict[str, Trace]) -> dict[str, str]:
+    """Why each trace with a name past the limits must wait. Half a trace would mislead, so it waits whole."""
+    room = Room(project.id, config, {point for trace in traces.values() for point in trace.turns})
+    reasons = {}
+    for trace_id, trace in traces.items():
+        names = {point: {turn.component for turn in turns} for point, turns in trace.turns.items()}
+        if refusal := room.refusal(names):
+            reasons[trace_id] = refusal[1]
+    if not reasons:
+        return {}
+    # One that has been audited before must not lose its events.
+    named = {name for trace_id in reasons for name in traces[trace_id].given_names}
+    audited = set(map(main_trace_of, _stored_ids(project, set(reasons), named)))
+    return {trace_id: reason for trace_id, reason in reasons.items() if trace_id not in audited}
 
 
 def _find_responses(project: Project, spans: dict[str, list[Span]]) -> None:
@@ -161,12 +184,12 @@ def _lessons(project: Project, share: Share, traces: dict[str, Trace], *, fully:
     return lessons
 
 
-def _stored_ids(project: Project, trace_ids: set[str], events: dict[str, Event]) -> set[str]:
-    """Of the events that were derived from these traces before."""
+def _stored_ids(project: Project, trace_ids: set[str], named: set[str]) -> set[str]:
+    """Of the events that were derived from these traces before. `named` are other names that they go by."""
     stored = derived_events(project.id).values_list("event_id", flat=True)
     return {
         event_id
-        for traces in batches(trace_ids | {event.trace for event in events.values()})
+        for traces in batches(trace_ids | named)
         for event_id in stored.filter(Among("trace", traces))
         if main_trace_of(event_id) in trace_ids
     }

@@ -24,7 +24,8 @@ class Share:
     # Those that the job was asked to learn again.
     points: set[str] = field(default_factory=set)
     rest: ToDerive = field(default_factory=ToDerive)
-    # It reaches the last of all the project's traces.
+    # It takes the first, or reaches the last, of all the project's traces.
+    starts_pass: bool = False
     ends_pass: bool = False
 
 
@@ -49,6 +50,7 @@ def share_of(claim: Claim) -> Share:
         past = list(stored.values_list("main_trace", flat=True).distinct()[: TRACES_A_RUN + 1])
 
     share = _fill(claim.job, list(named | dict.fromkeys(past)))
+    share.starts_pass = after == ""
     share.points = {point for work in asked for point in work.points}
     taken = {*share.trace_ids, *share.large}
     for trace_id in past:

@@ -4,7 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+import msgspec
+
 from auditor.core.answers import Answer
+from auditor.core.events import EVERY_POINT, Event
+from auditor.core.folding import Fold
 
 # How judges' verdicts become one decision.
 MAJORITY, ALL, ANY, CASCADE = COMBINES = ("majority", "all", "any", "cascade")
@@ -135,6 +139,24 @@ class Config:
     rules: Mapping[str, RuleConfig] = field(default_factory=dict)
     # What the files leave to the environment or to other files, which are never read.
     notes: tuple[str, ...] = ()
+    fold_points: Fold = field(default_factory=Fold)
+    fold_components: Fold = field(default_factory=Fold)
+
+    def folded_point(self, name: str) -> str:
+        return name if name == EVERY_POINT else self.fold_points.name(name, self.points)
+
+    def folded_component(self, point: str, name: str) -> str:
+        return self.fold_components.name(name, self.point(point).components)
+
+    def folded(self, event: Event) -> Event:
+        """The very same object when no rule concerns it."""
+        if not (self.fold_points or self.fold_components):
+            return event
+        point = self.folded_point(event.point)
+        component = event.component and self.folded_component(point, event.component)
+        if (point, component) == (event.point, event.component):
+            return event
+        return msgspec.structs.replace(event, point=point, component=component)
 
     def point(self, name: str) -> PointConfig:
         return self.points.get(name, _UNDECLARED)

@@ -100,6 +100,11 @@ class Supervisor:
                     logger.warning("Background work is waiting: %s", error)
                 failing = True
                 connection.close()
+            except Exception:
+                # Nothing restarts this thread, and the heartbeat would go on without it.
+                if not failing:
+                    logger.exception("The scheduler failed, and goes on trying.")
+                failing = True
             time.sleep(TICK_S)
 
     def _stop(self) -> None:

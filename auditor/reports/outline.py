@@ -8,6 +8,7 @@ from auditor.core.plain import printable, shorten
 from auditor.core.results.document import Point
 from auditor.core.results.experiments import Experiment
 from auditor.core.results.report import AuditReport
+from auditor.reports.abridging import abridged, left_out, with_short_tables
 from auditor.reports.chapters import appendices, changes, findings, summary
 from auditor.reports.layout import Chapter, Chart, Section, Text
 from auditor.reports.phrases import minute_text, span_text
@@ -32,13 +33,14 @@ class Outline:
 def outline(report: AuditReport) -> Outline:
     report = _harmless(report)
     record = report["report"]
-    points = [_point(name, point) for name, point in report["points"].items()]
-    points += [_experiment(name, experiment) for name, experiment in report["experiments"].items()]
+    shown = abridged(report)
+    points = [_point(name, point) for name, point in shown["points"].items()]
+    points += [_experiment(name, experiment) for name, experiment in shown["experiments"].items()]
     # A method is given once, at the end, and not again at each point.
     methods = {one.method: one.title for chapter in points for one in chapter.sections if one.method}
     chapters = [
-        findings.standing(report),
-        findings.resolved(report),
+        findings.standing(shown),
+        findings.resolved(shown),
         changes.chapter(report),
         *(Chapter(one.title, list(map(_for_print, one.sections))) for one in points),
         appendices.waivers(report),
@@ -52,9 +54,9 @@ def outline(report: AuditReport) -> Outline:
         dateline=f"As of {minute_text(report['as_of'])}{covers}",
         caution=SIMULATED * record["simulated"],
         sha256=report["sha256"],
-        summary=summary.chapter(report),
+        summary=summary.chapter(report, left_out(report, shown)),
         record=appendices.record(report),
-        chapters=[chapter for chapter in chapters if chapter.sections],
+        chapters=[with_short_tables(chapter) for chapter in chapters if chapter.sections],
     )
 
 

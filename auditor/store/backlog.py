@@ -29,6 +29,10 @@ class DueJob:
         return self.is_held and bool(self.lease and self.lease.token)
 
     @property
+    def is_stopped(self) -> bool:
+        return bool(self.lease and self.lease.stopped_at)
+
+    @property
     def is_failing(self) -> bool:
         """Its last try raised an error, or its worker has died in it more than once."""
         lease = self.lease

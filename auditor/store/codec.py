@@ -21,11 +21,12 @@ _decode_lines = msgspec.json.Decoder(AnyEvent).decode_lines
 decode_calls = msgspec.json.Decoder(list[Call]).decode
 
 
-def to_columns(event: Event) -> Columns:
+def to_columns(event: Event, as_sent: Event | None = None) -> Columns:
+    """The digest is of the event as it was sent, so that a repeat is known whatever has folded its names."""
     bare = event.text is None and event.attrs is None
     body = _encode(event if bare else msgspec.structs.replace(event, text=None, attrs=None)).decode()
     attrs = None if event.attrs is None else _encode(event.attrs).decode()
-    digest = content_digest(event)
+    digest = content_digest(as_sent or event)
     return event.id, event.point, event.trace, event.kind, event.at, digest, body, event.text, attrs
 
 

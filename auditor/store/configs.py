@@ -11,7 +11,7 @@ from auditor.core.config import Config
 from auditor.readers.config.combine import Part, combine, linked_by_include, read_part
 from auditor.readers.records import ConfigFile, UnreadableError
 from auditor.store.changes import Topic, note_change, waiver_terms
-from auditor.store.jobs import Job, Kind, enqueue
+from auditor.store.jobs import Job, Kind, enqueue, resume_stopped
 from auditor.store.models import ConfigVersion, Project
 from auditor.store.spans import derive_everything_later
 
@@ -70,6 +70,7 @@ def store_parts(
         if base and base.files == files:
             return base, False
         enqueue([Job(project.id, Kind.PROJECT)])
+        resume_stopped(project.id)  # It may mend what stopped them.
         derive_everything_later(project.id)  # It may change roles.
         number, at = base.number + 1 if base else 1, at or timezone.now()
         version = project.config_versions.create(number=number, files=files, author=author, created_at=at)

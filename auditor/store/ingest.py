@@ -7,14 +7,18 @@ from dataclasses import dataclass, field
 import msgspec
 from django.db import OperationalError, connection, transaction
 
+from auditor.core.config import Config
 from auditor.core.events import EVERY_POINT, Canary, Event, Label, as_in_format_1, content_digest
 from auditor.core.lineup.calls import recent_calls
 from auditor.core.privacy import DROP, HASH, redact_event
 from auditor.readers.records import Accepted, AcceptedSpan, Note, Rejected
 from auditor.store.bulk import batches, insert_new
 from auditor.store.codec import COLUMNS, encode_calls, from_columns, to_columns
+from auditor.store.configs import current_config
+from auditor.store.events import existing_ids
 from auditor.store.jobs import Job, Kind, enqueue
-from auditor.store.models import Project, StoredEvent
+from auditor.store.models import Project, Refusal, StoredEvent
+from auditor.store.names import Room, names_in, note_names, note_refusal
 from auditor.store.privacy import redacted
 from auditor.store.search.upkeep import indexing_later
 from auditor.store.spans import SpanBatch
@@ -59,10 +63,13 @@ def ingest(
             receipt.rejected.append(record)
         else:
             receipt.notes.append(record)
+    config = current_config(project.id) if accepted else Config()
+    accepted, refused = _within_limits(project, config, accepted)
+    receipt.rejected += refused
     firsts: dict[str, Event] = {}
     for _, event in accepted:
         firsts.setdefault(event.id, event)
-    encoded = EventBatch(project, list(firsts.values())), SpanBatch(project, spans)
+    encoded = EventBatch(project, list(firsts.values()), config), SpanBatch(project, spans)
     new_ids, new_spans = _commit(project, *encoded, origin) if firsts or spans else (set(), 0)
 
     repeats = [
@@ -75,13 +82,38 @@ def ingest(
     return receipt
 
 
+def _within_limits(
+    project: Project, config: Config, records: list[Accepted]
+) -> tuple[list[Accepted], list[Rejected]]:
+    events = [config.folded(record.event) for record in records]
+    names = names_in(events)
+    room = Room(project.id, config, names)
+    if not room.refusal(names):
+        return records, []
+    # A repeat adds no name, though it may have been stored under a rule that has gone since.
+    stored = existing_ids(project.id, {event.id for event in events})
+    kept, refused = [], []
+    for record, event in zip(records, events, strict=True):
+        if event.id not in stored and (refusal := room.refusal(names_in([event]))):
+            field, reason = refusal
+            refused.append(
+                Rejected(record.line, field, f"{reason}; if names hold ids, join them with `fold`")
+            )
+            latest = reason
+        else:
+            kept.append(record)
+    if refused:
+        note_refusal(project.id, Refusal.Sort.EVENTS, latest)
+    return kept, refused
+
+
 class EventBatch:
     """Events with distinct ids, encoded beforehand, so that their transaction is short."""
 
-    def __init__(self, project: Project, events: list[Event]) -> None:
-        self._project, self._events = project, events
-        self._rows = list(map(to_columns, events))
-        self._jobs = _jobs(project, events)
+    def __init__(self, project: Project, events: list[Event], config: Config) -> None:
+        self._project, self._events = project, list(map(config.folded, events))
+        self._rows = list(map(to_columns, self._events, events))
+        self._jobs, self._names = _jobs(project, self._events), names_in(self._events)
 
     def insert(self, origin: int | None) -> set[str]:
         """Returns the ids that were new. Call it in a transaction."""
@@ -89,9 +121,12 @@ class EventBatch:
             return set()
         shared = {"project_id": self._project.id, "origin": origin}
         with indexing_later(self._project.id):
-            new_ids, jobs = set(insert_new("store_event", shared, COLUMNS, self._rows)), self._jobs
+            new_ids = set(insert_new("store_event", shared, COLUMNS, self._rows))
+        jobs, names = self._jobs, self._names
         if len(new_ids) < len(self._events):
-            jobs = _jobs(self._project, [event for event in self._events if event.id in new_ids])
+            new = [event for event in self._events if event.id in new_ids]
+            jobs, names = _jobs(self._project, new), names_in(new)
+        note_names(self._project.id, names)
         enqueue(jobs, jobs)
         return new_ids
 

@@ -1,7 +1,6 @@
 """Pending work and its leases. The database holds all of it, so a lost message loses nothing."""
 
 import secrets
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -11,20 +10,17 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from django.db import connection, transaction
-from django.db.models import F, Max, Min, Q, QuerySet
+from django.db.models import Case, F, Min, Q, QuerySet, When
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
+from auditor.core.prose import counted
 from auditor.store.bulk import batches, insert_new
 from auditor.store.models import Lease, Pending
 from auditor.store.queues import ALERTS, QUICK, SLOW
 
 # A dead worker's job waits this long. A live worker renews the lease several times within it.
 LEASE = timedelta(seconds=12)
-# A wake-up that nobody answered within this time is presumed lost.
-REWAKE = timedelta(seconds=5)
-# Keeps the queue short, so that a project with many points cannot hold up the others.
-MOST_WOKEN = 20
 LONGEST_RETRY = timedelta(minutes=5)
 # Under steady traffic, a job that reads this many events rests so many times as long as it worked.
 LARGE_EVENTS, REST = 10_000, 7
@@ -57,6 +53,8 @@ class JobType(NamedTuple):
     is_audit: bool = False
     # It waits for so many quiet seconds, but never longer than the second figure.
     debounce: tuple[float, float] = (0, 0)
+    # Runs in place of the handler once too many workers have died in it. Without one, the job waits for a person.
+    gives_up: str | None = None
 
     @property
     def longest_wait(self) -> timedelta:
@@ -86,9 +84,9 @@ JOBS: dict[str, JobType] = {
     Kind.IMPORT: JobType(
         SLOW, "audits.imports.run_import", "imports", is_audit=True),
     Kind.REPORT: JobType(
-        SLOW, "reports.stored.archive.make_requested", "reports"),
+        SLOW, "reports.stored.archive.make_requested", "reports", gives_up="reports.stored.archive.give_up"),
     Kind.WEEKLY: JobType(
-        SLOW, "reports.stored.weekly.send_weekly", "reports"),
+        SLOW, "reports.stored.weekly.send_weekly", "reports", gives_up="reports.stored.weekly.give_up"),
     Kind.RETENTION: JobType(
         SLOW, "store.retention.passes.apply_retention", "retention"),
     # It waits long enough for the findings of one deployment to share a message.
@@ -162,39 +160,6 @@ def waiting_since(project_id: int) -> datetime | None:
     return since
 
 
-def jobs_to_wake() -> list[Job]:
-    """The jobs that are due and that nobody is running, marked as woken."""
-    now = timezone.now()
-    busy = Lease.objects.filter(
-        Q(held_until__gt=now) | Q(woken_at__gt=now - REWAKE) | Q(resting_until__gt=now)
-    )
-    skipped = set(busy.values_list(*Job._fields))
-    queued = Counter(
-        busy.filter(held_until=None, woken_at__gt=now - REWAKE).values_list("project_id", "kind")
-    )
-    waiting = Pending.objects.filter(due_at__lte=now).values_list(*Job._fields)
-    rows = list(waiting.annotate(first=Min("due_at"), last=Max("due_at")).order_by("first"))
-    deriving = {project_id for project_id, kind, *_ in rows if kind == Kind.DERIVE}
-    jobs = []
-    for *key, first, last in rows:
-        job = Job(*key)
-        quiet, longest = (timedelta(seconds=wait) for wait in JOBS[job.kind].debounce)
-        # Spans that wait are events on their way.
-        expects_more = job.kind == Kind.ANALYSIS and job.project_id in deriving
-        is_due = (now - last >= quiet and not expects_more) or now - first >= longest
-        if is_due and job not in skipped and queued[job.project_id, job.kind] < MOST_WOKEN:
-            queued[job.project_id, job.kind] += 1
-            jobs.append(job)
-    if jobs:
-        Lease.objects.bulk_create(
-            [Lease(**job._asdict(), woken_at=now) for job in jobs],
-            update_conflicts=True,
-            unique_fields=["project", "kind", "subject"],
-            update_fields=["woken_at"],
-        )
-    return jobs
-
-
 @dataclass(frozen=True)
 class Claim:
     """The right to run a job, for the reasons that were pending when it was taken."""
@@ -204,6 +169,8 @@ class Claim:
     reasons: dict[int, str]
     # When the earliest input behind those reasons arrived.
     caused_at: datetime | None
+    # The workers that took it since it last succeeded, and were never heard of again.
+    deaths: int = 0
 
     @property
     def payloads(self) -> list[str]:
@@ -243,7 +210,18 @@ class Claim:
     def fail(self, error: str) -> None:
         attempts = self._lease.values_list("attempts", flat=True).first() or 1
         wait = min(timedelta(seconds=2 ** min(attempts, 16)), LONGEST_RETRY)
-        self._lease.update(token="", error=error, woken_at=None, held_until=timezone.now() + wait)
+        self._lease.update(token="", error=error, held_until=timezone.now() + wait)
+
+    def stop(self) -> None:
+        """Its reasons stay pending, and nobody takes it until it is resumed."""
+        error = f"Its worker died {counted(self.deaths, 'time')}, perhaps for lack of memory"
+        self._lease.update(
+            token="", error=error, held_until=None, stopped_at=timezone.now(), attempts=F("attempts") - 1
+        )
+
+
+def resume_stopped(project_id: int) -> int:
+    return Lease.objects.filter(project_id=project_id, stopped_at__isnull=False).delete()[0]
 
 
 def claim(job: Job) -> Claim | None:
@@ -255,11 +233,19 @@ def claim(job: Job) -> Claim | None:
         return None
     with transaction.atomic():
         Lease.objects.bulk_create([Lease(**job._asdict())], ignore_conflicts=True)
-        free = job.lease.filter(Q(held_until=None) | Q(held_until__lte=now))
-        if not free.update(token=token, held_until=timezone.now() + LEASE, attempts=F("attempts") + 1):
+        free = job.lease.filter(Q(held_until=None) | Q(held_until__lte=now), stopped_at=None)
+        if not free.update(
+            # A worker that ends a job in any other way gives its token back.
+            deaths=F("deaths") + Case(When(token="", then=0), default=1),
+            token=token,
+            held_until=timezone.now() + LEASE,
+            attempts=F("attempts") + 1,
+        ):
             return None
+        deaths = job.lease.values_list("deaths", flat=True).get()
     rows = list(due.order_by("id").values_list("id", "payload", _CAUSED_AT))
-    return Claim(job, token, {row[0]: row[1] for row in rows}, min((row[2] for row in rows), default=None))
+    caused_at = min((row[2] for row in rows), default=None)
+    return Claim(job, token, {row[0]: row[1] for row in rows}, caused_at, deaths)
 
 
 def hold_off(job: Job) -> bool:

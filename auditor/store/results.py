@@ -17,6 +17,7 @@ from auditor.store.configs import current_config
 from auditor.store.experiments import marks_on
 from auditor.store.jobs import outstanding
 from auditor.store.models import Finding, Import, Project, StoredEvent, Trace
+from auditor.store.names import name_warnings
 from auditor.store.roles import stored_readings
 from auditor.store.spans import DERIVED, count_spans
 
@@ -52,7 +53,7 @@ def unused_input(project: Project) -> list[str]:
     events = StoredEvent.objects.filter(project=project)
     files = project.imports.exclude(state=Import.State.REMOVING).order_by("-id").values_list("name", "notes")
     caveats = (one for name, notes in files[:_IMPORTS_WARNED_OF] for one in Caveat.as_warnings(name, notes))
-    warnings = list(dict.fromkeys(caveats))
+    warnings = [*name_warnings(project.id), *dict.fromkeys(caveats)]
     if outstanding(project.id).exists():
         return warnings
     # The quick questions come first, since no index finds events by their origin or kind.

@@ -12,6 +12,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "auditor.settings")
 os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 
 SWEEP_EVERY_S = 1.0
+COLLECT_AFTER = 20_000
 
 
 def _broker() -> dict[str, Any]:
@@ -52,7 +53,7 @@ app.conf.update(
 @signals.worker_init.connect  # type: ignore[untyped-decorator]
 def _collect_less_often(**_: object) -> None:
     """A job builds many objects that all live until it ends, so looking for garbage among them is wasted."""
-    gc.set_threshold(20_000)
+    gc.set_threshold(COLLECT_AFTER)
 
 
 @signals.setup_logging.connect  # type: ignore[untyped-decorator]

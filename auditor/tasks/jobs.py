@@ -1,7 +1,8 @@
-"""A message only wakes a job. What there is to do, and who is doing it, is in the database."""
+"""A message only wakes a worker. What there is to do, and who is doing it, is in the database."""
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
@@ -9,12 +10,20 @@ from django.db import Error, connection
 from django.utils.module_loading import import_string
 from kombu.exceptions import OperationalError as BrokerError
 
-from auditor.store.jobs import JOBS, LEASE, Claim, Job, Kind, LeaseLostError, claim, jobs_to_wake
+from auditor import limits
+from auditor.store.jobs import JOBS, LEASE, Claim, Job, Kind, LeaseLostError, claim
 from auditor.store.models import Project
-from auditor.store.queues import QUICK
+from auditor.store.queues import LARGE, SLOW, queue_of
+from auditor.store.turns import answer, is_large, lines_to_wake, move_to_large, projects_waiting, ready_jobs
 from auditor.tasks.app import app
+from auditor.tasks.large import LargeJobs
 
 logger = logging.getLogger(__name__)
+
+# A worker goes back to the broker this often, where it hears of a sweep or of its own shutdown.
+TURN_S = 1.0
+# A project's share of a turn ends with the job in which this time is up.
+SHARE_S, JOBS_A_SHARE = 0.2, 20
 
 Handler = Callable[[Project, Claim], None]
 
@@ -32,55 +41,102 @@ def _imported_on_first_use(path: str) -> Handler:
 HANDLERS: dict[str, Handler] = {kind: _imported_on_first_use(job.handler) for kind, job in JOBS.items()}
 
 
+_large_jobs = LargeJobs()
+# When this process last worked for each project.
+_served: dict[int, float] = {}
+
+
 @app.task(name="auditor.sweep")  # type: ignore[untyped-decorator]
 def sweep() -> None:
-    """Wake every job that is due: new ones, and those whose message or worker was lost."""
-    for job in jobs_to_wake():
-        run_job.apply_async(tuple(job), queue=JOBS[job.kind].queue)
+    """Wake a worker for each line that has work: new jobs, or those whose message or worker was lost."""
+    for line, token in lines_to_wake().items():
+        wake.apply_async((line, token), queue=queue_of(line))
 
 
+@app.task(name="auditor.wake")  # type: ignore[untyped-decorator]
+def wake(line: str, token: str) -> None:
+    if line == LARGE:
+        _large_jobs.wake(token)
+    else:
+        take_turn(line, token)
+
+
+def take_turn(line: str, token: str) -> None:
+    try:
+        answer(line, token)
+        ends = time.monotonic() + TURN_S
+        while _serve_next_project(line) and time.monotonic() < ends:
+            pass
+        # What is left, or was handed on, need not wait for the scheduler, which remains the safety net.
+        with suppress(BrokerError, OSError):
+            sweep()
+    except Error as error:
+        logger.warning("The database is busy or away, so the %s jobs wait: %s", line, error)
+
+
+def _serve_next_project(line: str) -> bool:
+    """The one that was served longest ago. False when no job is ready."""
+    for project_id in sorted(projects_waiting(line), key=lambda project_id: _served.get(project_id, 0)):
+        if jobs := ready_jobs(line, JOBS_A_SHARE, project_id):
+            ends = time.monotonic() + SHARE_S
+            for job in jobs:
+                if line == SLOW and is_large(job):
+                    move_to_large(job)
+                else:
+                    run_job(*job)
+                if time.monotonic() > ends:
+                    break
+            _served[project_id] = time.monotonic()
+            return True
+    return False
+
+
+# A task too, for the messages that an earlier release left in the broker.
 @app.task(name="auditor.run_job")  # type: ignore[untyped-decorator]
 def run_job(project_id: int, kind: str, subject: str) -> None:
     job = Job(project_id, kind, subject)
+    if kind not in JOBS or job.is_resting or not (taken := claim(job)):
+        return
     if kind == Kind.DELIVERY:
         # A thread for each channel, so that a slow receiver delays no other. The lease allows only one.
-        threading.Thread(target=_run_alongside, args=[job], daemon=True).start()
+        threading.Thread(target=_run_alongside, args=[taken], daemon=True).start()
     else:
-        _claim_and_run(job)
-        if JOBS[kind].queue == QUICK:
-            # What it has handed on need not wait for the scheduler, which remains the safety net.
-            with suppress(Error, BrokerError, OSError):
-                sweep()
+        _run(taken)
 
 
-def _run_alongside(job: Job) -> None:
+def _run_alongside(taken: Claim) -> None:
     try:
-        _claim_and_run(job)
-    finally:
-        connection.close()
-
-
-def _claim_and_run(job: Job) -> None:
-    try:
-        # A wake-up that was sent twice must not cut a rest short.
-        if not job.is_resting and (taken := claim(job)):
-            _run(taken)
+        _run(taken)
     except Error as error:
         logger.warning(
-            "The database is busy or away, so the %s of %r waits: %s", job.kind, job.subject, error
+            "The database is busy or away, so the delivery to %r waits: %s", taken.job.subject, error
         )
+    finally:
+        connection.close()
 
 
 def _run(taken: Claim) -> None:
     project_id, kind, subject = taken.job
     try:
         with _renewing(taken):
-            HANDLERS[kind](Project.objects.get(id=project_id), taken)
+            handler = HANDLERS[kind] if taken.deaths < limits.MAX_JOB_DEATHS else _give_up
+            handler(Project.objects.get(id=project_id), taken)
     except LeaseLostError:
         logger.warning("Another worker took over the %s of %r.", kind, subject)
     except Exception as error:
         logger.exception("The %s of %r failed, and will be tried again.", kind, subject)
         taken.fail(type(error).__name__)
+
+
+def _give_up(project: Project, taken: Claim) -> None:
+    _, kind, subject = taken.job
+    logger.error(
+        "The %s of %r in %s is stopped: %s workers died in it.", kind, subject, project, taken.deaths
+    )
+    if path := JOBS[kind].gives_up:
+        _imported_on_first_use(path)(project, taken)
+    else:
+        taken.stop()
 
 
 @contextmanager

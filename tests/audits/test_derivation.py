@@ -14,7 +14,7 @@ from auditor.core.config import Config
 from auditor.readers.otlp.derive import Trace, derive_all
 from auditor.readers.otlp.records import evaluation_record
 from auditor.store import spans as span_store
-from auditor.store.jobs import Job, Kind, claim, enqueue, jobs_to_wake
+from auditor.store.jobs import Job, Kind, claim, enqueue
 from auditor.store.models import StoredEvent, StoredSample, StoredSpan
 from auditor.store.projects import create_project
 from auditor.store.removal import purge_trace, remove_origin
@@ -25,7 +25,7 @@ from auditor.store.spans import derive_everything_later
 from auditor.tasks.jobs import HANDLERS
 from tests.support.applications import AGAIN, ONWARD, as_request, call, echo, run, runs
 from tests.support.inputs import found
-from tests.support.stored import configure, run_derivations, run_jobs, store_spans
+from tests.support.stored import configure, ready, run_derivations, run_jobs, store_spans
 
 
 def counts(project):
@@ -237,9 +237,9 @@ def test_a_large_trace_is_left_to_the_slow_queue_which_rests_after_deriving_it_a
         )
     slow.lease.update(resting_until=timezone.now() + timedelta(minutes=1))
     enqueue([slow], since=timezone.now() - timedelta(minutes=1))
-    assert slow not in jobs_to_wake()
+    assert slow not in ready()
     slow.lease.update(resting_until=timezone.now())
-    assert slow in jobs_to_wake()
+    assert slow in ready()
 
 
 @pytest.mark.parametrize("source", ["configuration", "picked"])

@@ -9,13 +9,13 @@ from django.utils import timezone
 
 from auditor.audits import analysis
 from auditor.store.ingest import ingest
-from auditor.store.jobs import REST, Job, Kind, jobs_to_wake, outstanding
+from auditor.store.jobs import REST, Job, Kind, outstanding
 from auditor.store.models import Pending, TagSet, Trace
 from auditor.store.results import now, result_document
 from auditor.tasks import jobs as tasks
 from tests.support.applications import run
 from tests.support.inputs import event, records, shared_pair
-from tests.support.stored import run_derivations, run_jobs, send, store_spans
+from tests.support.stored import ready, run_derivations, run_jobs, send, store_spans
 
 # After an analysis of five seconds.
 PAUSE = 5 * REST
@@ -66,7 +66,7 @@ def test_a_rest_holds_up_neither_alerts_nor_the_list_of_traces(project, costly, 
     send(project, [verdict("t3")])
     ingest(project, records([*shared_pair(trace="new"), verdict("t1"), verdict("t4")], now()))
     travel(seconds=11)
-    woken = jobs_to_wake()
+    woken = ready()
     assert costly not in woken
     for job in *woken, costly:
         tasks.run_job(*job)
@@ -83,7 +83,7 @@ def test_a_rest_holds_up_neither_alerts_nor_the_list_of_traces(project, costly, 
 
     assert listed() == (["new", "t1", "t2", "t3", "t4"], 5)
     travel(seconds=PAUSE - 10)
-    assert costly in jobs_to_wake()
+    assert costly in ready()
     run_jobs()
     assert listed() == (["new", "t1", "t2", "t3", "t4"], 5)
     travel(seconds=PAUSE + 1)

@@ -5,9 +5,9 @@ from django.core.management import call_command
 from django.utils import timezone
 
 from auditor.store.freshness import freshness
-from auditor.store.jobs import Job, Kind, LeaseLostError, claim, enqueue, jobs_to_wake, outstanding, set_timer
-from auditor.store.projects import create_project
+from auditor.store.jobs import Job, Kind, LeaseLostError, claim, enqueue, outstanding, set_timer
 from auditor.tasks import jobs as tasks
+from tests.support.stored import ready
 
 
 @pytest.fixture
@@ -23,7 +23,7 @@ def test_the_migrations_match_the_models(db):
 
 def test_an_analysis_waits_for_quiet_but_not_for_ever(job, travel):
     waited = 0
-    while not jobs_to_wake():
+    while not ready():
         travel(seconds=0.25)
         enqueue([job])
         waited += 0.25
@@ -33,16 +33,9 @@ def test_an_analysis_waits_for_quiet_but_not_for_ever(job, travel):
 def test_an_analysis_waits_for_spans_to_become_events_but_not_for_ever(job, travel):
     enqueue([Job(job.project_id, Kind.DERIVE)])
     travel(seconds=2)
-    assert job not in jobs_to_wake()
+    assert job not in ready()
     travel(seconds=9)
-    assert job in jobs_to_wake()
-
-
-def test_a_lost_wake_up_is_sent_again(job, travel):
-    travel(seconds=1)
-    assert (jobs_to_wake(), jobs_to_wake()) == ([job], [])
-    travel(seconds=6)
-    assert jobs_to_wake() == [job]
+    assert job in ready()
 
 
 def test_work_that_arrives_during_a_run_stays_pending(job):
@@ -69,18 +62,18 @@ def test_a_timer_is_not_pending_until_it_is_due(project, travel):
     for minutes in 5, 10:
         set_timer(job, timezone.now() + timedelta(minutes=minutes))
     travel(minutes=6)
-    assert jobs_to_wake() == []
+    assert ready() == []
     travel(minutes=5)
-    assert jobs_to_wake() == [job]
+    assert ready() == [job]
 
 
 def test_a_failed_job_shows_and_is_tried_again(project, job, travel, monkeypatch):
     with monkeypatch.context() as broken:
         broken.setitem(tasks.HANDLERS, Kind.ANALYSIS, lambda *_: 1 / 0)
         tasks.run_job(*job)
-    assert (freshness(project).state, jobs_to_wake()) == ("failed", [])
+    assert (freshness(project).state, ready()) == ("failed", [])
     travel(seconds=3)
-    assert jobs_to_wake() == [job]
+    assert ready() == [job]
     tasks.run_job(*job)
     assert freshness(project).state == "fresh"
 
@@ -89,11 +82,3 @@ def test_work_that_nobody_takes_reads_as_stalled(project, job, travel):
     assert freshness(project).state == "analysing"
     travel(minutes=1)
     assert freshness(project).state == "stalled"
-
-
-def test_a_project_with_many_points_does_not_fill_the_queue(project, travel):
-    other = Job(create_project("other").id, Kind.LINEUP, "forge")
-    enqueue([*(Job(project.id, Kind.LINEUP, str(number)) for number in range(600)), other])
-    travel(seconds=1)
-    woken = jobs_to_wake()
-    assert (len(woken), other in woken, jobs_to_wake()) == (21, True, [])

@@ -9,7 +9,7 @@ from django.db.migrations.executor import MigrationExecutor
 from auditor.store import segments
 from auditor.store.events import count_events
 from auditor.store.freshness import freshness
-from auditor.store.models import Project, StoredEvent, StoredSegment, Trace
+from auditor.store.models import KnownPoint, Project, StoredEvent, StoredSegment, Trace
 from auditor.store.results import result_document
 from tests.shared_data import SAMPLES
 from tests.store.test_labels import BY_DRAFT, stored_truths
@@ -34,6 +34,7 @@ def test_an_upgrade_derives_the_past_again_and_keeps_its_labels(db):
     """The sample has two traces, an echo and a label of each call."""
     project = upgraded("first-release.json")
     assert not StoredEvent.objects.filter(kind="repair").exists()
+    assert list(KnownPoint.objects.values_list("point", flat=True)) == ["bot"]
     run_jobs()
     point = result_document(project)["points"]["bot"]
     assert [point["coverage"][name] for name in ("calls", "passed", "failed")] == [10, 2, 3]

@@ -10,7 +10,9 @@ from auditor.store.configs import store_config
 from auditor.store.ingest import ingest
 from auditor.store.jobs import DERIVING, Job, Kind, claim
 from auditor.store.models import Pending, Project
+from auditor.store.queues import LINES
 from auditor.store.results import now, result_document
+from auditor.store.turns import ready_jobs
 from auditor.tasks.jobs import HANDLERS
 from tests.support.inputs import records
 
@@ -24,6 +26,10 @@ def run_jobs(most=200, kinds=tuple(Kind)):
             Project.objects.get(id=due.project_id), claim(Job(due.project_id, due.kind, due.subject))
         )
     raise AssertionError("the jobs keep causing more jobs")
+
+
+def ready():
+    return [job for line in LINES for job in ready_jobs(line, 1000)]
 
 
 def run_derivations():

@@ -14,7 +14,13 @@ TRY_FIRST = "Try the new model as an advisory judge first, to see that it is no 
 
 def move_advice(sightings: list[Sighting], *roles: str, whole_family: bool = False) -> Advice:
     """Advice for every checker in `roles`, since one left behind keeps the finding open, and the first line."""
-    others = [sighting for sighting in sightings if sighting.seat.role not in roles]
+    # Advice depends on what is declared of the other side, so one undeclared seat a route speaks for the rest.
+    distinct = {
+        (s.source, s.seat.component and s.seat, s.route.steps[1:], s.route.model): s
+        for s in sightings
+        if s.seat.role not in roles
+    }
+    others = list(distinct.values())
     checkers: dict[Seat, Sighting] = {}
     for sighting in sightings:
         if sighting.seat.role in roles:

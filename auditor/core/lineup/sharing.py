@@ -14,6 +14,7 @@ from auditor.core.resolution import Route
 from auditor.core.rules.base import CannotTell
 
 Overlaps = dict[str, list[Sighting]]
+Group = list[Seat]
 
 
 class Closeness(IntEnum):
@@ -33,11 +34,53 @@ def _overlap(one: Route, other: Route) -> Iterator[tuple[Closeness, str]]:
         yield Closeness.FAMILY, one.model.family
 
 
-def pairs(checkers: list[Seat], checked: list[Seat]) -> Iterator[tuple[Seat, Seat]]:
-    """Each checker with all that it may be given. Once it is seen at work, it may be given anything."""
-    for checker, other in product(checkers, checked):
-        if checker.calls or not (checker.component and other.name in checker.component.skips):
-            yield checker, other
+def _likeness(seat: Seat, skipped: set[str]) -> object:
+    """Equal for seats that share the same with any other seat."""
+
+    def routes(own: Iterable[Route]) -> tuple[object, ...]:
+        return tuple((route.steps[1:], route.model, route.is_vouched_for) for route in own)
+
+    name = seat.name if seat.name in skipped else None
+    return seat.role, name, _skips(seat), routes(seat.declared), routes(seat.observed)
+
+
+def _skips(checker: Seat) -> frozenset[str]:
+    """Once a checker is seen at work, it may be given anything."""
+    return checker.component.skips if checker.component and not checker.calls else frozenset()
+
+
+def _groups(seats: list[Seat], skipped: set[str]) -> list[Group]:
+    groups: dict[object, Group] = defaultdict(list)
+    for seat in seats:
+        groups[_likeness(seat, skipped)].append(seat)
+    return list(groups.values())
+
+
+def group_pairs(checkers: list[Seat], checked: list[Seat]) -> Iterator[tuple[Group, Group]]:
+    """Each group of like checkers with each that it may be given. The first seat of a group speaks for it.
+
+    Thousands of seats, as from an id in their names, still run on only a few models.
+    """
+    skipped = {name for checker in checkers for name in _skips(checker)}
+    for ones, others in product(_groups(checkers, set()), _groups(checked, skipped)):
+        if others[0].name not in _skips(ones[0]):
+            yield ones, others
+
+
+def stand_ins(ones: Group, others: Group) -> Iterator[tuple[Seat, Seat]]:
+    """Few pairs that hold every seat, in the order in which all of the pairs would first show each."""
+    yield from ((ones[0], other) for other in others)
+    yield from ((one, others[0]) for one in ones[1:])
+
+
+def _pairs(groups: Iterable[tuple[Group, Group]], seats: list[Seat]) -> list[tuple[Seat, Seat]]:
+    place = {seat: number for number, seat in enumerate(seats)}
+    pairs = (pair for ones, others in groups for pair in stand_ins(ones, others))
+    return sorted(pairs, key=lambda pair: (place[pair[0]], place[pair[1]]))
+
+
+def _closeness(groups: tuple[Group, Group]) -> int:
+    return max(pair_overlaps(groups[0][0], groups[1][0]), default=0)
 
 
 def lookalikes(one: Seat, other: Seat) -> list[tuple[str, str]]:
@@ -83,22 +126,29 @@ def _gather(all_overlaps: Iterable[Overlaps]) -> Overlaps:
 
 def judge_repairer_overlaps(lineup: Lineup, closeness: Closeness) -> Overlaps:
     """Each pair counts once, at its closest."""
-    met = (pair_overlaps(*pair) for pair in pairs(lineup.of(JUDGE), lineup.of(REPAIRER)))
-    return _gather(pair[closeness] for pair in met if pair and max(pair) == closeness)
+    met = (one for one in group_pairs(lineup.of(JUDGE), lineup.of(REPAIRER)) if _closeness(one) == closeness)
+    return _gather(pair_overlaps(*pair)[closeness] for pair in _pairs(met, lineup.seats))
 
 
 def shared_models(checkers: list[Seat], checked: list[Seat]) -> Overlaps:
     """The models that serve both sides in normal service."""
-    return _gather(pair_overlaps(*pair).get(Closeness.MODEL, {}) for pair in pairs(checkers, checked))
+    met = (one for one in group_pairs(checkers, checked) if _closeness(one) >= Closeness.MODEL)
+    return _gather(pair_overlaps(*pair).get(Closeness.MODEL, {}) for pair in _pairs(met, checkers + checked))
+
+
+def is_in_doubt(one: Seat, other: Seat) -> bool:
+    is_open = one.is_unresolved or other.is_unresolved or bool(lookalikes(one, other))
+    return is_open and not (one.is_code or other.is_code)
 
 
 def unknown_models(checkers: list[Seat], checked: list[Seat]) -> Iterator[CannotTell]:
     """An unknown name is distinct from nothing, so a pair that holds one is neither cleared nor accused."""
-    apart = [
-        pair
-        for pair in pairs(checkers, checked)
-        if not any(seat.is_code for seat in pair) and max(pair_overlaps(*pair), default=0) < Closeness.MODEL
-    ]
+    doubtful = (
+        (ones, others)
+        for ones, others in group_pairs(checkers, checked)
+        if is_in_doubt(ones[0], others[0]) and _closeness((ones, others)) < Closeness.MODEL
+    )
+    apart = _pairs(doubtful, checkers + checked)
     if unknown := [seat.name for pair in apart for seat in pair if seat.is_unresolved]:
         yield CannotTell(f"the model of {listed(unknown)} is unknown; name it with an alias", unknown)
     yield from doubtful_models(apart)

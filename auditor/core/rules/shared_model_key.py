@@ -1,5 +1,3 @@
-from itertools import product
-
 from auditor.core.events import JUDGE, REPAIRER
 from auditor.core.lineup.evidence import Sighting, lineup_hit
 from auditor.core.lineup.remedies import move_advice
@@ -19,8 +17,7 @@ def check(lineup: Lineup, _: Thresholds) -> Outcomes:
         summary = f"The {who(sightings, JUDGE)} and the {who(sightings, REPAIRER)} share the key {key}"
         models = [s.route.model.key for s in sightings if s.route.model.name != key]
         summary += f", which resolves to {listed(models)}." if models else "."
-        chains = product(_chains(sightings, JUDGE), _chains(sightings, REPAIRER))
-        if any(judge == repairer for judge, repairer in chains):
+        if _chains(sightings, JUDGE) & _chains(sightings, REPAIRER):
             summary += " Their lookup chains are identical, so no assignment of models can separate them."
         remedy, at = move_advice(sightings, JUDGE)
         if at is None:

@@ -13,7 +13,7 @@ from auditor.core.decision.combining import PASSED
 from auditor.core.estimates import Estimate, estimate, unknown
 from auditor.core.events import JUDGE, REPAIRER, Verdict
 from auditor.core.history import History
-from auditor.core.lineup.block import checks, relation
+from auditor.core.lineup.block import checked_by, relation
 from auditor.core.lineup.calls import CURRENT_CALLS, Call, latest_calls, recent_calls
 from auditor.core.lineup.seats import EVENTS, Lineup
 from auditor.core.prose import counted, listed
@@ -208,9 +208,8 @@ class Comparison:
             self.pairing.judges,
         )
         would_check: list[SharedWith] = [
-            {"component": checked.name, "role": checked.role, "shares": relation(checker, checked)}
-            for checker, checked in checks(self._lineup)
-            if checker is seat
+            {"component": checked.name, "role": checked.role, "shares": relation(seat, checked)}
+            for checked in checked_by(seat, self._lineup)
         ]
         repairers = {one["shares"] for one in would_check if one["role"] == REPAIRER}
         is_open = not repairers or "unknown" in repairers

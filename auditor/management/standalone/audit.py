@@ -163,7 +163,7 @@ def run(options: argparse.Namespace) -> int:
 
     if inputs.spans:
         inputs.derive(config, options.point)
-    document = audit(inputs.events.values(), config, now)
+    document = audit(map(config.folded, inputs.events.values()), config, now)
     if inputs.readings:
         from auditor.readers.inferences import with_inferences
 

@@ -8,6 +8,7 @@ from typing import NoReturn, TypeVar
 
 from auditor import limits
 from auditor.core.config import Config, Location
+from auditor.core.folding import Fold
 from auditor.core.identity import identify
 from auditor.readers.config import litellm, native, promptfoo
 from auditor.readers.config.litellm_includes import is_same_file, merged, proxies
@@ -112,6 +113,12 @@ def _join(parts: Sequence[Part]) -> Config:
         aliases=_union("the alias", ((part.name, part.config.aliases) for part in parts)),
         points=_union("the point", ((part.name, part.config.points) for part in parts)),
         rules=_union("the rule", ((part.name, part.config.rules) for part in parts)),
+        fold_points=Fold(
+            _union("the pattern", ((part.name, part.config.fold_points.rules) for part in parts))
+        ),
+        fold_components=Fold(
+            _union("the pattern", ((part.name, part.config.fold_components.rules) for part in parts))
+        ),
         waivers=tuple(waiver for part in parts for waiver in part.config.waivers),
         notes=tuple(dict.fromkeys(note for part in parts for note in part.config.notes)),
     )

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from auditor import limits
 from auditor.core.clock import DAY, parse_duration, parse_time
 from auditor.core.config import (
     COMBINES,
@@ -17,13 +18,15 @@ from auditor.core.config import (
     Waiver,
 )
 from auditor.core.events import JUDGE, REPAIRER, ROLES, WATCHDOG
+from auditor.core.folding import Fold
 from auditor.core.identity import identify
 from auditor.core.rules.base import SEVERITIES
 from auditor.core.rules.registry import RULES
 from auditor.readers.config.answers import read_answer
 from auditor.readers.config.nodes import Node
 
-SECTIONS = ("models", "aliases", "points", "waivers", "rules")
+SECTIONS = ("models", "aliases", "points", "waivers", "rules", "fold")
+FOLD_KEYS = ("points", "components")
 TOP_KEYS = (*SECTIONS, "$schema")
 BINDING_KEYS = ("model", "fallbacks")
 POINT_KEYS = (
@@ -46,7 +49,10 @@ EXAMINER = "examiner"
 
 def read_native(root: Node) -> Config:
     root.strict_entries(TOP_KEYS)
+    root["fold"].strict_entries(FOLD_KEYS)
     return Config(
+        fold_points=_fold(root["fold"]["points"]),
+        fold_components=_fold(root["fold"]["components"]),
         models={key: _binding(node) for key, node in root["models"].strict_entries().items()},
         aliases={name: _alias(node) for name, node in root["aliases"].strict_entries().items()},
         points={name: _point(node) for name, node in root["points"].strict_entries().items()},
@@ -54,6 +60,18 @@ def read_native(root: Node) -> Config:
         rules={rule: _rule(rule, node) for rule, node in root["rules"].strict_entries(RULES).items()},
         notes=() if root else (f"{root.at}: The configuration is empty, so it declares nothing to check.",),
     )
+
+
+def _fold(node: Node) -> Fold:
+    rules = node.strict_entries()
+    for pattern, name in rules.items():
+        if "*" not in pattern:
+            name.fail(f"the pattern {pattern!r} needs a * where the id is")
+        if "*" in name.text() or len(name.text()) > limits.MAX_NAME_CHARS:
+            name.fail(
+                f"{pattern!r} must stand for one name, of at most {limits.MAX_NAME_CHARS} characters and no *"
+            )
+    return Fold({pattern: name.text() for pattern, name in rules.items()})
 
 
 def _alias(node: Node) -> Name:

@@ -15,6 +15,12 @@ Schema = dict[str, Any]
 
 _TEXT: Schema = {"type": ["string", "number", "boolean"], "pattern": r"\S"}
 _COUNT: Schema = {"type": "integer", "minimum": 0}
+_PATTERNS: Schema = {
+    "description": "Each pattern, in which * is any text, with the name that it stands for.",
+    "type": ["object", "null"],
+    "propertyNames": {"pattern": r"\*"},
+    "additionalProperties": _TEXT,
+}
 _DESCRIPTIONS = {
     "$schema": "Where an editor finds this schema.",
     "models": "Each key names a model, a pool of models, or another key.",
@@ -22,6 +28,7 @@ _DESCRIPTIONS = {
     "points": "The places where a model decides.",
     "waivers": "Findings that are accepted. They stay visible and fail no gate.",
     "rules": "Changes to the severity or thresholds of rules.",
+    "fold": "Rules that give one name to the points or components whose names differ only by an id.",
     "model": "A model or a key.",
     "fallbacks": "What takes over when the model fails.",
     "components": "The parts that generate, judge, repair, supervise or extract here.",
@@ -68,6 +75,7 @@ def json_schema() -> Schema:
         "models": _table({"anyOf": [_pool(), binding]}),
         "aliases": _table(_TEXT),
         "points": _table(_point()),
+        "fold": _record(native.FOLD_KEYS, dict.fromkeys(native.FOLD_KEYS, _PATTERNS)),
         "waivers": _some(_waiver()),
         "rules": _record(RULES, {rule.id: _rule(rule) for rule in RULES.values()}),
     }

@@ -14,6 +14,7 @@ from auditor.core.spans import Derived, Span
 from auditor.core.vocabulary import FAIL
 from auditor.readers.otlp import conventions as says
 from auditor.readers.otlp.calls import MOST_REPORTS, maker, unclaimed_trace
+from auditor.readers.otlp.conventions import name_of
 from auditor.readers.otlp.evaluations import HUMAN, Evaluation
 from auditor.readers.otlp.items import events_of
 from auditor.readers.otlp.judging import judgements
@@ -64,6 +65,11 @@ class Trace:
             for node in self._tree.nodes.values()
             if node.shape == says.TOOL
         }
+
+    @property
+    def given_names(self) -> set[str]:
+        """What its spans say that their trace is called."""
+        return {name for node in self._tree.nodes.values() if (name := name_of(node.inherited.get("trace")))}
 
     def sample(self, point: str) -> Sample:
         """Take it before `derive`, which revises the roles."""

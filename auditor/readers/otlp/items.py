@@ -195,7 +195,7 @@ class _Derivation:
         """A field that cannot be used is left out, and costs the event nothing else."""
         while True:
             try:
-                return parse_event(fields | stated)
+                return self.tree.config.folded(parse_event(fields | stated))
             except FieldError as error:
                 bulky = [name for name in ("text", "result", "args") if fields.get(name) is not None]
                 name = error.field or next(iter(bulky), "")

@@ -108,7 +108,9 @@ class Tree:
         given = says.own_fields(span.resource) | (parent.inherited if parent else {}) | node.fields
         node.inherited = {name: given[name] for name in INHERITED if name in given}
         service = first_name(span.resource, "service.name")
-        node.point = name_of(given.get("point")) or self._point or service or DEFAULT_POINT
+        node.point = self.config.folded_point(
+            name_of(given.get("point")) or self._point or service or DEFAULT_POINT
+        )
         node.step = outer = parent.step if parent else None
         if span.is_log:
             return
@@ -121,6 +123,7 @@ class Tree:
             elif node.shape == OTHER and not _is_plumbing(node):
                 name = _given_name(node) or name_of(span.name)
         if name is not None:
+            name = self.config.folded_component(node.point, name)
             node.step = Step(node, name, *self._role(node, name, given.get("role"), outer), is_named, outer)
             if outer and outer.source == node.step.source == "span kind" and node.shape != EVALUATOR:
                 outer.delegate = node.step if node.is_call or node in self._held else outer.delegate
@@ -134,7 +137,7 @@ class Tree:
         if node.shape in (AGENT, EVALUATOR):
             return agent or name_of(span.name.removeprefix("invoke_agent ")) or node.shape
         declared = self.config.point(node.point).components
-        if name in declared and node.shape != TOOL:
+        if name and self.config.folded_component(node.point, name) in declared and node.shape != TOOL:
             return name
         if node.shape != TOOL and (given := _given_name(node)):
             is_stated = given in declared or not _OF_A_STEP.isdisjoint(node.fields) or _grades(node)

@@ -41,7 +41,7 @@ _SIGN_OFF = Section(
 )
 
 
-def chapter(report: AuditReport) -> Chapter:
+def chapter(report: AuditReport, left_out: str = "") -> Chapter:
     live = live_findings(report)
     counts = {
         "Open findings": len(live),
@@ -53,7 +53,7 @@ def chapter(report: AuditReport) -> Chapter:
     }
     figures = Figures([Figure(label, f"{count:,}") for label, count in counts.items()])
     sections = [Section("", verdict_sentence(report), [figures]), *_worst(live), *_measured(report)]
-    return Chapter("Summary", [*sections, _limits(report), _SIGN_OFF])
+    return Chapter("Summary", [*sections, _limits(report, left_out), _SIGN_OFF])
 
 
 def _worst(live: list[Finding]) -> Iterator[Section]:
@@ -92,7 +92,7 @@ def _measured(report: AuditReport) -> Iterator[Section]:
         yield Section("What was measured", "", parts)
 
 
-def _limits(report: AuditReport) -> Section:
+def _limits(report: AuditReport, left_out: str) -> Section:
     gaps, warnings = len(report["not_assessed"]), len(report["warnings"])
     any_made = any(map(checks_made, report["points"].values()))
     sentences = [
@@ -105,6 +105,7 @@ def _limits(report: AuditReport) -> Section:
         f"There {'is' if warnings == 1 else 'are'} {counted(warnings, 'warning')} about the input."
         * bool(warnings),
         "The audit sees only what was declared or recorded.",
+        left_out,
         change_sentence(report),
     ]
     return Section("Before you sign", "", [Text(" ".join(filter(None, sentences)))])

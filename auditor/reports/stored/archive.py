@@ -9,6 +9,7 @@ from django.db.models import Max, Prefetch, QuerySet
 from django.utils import timezone
 
 from auditor.core.clock import from_datetime, to_datetime
+from auditor.core.prose import counted
 from auditor.core.results.report import AuditReport
 from auditor.reports.formats import FORMATS, render
 from auditor.reports.seal import sha256
@@ -50,12 +51,40 @@ def make_requested(project: Project, claim: Claim) -> None:
         pass
 
 
+def give_up(project: Project, claim: Claim) -> None:
+    with claim.finishing():
+        abandon(project.reports.get(number=int(claim.job.subject)), too_large(claim))
+
+
+def too_large(claim: Claim) -> str:
+    return (
+        f"It was stopped after its worker died {counted(claim.deaths, 'time')}, perhaps for lack of memory. "
+        "Choose fewer points, or give the worker more memory."
+    )
+
+
+def abandon(report: Report, status: str) -> bool:
+    """False when it had ended already. Whoever is making it stops at the next point or format."""
+    pending = Report.objects.filter(id=report.id, state=State.PENDING)
+    return bool(pending.update(state=State.FAILED, status=status))
+
+
+def cancel_report(report: Report, author: str) -> bool:
+    return abandon(report, f"{Report.CANCELLED} {author}.")
+
+
+class _AbandonedError(Exception):
+    """The report is no longer pending."""
+
+
 def make(report: Report) -> None:
     """Safe to repeat or to run twice at once: only a pending report is ever written to."""
     pending = Report.objects.filter(id=report.id, state=State.PENDING)
     if pending.exists():
         try:
             _fill(report, pending)
+        except _AbandonedError:
+            pass
         except Error:
             raise
         except Exception as error:
@@ -69,8 +98,12 @@ def make(report: Report) -> None:
 
 
 def _fill(report: Report, pending: QuerySet[Report]) -> None:
+    def reach(percent: int, status: str) -> None:
+        if not pending.update(progress=percent, status=status):
+            raise _AbandonedError
+
     def progress(share: float, point: str) -> None:
-        pending.update(progress=round(_AUDIT_PERCENT * share), status=f"Auditing {point}")
+        reach(round(_AUDIT_PERCENT * share), f"Auditing {point}")
 
     start, end = (from_datetime(moment) if moment else None for moment in (report.start, report.end))
     scope = Scope(report.points, start, end, report.excerpts)
@@ -79,7 +112,7 @@ def _fill(report: Report, pending: QuerySet[Report]) -> None:
     files = []
     for done, name in enumerate(FORMATS):
         percent = _AUDIT_PERCENT + (100 - _AUDIT_PERCENT) * done // len(FORMATS)
-        pending.update(progress=percent, status=f"Writing {name.upper()}")
+        reach(percent, f"Writing {name.upper()}")
         file = render(content, name)
         files.append(ReportFile(report=report, format=name, content=file, sha256=sha256(file)))
     with transaction.atomic():

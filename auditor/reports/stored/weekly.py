@@ -18,7 +18,7 @@ from auditor.reports.formats import FORMATS
 from auditor.reports.phrases import rule_title, span_text
 from auditor.reports.seal import sha256
 from auditor.reports.sections.coverage import read_sentence
-from auditor.reports.stored.archive import file_name, file_of, make, request_report
+from auditor.reports.stored.archive import abandon, file_name, file_of, make, request_report, too_large
 from auditor.reports.stored.scope import Scope
 from auditor.reports.summary import SIMULATED, live_findings
 from auditor.store.jobs import Claim, Job, Kind, set_timer
@@ -68,6 +68,16 @@ def send_weekly(project: Project, claim: Claim) -> None:
         if schedule.update(**outcome):
             can_retry = schedule.filter(sending__state=Report.State.READY).exists()
             set_timer(claim.job, now + RETRY_AFTER if can_retry else next_monday(now))
+
+
+def give_up(project: Project, claim: Claim) -> None:
+    schedule = WeeklyMail.objects.filter(project=project)
+    with claim.finishing():
+        if mail := schedule.first():
+            if mail.sending:
+                abandon(mail.sending, too_large(claim))
+            schedule.update(error=too_large(claim), sending=None)
+            set_timer(claim.job, next_monday(timezone.now()))
 
 
 def _send(mail: WeeklyMail) -> tuple[bool, str]:

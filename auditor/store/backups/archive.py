@@ -20,13 +20,13 @@ from django.utils import timezone
 from auditor import __version__
 from auditor.store.backups.channel_keys import change_key
 from auditor.store.encryption import server_keys
-from auditor.store.models import Heartbeat, Lease, SignInLink, StoredSegment
+from auditor.store.models import Heartbeat, Lease, SignInLink, StoredSegment, WakeUp
 
 FORMAT = 1
 _DATABASE, _MANIFEST = "auditor.db", "manifest.json"
 # A session's key would sign in whoever reads the backup, and the rest describes processes that will be gone,
 # or is a cache.
-_LEFT_OUT = (Session, SignInLink, Heartbeat, Lease, StoredSegment)
+_LEFT_OUT = (Session, SignInLink, Heartbeat, Lease, WakeUp, StoredSegment)
 
 
 class BackupError(Exception):

@@ -3,7 +3,8 @@ from auditor.store.models.alerts import Alert, Channel, Delivery
 from auditor.store.models.evidence import ConfigVersion, Purge, StoredEvent
 from auditor.store.models.experiments import Invalidation
 from auditor.store.models.imports import Import, ImportChunk
-from auditor.store.models.jobs import Heartbeat, Lease, Pending
+from auditor.store.models.jobs import Heartbeat, Lease, Pending, WakeUp
+from auditor.store.models.names import KnownPoint, Refusal
 from auditor.store.models.reports import Report, ReportFile, WeeklyMail
 from auditor.store.models.results import (
     Exploration,
@@ -34,6 +35,7 @@ __all__ = [
     "Import",
     "ImportChunk",
     "Invalidation",
+    "KnownPoint",
     "Lane",
     "Lease",
     "Membership",
@@ -41,6 +43,7 @@ __all__ = [
     "PointResult",
     "Project",
     "Purge",
+    "Refusal",
     "Report",
     "ReportFile",
     "Retention",
@@ -54,5 +57,6 @@ __all__ = [
     "StoredSpan",
     "TagSet",
     "Trace",
+    "WakeUp",
     "WeeklyMail",
 ]

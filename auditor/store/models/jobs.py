@@ -33,16 +33,34 @@ class Lease(models.Model):
     subject = models.TextField()
     token = models.CharField(max_length=32, blank=True)
     held_until = models.DateTimeField(null=True)
+    # Only workers of an earlier release use it, during an upgrade.
     woken_at = models.DateTimeField(null=True)
     resting_until = models.DateTimeField(null=True)
     attempts = models.PositiveIntegerField(default=0)
     error = models.TextField(blank=True)
+    deaths = models.PositiveIntegerField(default=0, db_default=0)
+    # Set when too many workers have died in it.
+    stopped_at = models.DateTimeField(null=True)
+    # It waits for the `slow` worker's second process.
+    is_large = models.BooleanField(default=False, db_default=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "kind", "subject"], name="one_lease_a_job")]
 
     def __str__(self) -> str:
         return f"{self.kind} {self.subject}"
+
+
+class WakeUp(models.Model):
+    """The latest message for one line of jobs. No other is sent until it is answered or seems lost."""
+
+    line = models.CharField(max_length=16, unique=True)
+    # Empty once it is answered.
+    token = models.CharField(max_length=32, blank=True)
+    sent_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.line
 
 
 class Heartbeat(models.Model):

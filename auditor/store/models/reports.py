@@ -13,6 +13,9 @@ class Report(models.Model):
         READY = "ready"
         FAILED = "failed"
 
+    # How the status of a failed report begins when a person ended it. Clients know only the three states.
+    CANCELLED = "Cancelled by"
+
     project = models.ForeignKey(Project, models.CASCADE, db_index=False, related_name="reports")
     number = models.PositiveIntegerField()
     author = models.CharField(max_length=200)
@@ -37,6 +40,10 @@ class Report(models.Model):
 
     def __str__(self) -> str:
         return f"report {self.number}"
+
+    @property
+    def is_cancelled(self) -> bool:
+        return self.state == self.State.FAILED and self.status.startswith(self.CANCELLED)
 
 
 class ReportFile(models.Model):

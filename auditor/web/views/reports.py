@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from auditor.reports.formats import FORMATS
-from auditor.reports.stored.archive import file_name, listing, request_report
+from auditor.reports.stored.archive import cancel_report, file_name, listing, request_report
 from auditor.reports.stored.weekly import next_mail_at, send_now, set_recipients
 from auditor.store.changes import Topic, note_change
 from auditor.store.models import Report, ReportFile, WeeklyMail
@@ -77,6 +77,15 @@ def reports(request: ProjectRequest) -> HttpResponse:
 @project_page()
 def progress(request: ProjectRequest) -> HttpResponse:
     return render(request, "reports/progress.html", _progress(request))
+
+
+@project_page()
+@require_POST
+def cancel(request: ProjectRequest, number: int) -> HttpResponse:
+    report = get_object_or_404(request.project.reports, number=number)
+    if not cancel_report(report, request.user.get_username()):
+        messages.info(request, f"Report {number} had ended already.")
+    return redirect("reports", request.project.slug)
 
 
 @project_page(write=ADMIN)

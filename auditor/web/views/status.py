@@ -1,15 +1,17 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from django.contrib import messages
 from django.db.models import Max
 from django.http import HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
 
 from auditor.core.prose import counted, listed
-from auditor.store.backlog import Load, due_jobs, load_of
+from auditor.store.backlog import DueJob, Load, due_jobs, load_of
 from auditor.store.freshness import WORKER_PATIENCE
 from auditor.store.heartbeats import SCHEDULER, alive
-from auditor.store.jobs import JOBS
+from auditor.store.jobs import JOBS, resume_stopped
 from auditor.store.models import Heartbeat, Project
 from auditor.store.queues import QUEUES
 from auditor.web.access import ProjectRequest, project_page
@@ -42,7 +44,7 @@ class Part:
         return self.load is not None and self.load.lag > WORKER_PATIENCE
 
 
-def _verdict(parts: list[Part], failing: int) -> tuple[str, str]:
+def _verdict(parts: list[Part], failing: list[DueJob]) -> tuple[str, str]:
     """A sentence, and what to do about it."""
     if missing := [part for part in parts if not part.processes]:
         commands = listed([f"`{part.command}`" for part in missing])
@@ -51,9 +53,14 @@ def _verdict(parts: list[Part], failing: int) -> tuple[str, str]:
             f"{'is' if len(missing) == 1 else 'are'} not running.",
             f"Nothing is lost: the work waits. Start {commands}, or `auditor serve`, which runs everything.",
         )
+    if stopped := sum(one.is_stopped for one in failing):
+        return (
+            f"{counted(stopped, 'job')} stopped, after workers kept dying in {'it' if stopped == 1 else 'them'}.",
+            "Nothing is lost, and other work goes on. Give the worker more memory, and then try again.",
+        )
     if failing:
         return (
-            f"{counted(failing, 'job')} failed, and will be tried again.",
+            f"{counted(len(failing), 'job')} failed, and will be tried again.",
             "The worker's log has the cause.",
         )
     if behind := [part.name for part in parts if part.is_behind]:
@@ -80,6 +87,14 @@ def status(request: ProjectRequest) -> HttpResponse:
         for role in (SCHEDULER, *QUEUES)
     ]
     failing = [(projects[one.job.project_id], one) for one in jobs if one.is_failing]
-    verdict, advice = _verdict(parts, len(failing))
+    verdict, advice = _verdict(parts, [one for _, one in failing])
+    failing.sort(key=lambda pair: not pair[1].is_stopped)
     context = {"verdict": verdict, "advice": advice, "parts": parts, "failing": failing[:FAILURES_SHOWN]}
     return render(request, "status/status.html", context)
+
+
+@project_page()
+@require_POST
+def resume(request: ProjectRequest) -> HttpResponse:
+    messages.success(request, f"{counted(resume_stopped(request.project.id), 'job')} will be tried again.")
+    return redirect("status", request.project.slug)

@@ -1,0 +1,129 @@
+"""Which jobs are ready, and when to wake a worker. A message names only a line, and the worker chooses."""
+
+import secrets
+from collections import Counter, defaultdict
+from datetime import datetime, timedelta
+
+from django.db.models import Exists, Max, Min, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from auditor.store.heartbeats import alive
+from auditor.store.jobs import JOBS, LARGE_EVENTS, LEASE, Job, Kind
+from auditor.store.models import Import, ImportChunk, KnownPoint, Lease, Pending, StoredEvent, WakeUp
+from auditor.store.queues import ALERTS, LARGE, LINES, SLOW, queue_of
+
+# A wake-up that an idle worker has not answered within this time is presumed lost.
+REWAKE = timedelta(seconds=5)
+# A report on more points, or an import of more chunks, takes several seconds.
+LARGE_POINTS, LARGE_CHUNKS = 10, 5
+
+_LEASE = Lease.objects.filter(**{field: OuterRef(field) for field in Job._fields})
+
+
+def _kinds(line: str) -> list[str]:
+    """A kind that only a newer release knows is in no line, and waits for a worker of that release."""
+    return [kind for kind, job in JOBS.items() if job.queue == queue_of(line)]
+
+
+def _due(line: str, now: datetime) -> QuerySet[Pending]:
+    return Pending.objects.filter(kind__in=_kinds(line), due_at__lte=now)
+
+
+def projects_waiting(line: str) -> list[int]:
+    return list(_due(line, timezone.now()).values_list("project_id", flat=True).distinct())
+
+
+def ready_jobs(line: str, most: int, project_id: int | None = None) -> list[Job]:
+    """Those that have waited longest, of the jobs that are due and that nobody is running."""
+    now = timezone.now()
+    due = _due(line, now) if project_id is None else _due(line, now).filter(project_id=project_id)
+    away = Q(held_until__gt=now) | Q(resting_until__gt=now) | Q(stopped_at__isnull=False)
+    if line == LARGE:
+        due = due.filter(Exists(_LEASE.filter(is_large=True).exclude(away)))
+    else:
+        due = due.exclude(Exists(_LEASE.filter(away | Q(is_large=True))))
+    if queue_of(line) == SLOW:
+        # Statistics on half of a file would raise findings that the other half takes back.
+        importing = Lease.objects.filter(kind=Kind.IMPORT, is_large=True, error="").values("project_id")
+        due = due.exclude(kind=Kind.ANALYSIS, project_id__in=importing)
+    jobs = due.values_list(*Job._fields).annotate(first=Min("due_at"), last=Max("due_at"))
+    return [Job(*row[:3]) for row in jobs.filter(_has_waited(line, now)).order_by("first")[:most]]
+
+
+def _has_waited(line: str, now: datetime) -> Q:
+    by_debounce = defaultdict(list)
+    for kind in _kinds(line):
+        by_debounce[JOBS[kind].debounce].append(kind)
+    has_waited = Q()
+    for (quiet, longest), kinds in by_debounce.items():
+        is_quiet = Q(last__lte=now - timedelta(seconds=quiet))
+        if Kind.ANALYSIS in kinds:
+            # Spans that are not derived yet will soon add events.
+            deriving = Pending.objects.filter(kind=Kind.DERIVE, due_at__lte=now).values("project_id")
+            is_quiet &= ~Q(kind=Kind.ANALYSIS, project_id__in=deriving)
+        has_waited |= Q(kind__in=kinds) & (is_quiet | Q(first__lte=now - timedelta(seconds=longest)))
+    return has_waited
+
+
+def lines_to_wake() -> dict[str, str]:
+    """Each line that has work and no unanswered message, with the token for its new message."""
+    now = timezone.now()
+    kinds = set(Pending.objects.filter(due_at__lte=now).values_list("kind", flat=True).distinct())
+    sent = {one.line: one for one in WakeUp.objects.all()} if kinds else {}
+    woken = {}
+    for line in LINES:
+        last = sent.get(line)
+        if kinds.isdisjoint(_kinds(line)) or (last and last.token and not _seems_lost(last, now)):
+            continue
+        if (line != LARGE or Lease.objects.filter(is_large=True).exists()) and ready_jobs(line, 1):
+            if last is None:
+                WakeUp.objects.bulk_create([WakeUp(line=line, sent_at=now)], ignore_conflicts=True)
+            # Of several sweeps at once, only one finds the row as it was.
+            token, unchanged = secrets.token_hex(8), WakeUp.objects.filter(token=last.token if last else "")
+            if unchanged.filter(line=line).update(token=token, sent_at=now):
+                woken[line] = token
+    return woken
+
+
+def _seems_lost(wake_up: WakeUp, now: datetime) -> bool:
+    """While every worker is in a job, the message is only waiting for one of them."""
+    line = wake_up.line
+    if abs(now - wake_up.sent_at) < REWAKE:
+        return False
+    renewed = Lease.objects.filter(held_until__gt=now + LEASE / 2).exclude(token="")
+    running = renewed.filter(kind__in=_kinds(line), is_large=line == LARGE).count()
+    workers = Counter(alive().values_list("role", flat=True))[queue_of(line)]
+    return line == ALERTS or running < max(workers, 1)
+
+
+def answer(line: str, token: str) -> None:
+    """A message that was sent again makes the earlier one stale, so answering that asks for no further one."""
+    WakeUp.objects.filter(line=line, token=token).update(token="")
+
+
+def is_large(job: Job) -> bool:
+    """Whether it would keep the `slow` worker from other jobs for seconds."""
+    events = StoredEvent.objects.filter(project_id=job.project_id)
+    match job.kind:
+        case Kind.ANALYSIS:
+            return events.filter(point=job.subject)[LARGE_EVENTS:].exists()
+        case Kind.EXPLORE | Kind.MENTIONS:
+            return events[LARGE_EVENTS:].exists()
+        case Kind.REPORT | Kind.WEEKLY:
+            points = KnownPoint.objects.filter(project_id=job.project_id)
+            return points[LARGE_POINTS:].exists() or events[LARGE_EVENTS:].exists()
+        case Kind.IMPORT:
+            file = Import.objects.filter(id=int(job.subject))
+            chunks = ImportChunk.objects.filter(file__in=file)
+            return chunks[LARGE_CHUNKS:].exists() or file.filter(accepted__gt=LARGE_EVENTS).exists()
+    return False
+
+
+def move_to_large(job: Job) -> None:
+    """Until it has next succeeded."""
+    Lease.objects.bulk_create(
+        [Lease(**job._asdict(), is_large=True)],
+        update_conflicts=True,
+        unique_fields=["project", "kind", "subject"],
+        update_fields=["is_large"],
+    )
