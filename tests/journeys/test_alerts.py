@@ -97,3 +97,19 @@ def test_a_receiver_that_hangs_delays_no_other(alerting, page):
         page.reload()
         # Had they taken turns, the first would have timed out by now.
         expect(page.locator("#live")).not_to_contain_text("No answer within", timeout=1)
+
+
+def test_a_refused_recipient_and_a_400_are_shown_and_can_be_dismissed(alerting, mailbox, page):
+    api = alerting.api("refusals")
+    mailbox.refusals["gone@example.test"] = "550 5.1.1 No such user"
+    with Receiver() as receiver:
+        receiver.answers = [(400, {})]
+        add_channel(alerting, page, "refusals", "E-mail", "team@example.test, gone@example.test")
+        add_channel(alerting, page, "refusals", "Slack", f"json://127.0.0.1:{receiver.port}/hunter2")
+        api.post("/api/v1/events", json=shared_pair()).raise_for_status()
+        expect(page.locator("#live .badge.bad")).to_have_count(2)
+    expect(page.locator("#live")).to_contain_text("refused gone@example.test (550)")
+    expect(page.locator("#live")).to_contain_text("answered 400. 1 attempt.")
+    page.get_by_role("button", name="Dismiss").first.click()
+    expect(page.locator("#live .badge.bad")).to_have_count(1)
+    assert "hunter2" not in alerting.log
