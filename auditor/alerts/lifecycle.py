@@ -13,7 +13,7 @@ from auditor.core.events import JUDGE, REPAIRER
 from auditor.core.results.findings import Finding as FindingData
 from auditor.core.rules.base import rank
 from auditor.core.rules.registry import RULES, SHARING_RULES
-from auditor.core.waivers import covers, describe_waiver, with_waiver
+from auditor.core.waivers import covers, with_waiver
 from auditor.store.events import existing_ids
 from auditor.store.experiments import marks_on
 from auditor.store.models import Finding, Project
@@ -142,10 +142,13 @@ def apply_waivers(finding: Finding, config: Config, saved: FindingData | None, a
         waiver = data["waiver"]
         finding.state = State.WAIVED
         until = f" (until {waiver['until'][:10]})" if waiver["until"] else ""
-        if own and not author and waiver == describe_waiver(own):
-            record(finding, "waived", f"the waiver by {own.author} still holds{until}")
+        terms, giver = waiver["reason"] + until, waiver["author"] or "the configuration"
+        if author or not finding.steps.filter(action="waived", detail=terms, author=giver).exists():
+            record(finding, "waived", terms, giver)
+        elif "file" in waiver:
+            record(finding, "waived", f"{waiver['file']} covers it again{until}", "the configuration")
         else:
-            record(finding, "waived", waiver["reason"] + until, waiver["author"] or "the configuration")
+            record(finding, "waived", f"the waiver by {giver} still holds{until}")
     elif finding.state == State.WAIVED and not data["waived"]:
         finding.state = State.OPEN
         why = "it expired" if "expired_waiver" in data else "it was removed, or the finding outgrew it"

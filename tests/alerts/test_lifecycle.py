@@ -155,3 +155,12 @@ def test_a_channel_hears_the_end_of_what_it_was_told_whatever_its_minimum_is_by_
     send(project, judge_on("claude-opus-4-5"))
     send(project, judge_on("gpt-4o"))
     assert heard() == [OPENED, RESOLVED]
+
+
+def test_a_waiver_in_the_configuration_returns_in_the_configurations_name(project):
+    waiver = "{rule: shared-model, reason: r, author: ann, components: [examiner, surgeon]}"
+    configure(project, f"waivers: [{waiver}]")
+    send(project, shared_pair())
+    send(project, [event("verdict", "critic", "gpt-4o", verdict="pass")])
+    send(project, [event("verdict", "critic", "claude-opus-4-5", verdict="pass")] * 20)
+    assert steps(project)[1:] == [("waived", "ann"), ("waiver ended", ""), ("waived", "the configuration")]

@@ -65,3 +65,14 @@ def test_without_mail_the_page_says_so_and_no_report_is_made(project, member, se
     run_jobs()
     assert "Mail is not set up" in member(project).get("/p/acme/reports/").text
     assert not project.reports.exists()
+
+
+def test_a_refused_recipient_is_named_and_the_others_get_it_once(project, member, mailbox, travel):
+    admin, mailbox.refusals = member(project), {"b@example.org": "550 No such user"}
+    admin.post("/p/acme/reports/weekly/", {"recipients": "a@example.org, b@example.org", "now": ""})
+    with mailbox:
+        run_jobs()
+        travel(minutes=16)
+        run_jobs()
+    assert mailbox.recipients == [["a@example.org"]]
+    assert "to everyone. The mail server refused b@example.org (550)" in admin.get("/p/acme/reports/").text
