@@ -14,6 +14,12 @@ def _setting(name: str, default: int) -> int:
 
 # The OTLP specification suggests this size. It holds before and after decompression.
 MAX_BODY_BYTES = _setting("MAX_BODY_BYTES", 64 * MIB)
+# Of each web process. One that only waits costs a few kilobytes.
+MAX_CONNECTIONS = _setting("MAX_CONNECTIONS", 4096)
+# The silence within a request's body after which its sender is taken to be gone.
+MAX_PAUSE_S = _setting("MAX_PAUSE_S", 60)
+# Enough to show what is wrong. A file of the wrong kind has a fault on every line.
+MAX_LISTED_PROBLEMS = _setting("MAX_LISTED_PROBLEMS", 100)
 # Room for a long prompt with an inlined image.
 MAX_EVENT_BYTES = _setting("MAX_EVENT_BYTES", 8 * MIB)
 # Keeps every recursive walk far from the interpreter's own limit.

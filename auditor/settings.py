@@ -10,17 +10,23 @@ from auditor import home, limits, oidc, paths
 
 env = environ.Env()
 
+
+def _text(name: str, default: str = "") -> str:
+    """Not `env.str`, which takes a value that starts with `$` for the name of another variable."""
+    return os.environ.get(name) or default
+
+
 HOME = home.data_folder()
-SECRET_KEY = env.str("AUDITOR_SECRET_KEY", default="") or home.secret_key(HOME)
+SECRET_KEY = _text("AUDITOR_SECRET_KEY") or home.secret_key(HOME)
 # Opens the channels that were encrypted before the secret key changed.
-OLD_SECRET_KEY = os.environ.get("AUDITOR_OLD_SECRET_KEY", "")
+OLD_SECRET_KEY = _text("AUDITOR_OLD_SECRET_KEY")
 DEBUG = env.bool("AUDITOR_DEBUG", default=False)
 
 # The address at which people reach the server, for links in messages.
-PUBLIC_URL = (env.str("AUDITOR_URL", default="") or home.last_address(HOME)).rstrip("/")
+PUBLIC_URL = (_text("AUDITOR_URL") or home.last_address(HOME)).rstrip("/")
 _public = urlsplit(PUBLIC_URL)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", _public.hostname or ""]
-ALLOWED_HOSTS += env.list("AUDITOR_ALLOWED_HOSTS", default=[])
+ALLOWED_HOSTS += _text("AUDITOR_ALLOWED_HOSTS").replace(",", " ").split()
 CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
 if _public.scheme == "https":
     # We speak no TLS ourselves, so a proxy in front of us does, and says so in this header.
@@ -44,7 +50,7 @@ _PRAGMAS = (
 
 
 def _database() -> dict[str, Any]:
-    url = env.str("DATABASE_URL", default="")
+    url = _text("DATABASE_URL")
     database: dict[str, Any] = (
         env.db_url_config(url)
         if url
@@ -57,28 +63,30 @@ def _database() -> dict[str, Any]:
             "timeout": DATABASE_TIMEOUT_S,
             "init_command": "; ".join(f"PRAGMA {pragma}" for pragma in _PRAGMAS),
         }
-        return database | {"OPTIONS": options, "CONN_MAX_AGE": None}
+        return database | {"ENGINE": "auditor.serving.sqlite", "OPTIONS": options, "CONN_MAX_AGE": None}
     # The pool's pauses between tries double until it gives up, so by default an outage would outlast itself.
     pool = {"min_size": 1, "max_size": 12, "timeout": DATABASE_TIMEOUT_S, "reconnect_timeout": 5}
-    options = {"pool": pool, "connect_timeout": DATABASE_TIMEOUT_S, **database.get("OPTIONS", {})}
+    # A job may wait long for a statement, but not for a host that has vanished.
+    alive = {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
+    options = {"pool": pool, "connect_timeout": DATABASE_TIMEOUT_S, **alive, **database.get("OPTIONS", {})}
     return database | {"OPTIONS": options, "CONN_HEALTH_CHECKS": True}
 
 
 DATABASES = {"default": _database()}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-BROKER_URL = env.str("CELERY_BROKER_URL", default="")
+BROKER_URL = _text("CELERY_BROKER_URL")
 
-EMAIL_URL = env.str("EMAIL_URL", default="")
+EMAIL_URL = _text("EMAIL_URL")
 if EMAIL_URL:
     vars().update(env.email_url_config(EMAIL_URL))
-DEFAULT_FROM_EMAIL = env.str("AUDITOR_EMAIL_FROM", default=f"auditor@{_public.hostname}")
+DEFAULT_FROM_EMAIL = _text("AUDITOR_EMAIL_FROM", f"auditor@{_public.hostname}")
 # A receiver that takes longer counts as down, and is tried again.
 SEND_TIMEOUT_S = EMAIL_TIMEOUT = 10
 ALLOW_PRIVATE_WEBHOOKS = env.bool("AUDITOR_ALLOW_PRIVATE_WEBHOOKS", default=False)
 # How long good news about a finding that may flap must hold before it is announced.
 SETTLE_S = env.int("AUDITOR_SETTLE_S", default=6 * 3600)
 # Lets a scraper read every project's metrics.
-METRICS_TOKEN = env.str("AUDITOR_METRICS_TOKEN", default="").strip()
+METRICS_TOKEN = _text("AUDITOR_METRICS_TOKEN").strip()
 if 0 < len(METRICS_TOKEN) < 20:
     raise SystemExit("AUDITOR_METRICS_TOKEN could be guessed: give it at least 20 random characters.")
 
@@ -156,7 +164,7 @@ LOGGING = {
         "stderr": {"class": "logging.StreamHandler", "formatter": "plain"},
         "nowhere": {"class": "logging.NullHandler"},
     },
-    "root": {"handlers": ["stderr"], "level": env.str("AUDITOR_LOG_LEVEL", default="WARNING").upper()},
+    "root": {"handlers": ["stderr"], "level": _text("AUDITOR_LOG_LEVEL", "WARNING").upper()},
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
         # These would log channels' addresses, which hold their tokens.

@@ -9,6 +9,7 @@ from django.urls import register_converter
 from django.urls.converters import StringConverter
 from ninja import Router
 
+from auditor import limits
 from auditor.api import schemas
 from auditor.api.auth import MAY_INGEST, MAY_READ, KeyedRequest
 from auditor.api.bodies import read_body
@@ -53,8 +54,10 @@ def send_events(request: KeyedRequest, point: NameParameter | None = None) -> Ht
     answer = {
         "accepted": receipt.accepted,
         "duplicates": receipt.duplicates,
-        "rejected": [asdict(one) for one in receipt.rejected],
-        "warnings": [asdict(one) for one in receipt.notes],
+        "rejected": [asdict(one) for one in receipt.rejected[: limits.MAX_LISTED_PROBLEMS]],
+        "rejected_count": len({one.line for one in receipt.rejected}),
+        "warnings": [asdict(one) for one in receipt.notes[: limits.MAX_LISTED_PROBLEMS]],
+        "warning_count": len(receipt.notes),
     }
     if receipt.accepted or receipt.duplicates:
         return JsonResponse(answer)

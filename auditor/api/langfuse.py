@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from ninja.errors import HttpError
 
+from auditor import limits
 from auditor.api.auth import NO_LANGFUSE_KEY, sender_key
 from auditor.api.bodies import read_body
 from auditor.readers.otlp.from_json import load
@@ -69,7 +70,9 @@ def scores(request: HttpRequest, project: Project) -> HttpResponse:
         return JsonResponse({"id": _id(body) or only.span.id})
     if not rejected:
         return JsonResponse({"message": "Accepted"}, status=202)
-    errors = [{"message": f"score {one.line}: {one.message}"} for one in rejected]
+    errors = [
+        {"message": f"score {one.line}: {one.message}"} for one in rejected[: limits.MAX_LISTED_PROBLEMS]
+    ]
     answer = {"accepted": len(records) - len(rejected), "rejected": len(rejected), "errors": errors}
     return JsonResponse(answer, status=207)
 
@@ -81,7 +84,7 @@ def ingestion(request: HttpRequest, project: Project) -> HttpResponse:
     ids = dict(enumerate(map(_id, body["batch"]), 1))
     successes = [{"id": ids[place], "status": 201} for place in ids if place not in faults]
     errors = [{"id": ids[place], "status": 400, "message": fault} for place, fault in faults.items()]
-    return JsonResponse({"successes": successes, "errors": errors}, status=207)
+    return JsonResponse({"successes": successes, "errors": errors[: limits.MAX_LISTED_PROBLEMS]}, status=207)
 
 
 def _id(member: Any) -> str:

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Annotated, Any
 
 from ninja import Schema
-from pydantic import StringConstraints
+from pydantic import Field, StringConstraints
 
 from auditor import limits
 
@@ -28,8 +28,10 @@ class Failure(Schema):
 class Receipt(Schema):
     accepted: int
     duplicates: int
-    rejected: list[Problem]
-    warnings: list[Problem]
+    rejected: list[Problem] = Field(description="The first problems, in the order of their lines.")
+    rejected_count: int = Field(description="All the lines that were rejected, listed or not.")
+    warnings: list[Problem] = Field(description="The first warnings.")
+    warning_count: int
 
 
 class EmptyReceipt(Receipt):

@@ -2,12 +2,15 @@
 
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
-from ninja.errors import AuthenticationError, ValidationError
+from ninja.errors import AuthenticationError, HttpError, ValidationError
 
 from auditor import __version__
 from auditor.api import config, events, reports, results
 from auditor.api.openapi import DocumentedApi
 from auditor.readers.records import TooLargeError, UnreadableError
+
+# A proxy gives the same statuses, and a client must keep the events that never got here.
+_OUR_REFUSAL = {"Auditor-Refused": "true"}
 
 api = DocumentedApi(title="Byzantine Auditor", version=__version__, urls_namespace="api", docs_url=None)
 for module in (events, config, results, reports):
@@ -17,7 +20,7 @@ for module in (events, config, results, reports):
 @api.exception_handler(UnreadableError)
 def _unreadable(request: HttpRequest, error: UnreadableError) -> HttpResponse:
     status = 413 if isinstance(error, TooLargeError) else 400
-    return JsonResponse({"detail": str(error), "line": error.line}, status=status)
+    return JsonResponse({"detail": str(error), "line": error.line}, status=status, headers=_OUR_REFUSAL)
 
 
 @api.exception_handler(AuthenticationError)
@@ -25,7 +28,14 @@ def _no_key(request: HttpRequest, error: AuthenticationError) -> HttpResponse:
     detail = (
         "Send a project's API key as `Authorization: Bearer KEY`. This one is missing, unknown or revoked."
     )
-    return JsonResponse({"detail": detail}, status=401, headers={"WWW-Authenticate": "Bearer"})
+    return JsonResponse(
+        {"detail": detail}, status=401, headers={"WWW-Authenticate": "Bearer", **_OUR_REFUSAL}
+    )
+
+
+@api.exception_handler(HttpError)
+def _refused(request: HttpRequest, error: HttpError) -> HttpResponse:
+    return JsonResponse({"detail": str(error)}, status=error.status_code, headers=_OUR_REFUSAL)
 
 
 @api.exception_handler(Http404)

@@ -14,14 +14,23 @@ from auditor.client.tally import Tally
 REQUEST_SECONDS = 30
 MAX_ANSWER_BYTES = 4 * 2**20
 MAX_RETRY_AFTER_SECONDS = 3600
-# Sending the same events again would get the same answer. Any other status may pass, so they are kept.
-REFUSALS = (400, 401, 403, 413, 415, 422)
+# From the auditor itself, these would be the same the next time. A proxy's may pass, as may any other status.
+REFUSALS = (400, 401, 403, 413)
+OWN_REFUSAL = "Auditor-Refused"
 
 
 class Away(Exception):
     def __init__(self, reason: str, retry_after: float = 0) -> None:
         super().__init__(reason)
         self.retry_after = retry_after
+
+
+class TooLarge(Away):
+    """A proxy lets these lines through not even one at a time. The rest of their batch was delivered."""
+
+    def __init__(self, lines: list[bytes]) -> None:
+        super().__init__("a proxy answered 413 to a single event, so raise its limit on bodies")
+        self.lines = lines
 
 
 def seconds_to_wait(retry_after: str) -> float:
@@ -65,37 +74,55 @@ class Server:
         self._tally = tally
 
     def send(self, lines: list[bytes]) -> None:
+        if held_back := self._send(lines):
+            raise TooLarge(held_back)
+
+    def _send(self, lines: list[bytes]) -> list[bytes]:
+        """Returns the lines that are too large for a proxy."""
         with closing(self._connect(self._host, self._port, timeout=REQUEST_SECONDS)) as connection:
             # A server may refuse a large body and hang up while it is still being written.
             with suppress(BrokenPipeError, ConnectionResetError):
                 connection.request("POST", self._path, b"".join(lines), self._headers)
             response = connection.getresponse()
             status = response.status
-            body = response.read(MAX_ANSWER_BYTES) if status in (200, 400) else b""
-        if status == 413 and len(lines) > 1:
-            self.send(lines[: len(lines) // 2])
-            self.send(lines[len(lines) // 2 :])
-        elif status == 200 or status in REFUSALS:
-            self._count(status, body, len(lines))
-        else:
-            hint = ", and redirects are not followed" if 300 <= status < 400 else ""
-            raise Away(
-                f"the answer was {status}{hint}", seconds_to_wait(response.getheader("Retry-After", ""))
-            )
-
-    def _count(self, status: int, body: bytes, total: int) -> None:
-        try:
-            faults = json.loads(body)["rejected"] if body else []
-        except (ValueError, LookupError, TypeError):
-            if status == 200:
-                raise Away("the answer was not an auditor's receipt") from None
-            faults = []
-        rejected = len({fault["line"] for fault in faults}) if status == 200 else total
-        self._tally.add("sent", total - rejected)
-        self._tally.add("rejected", rejected)
-        for fault in faults:
-            field = fault["field"] or "event"
-            self._tally.warn_once(f"field {field}", f"an event was rejected: {field}: {fault['message']}")
-        if rejected and not faults:
+            receipt = _receipt(response.read(MAX_ANSWER_BYTES)) if status in (200, 400) else None
+        if receipt:
+            self._count(len(lines), *receipt)
+        elif status == 413 and len(lines) > 1:
+            return self._send(lines[: len(lines) // 2]) + self._send(lines[len(lines) // 2 :])
+        elif status in REFUSALS and response.getheader(OWN_REFUSAL):
+            self._tally.add("rejected", len(lines))
             hint = " Check the key and its scope." if status in (401, 403) else ""
             self._tally.warn_once(str(status), f"the server refused events with status {status}.{hint}")
+        elif status == 413:
+            return lines
+        else:
+            raise Away(
+                f"the answer was {status}{_hint(status)}",
+                seconds_to_wait(response.getheader("Retry-After", "")),
+            )
+        return []
+
+    def _count(self, total: int, stored: int, faults: dict[str, str]) -> None:
+        self._tally.add("sent", stored)
+        self._tally.add("rejected", total - stored)
+        for field, message in faults.items():
+            self._tally.warn_once(f"field {field}", f"an event was rejected: {field}: {message}")
+
+
+def _receipt(body: bytes) -> tuple[int, dict[str, str]] | None:
+    """How many events the auditor has, and a fault of each field. None for anyone else's answer."""
+    try:
+        answer = json.loads(body)
+        faults = {fault["field"] or "event": fault["message"] for fault in reversed(answer["rejected"])}
+        return int(answer["accepted"] + answer["duplicates"]), faults
+    except (ValueError, LookupError, TypeError):
+        return None
+
+
+def _hint(status: int) -> str:
+    if 300 <= status < 400:
+        return ", and redirects are not followed"
+    if status == 200 or status in REFUSALS:
+        return ", but not from the auditor's API: check the URL, any proxy, and AUDITOR_ALLOWED_HOSTS"
+    return ""

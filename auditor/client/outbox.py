@@ -6,7 +6,7 @@ import time
 from collections import deque
 from contextlib import suppress
 
-from auditor.client.destinations import Away, File, Server
+from auditor.client.destinations import Away, File, Server, TooLarge
 from auditor.client.spool import Spool
 from auditor.client.tally import Tally
 
@@ -135,6 +135,11 @@ class Outbox:
             try:
                 self._destination.send(batch)
                 self._in_flight = []
+            except TooLarge as error:
+                with self._changed:
+                    # Unless closing has taken the batch meanwhile.
+                    self._in_flight = self._in_flight and error.lines
+                raise
             finally:
                 with self._changed:
                     self._give_back(self._in_flight)

@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from auditor.client.destinations import TooLarge
+
 SEGMENT_BYTES = 2**19
 LOCK_SECONDS = 0.5
 
@@ -54,14 +56,27 @@ class Spool:
             with self._locked("send", 0):
                 with self._locked("write", LOCK_SECONDS):
                     full = [path.rename(path.with_suffix(".full")) for path in self._segments()]
-                for path in full:
-                    if lines := [line + b"\n" for line in path.read_bytes().splitlines() if line]:
-                        send(lines)
-                    with self._locked("write", LOCK_SECONDS):
-                        path.unlink()
+                held_back = [line for path in full for line in self._send_segment(path, send)]
         except BlockingIOError:
             return False
+        if held_back:
+            raise TooLarge(held_back)
         return True
+
+    def _send_segment(self, path: Path, send: Callable[[list[bytes]], None]) -> list[bytes]:
+        """Lines that are too large for a proxy stay in it, and hold up no later segment."""
+        try:
+            if lines := [line + b"\n" for line in path.read_bytes().splitlines() if line]:
+                send(lines)
+        except TooLarge as error:
+            if len(error.lines) < len(lines):
+                with open(draft := path.with_suffix(".draft"), "wb", opener=_private) as file:
+                    file.writelines(error.lines)
+                draft.replace(path)
+            return error.lines
+        with self._locked("write", LOCK_SECONDS):
+            path.unlink()
+        return []
 
     def _segments(self) -> list[Path]:
         try:

@@ -9,12 +9,19 @@ HOUR = 60 * MINUTE
 DAY = 24 * HOUR
 # Senders' clocks run a little ahead; beyond this an event is dated in the future.
 CLOCK_SKEW = 5 * MINUTE
+# More than any wrong time zone. An event that is older when it arrives is more likely from the past.
+SLOWEST_CLOCK = DAY
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 _UNITS = {"s": SECOND, "m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY}
 _NUMBER = re.compile(r"-?\d+(\.\d+)?(E\+?\d+)?")
 _DURATION_PART = re.compile(r"(\d+(?:\.\d+)?)\s*([smhdw])(?:ec(?:ond)?|in(?:ute)?|our|r|ay|eek)?s?\s*")
+
+
+def keeps_pace(arrivals: int, lags: int) -> bool:
+    """Given the ranges of each: a wrong clock stays equally far behind, where the past is loaded faster."""
+    return arrivals >= SECOND and lags < arrivals / 2
 
 
 def from_datetime(moment: datetime) -> int:

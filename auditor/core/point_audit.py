@@ -15,7 +15,8 @@ from auditor.core.lineup.seats import Lineup
 from auditor.core.results.coverage import Window
 from auditor.core.results.findings import Finding
 from auditor.core.rules.panel_monoculture import SMALLEST_PANEL
-from auditor.core.window import between, recent
+from auditor.core.skew import clock_cautions
+from auditor.core.window import between, moments, recent
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,8 @@ class PointAudit:
         assessment = assess_analysis(self.measured, self.measured if self.period else self.whole)
         if left_out := self._cut[1]:
             assessment.blocks["window"] = left_out
+        if (coverage := assessment.blocks.get("coverage")) and (said := list(clock_cautions(self.history))):
+            assessment.blocks["coverage"] = {**coverage, "cautions": [*said, *coverage.get("cautions", ())]}
         return assessment
 
     @cached_property
@@ -72,7 +75,7 @@ class PointAudit:
         if self.known_calls is not None:
             return self.known_calls
         work = self.history.with_advisory if self.history.advisory else self.history.work
-        return latest_calls(work[work.column("at") <= self.period[1]] if self.period and work else work)
+        return latest_calls(work[moments(work) <= self.period[1]] if self.period and work else work)
 
     @cached_property
     def lineup(self) -> Assessment:

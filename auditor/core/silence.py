@@ -1,18 +1,15 @@
 """When traces count as ended, and when a point has been quiet for too long."""
 
-from auditor.core.clock import CLOCK_SKEW
 from auditor.core.columns import Array, np
 from auditor.core.columns.segments import ABSENT
 from auditor.core.events import End, Verdict
 from auditor.core.history import SILENCE, History
+from auditor.core.window import moments
 
 
 def last_heard(history: History) -> int | None:
     """A date in the future would hide silence until that date, so arrival stands in for it."""
-    if not history.work:
-        return None
-    at, received = history.work.column("at"), history.work.column("received")
-    return int(np.where(at > received + CLOCK_SKEW, received, at).max())
+    return int(moments(history.work).max()) if history.work else None
 
 
 def overdue_at(history: History) -> int | None:

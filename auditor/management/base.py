@@ -1,19 +1,21 @@
 """What the Django commands share."""
 
 import argparse
+import errno
 import fcntl
 import getpass
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import ModuleType
-from typing import Any
+from typing import IO, Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
 from django.db import Error, connection
 from django.db.migrations.executor import MigrationExecutor
 
+from auditor import home
 from auditor.store.models import Project
 from auditor.store.projects import create_project, find_project
 
@@ -48,10 +50,17 @@ class StandaloneCommand(BaseCommand):
             raise SystemExit(code)
 
 
+def lock_file(name: str) -> IO[str]:
+    with home.in_use(settings.HOME):
+        if not os.access(settings.HOME, os.W_OK):
+            raise PermissionError(errno.EACCES, "It cannot be written")
+        return (settings.HOME / f"{name}.lock").open("w")
+
+
 @contextmanager
 def store_in_use(*, alone: bool = False) -> Iterator[None]:
     """Any number of commands share the data folder, but a restore must have it to itself."""
-    with (settings.HOME / "store.lock").open("w") as lock:
+    with lock_file("store") as lock:
         try:
             fcntl.flock(lock, (fcntl.LOCK_EX if alone else fcntl.LOCK_SH) | fcntl.LOCK_NB)
         except BlockingIOError:
@@ -80,7 +89,7 @@ def _one_at_a_time() -> Iterator[None]:
             finally:
                 cursor.execute("SELECT pg_advisory_unlock(%s)", [_MIGRATION_LOCK])
     else:
-        with (settings.HOME / "migrate.lock").open("w") as lock:
+        with lock_file("migrate") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             yield
 

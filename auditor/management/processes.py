@@ -5,17 +5,27 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
+from auditor import limits
+
+# Each with the address at which this machine reaches it.
+EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 _CELERY = ("celery", "--quiet", "--app", "auditor.tasks")
 
 
 def web(host: str, port: int, workers: int = 1) -> list[str]:
     return [
-        *("granian", "auditor.wsgi:application", "--interface", "wsgi", "--http", "1", "--no-ws"),
+        *("granian", "auditor.asgi:application", "--interface", "asginl", "--http", "1", "--no-ws"),
         *("--host", host, "--port", str(port), "--log-level", "error", "--workers-kill-timeout", "3"),
         *("--workers", str(workers), "--respawn-failed-workers"),
-        # Enough threads that requests which wait for a busy database leave room for the others.
-        *("--blocking-threads", "32", "--backpressure", "512"),
+        *("--backpressure", str(limits.MAX_CONNECTIONS)),
     ]
+
+
+def admit_host(host: str) -> None:
+    """Lets the web server answer to the name on which it listens, or on every address to any name."""
+    if not os.environ.get("AUDITOR_ALLOWED_HOSTS", "").strip():
+        name = f"[{host}]" if ":" in host else host
+        os.environ["AUDITOR_ALLOWED_HOSTS"] = "*" if host in EVERY_ADDRESS else name
 
 
 def worker(queue: str) -> list[str]:

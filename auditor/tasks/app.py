@@ -1,5 +1,6 @@
 import gc
 import os
+import ssl
 from typing import Any
 
 from celery import Celery, signals
@@ -18,7 +19,10 @@ COLLECT_AFTER = 20_000
 def _broker() -> dict[str, Any]:
     if settings.BROKER_URL:
         timeouts = {"socket_connect_timeout": 3, "socket_timeout": 10}
-        return {"broker_url": settings.BROKER_URL, "broker_transport_options": timeouts}
+        # Kombu would take any certificate. Options in the address, such as `ssl_ca_certs`, replace these.
+        checked = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
+        tls = {"broker_use_ssl": checked} if settings.BROKER_URL.lower().startswith("rediss:") else {}
+        return {"broker_url": settings.BROKER_URL, **tls, "broker_transport_options": timeouts}
     folder = settings.HOME / "queue"
     folder.mkdir(exist_ok=True)
     folders = dict.fromkeys(("data_folder_in", "data_folder_out"), str(folder))

@@ -62,14 +62,14 @@ def test_silence_ends_a_loop_with_no_further_event(project, travel):
     assert result_document(project)["points"]["forge"]["repair"]["classes"]["open"] == 0
 
 
-def test_the_window_leaves_out_old_and_future_traces_but_they_stay_browsable(project):
+def test_the_window_leaves_out_old_traces_which_stay_browsable_and_a_future_one_does_not_move_it(project):
     days = {"old": -100, "recent": -60, "latest": -40, "future": 400}
     events = [
         event("verdict", "a", trace=name, verdict="pass", time=now() + day * DAY)
         for name, day in days.items()
     ]
     point = send(project, [*events, event("label", trace="recent", truth="pass")])["points"]["forge"]
-    assert (point["panel"]["items"], point["panel"]["labelled"], point["window"]["left_out"]) == (2, 1, 2)
+    assert (point["panel"]["items"], point["panel"]["labelled"], point["window"]["left_out"]) == (3, 1, 1)
     assert set(Trace.objects.values_list("name", flat=True)) == set(days)
 
 

@@ -4,14 +4,16 @@ import sys
 import pytest
 
 from auditor.client import Auditor, Stats
-from tests.support.receivers import Receiver
+from tests.support.intake import Intake
 from tests.support.server import run_auditor
 from tests.support.services import wait_for
+
+OURS = {"Auditor-Refused": "true"}
 
 
 @pytest.fixture
 def receiver(tmp_path, monkeypatch):
-    with Receiver() as receiver:
+    with Intake() as receiver:
         monkeypatch.setenv("AUDITOR_URL", receiver.url)
         monkeypatch.setenv("AUDITOR_KEY", "secret")
         monkeypatch.setenv("AUDITOR_SPOOL", str(tmp_path))
@@ -19,7 +21,7 @@ def receiver(tmp_path, monkeypatch):
 
 
 def received(receiver):
-    return [json.loads(line) for request in receiver.requests for line in request.body.splitlines()]
+    return [json.loads(line) for body in receiver.requests for line in body.splitlines()]
 
 
 def send(count, **options):
@@ -54,21 +56,55 @@ def test_not_even_a_flush_retries_before_retry_after(receiver):
 
 
 def test_a_large_batch_is_split_until_one_event_is_to_blame(receiver):
-    receiver.answers = [(413, {})] * 3
+    receiver.answers = [(413, OURS)] * 3
     assert send(4) == Stats(sent=3, rejected=1)
 
 
 def test_a_bad_key_is_logged_once_and_counted(receiver, caplog):
-    receiver.answers = [(401, {})] * 2
+    receiver.answers = [(401, OURS)] * 2
     with Auditor() as auditor:
         for _ in range(2):
             auditor.output()
-            auditor.flush()
+            assert not auditor.flush()
+        assert auditor.flush()
     assert (auditor.stats, len(caplog.records)) == (Stats(rejected=2), 1)
 
 
+@pytest.mark.parametrize("status", [200, 400, 401, 403, 413, 415, 422])
+def test_what_a_proxy_answers_discards_nothing(receiver, status):
+    receiver.answers = [(status, {})] * 1000
+    assert send(3) == Stats(spooled=3)
+    with Auditor() as auditor:
+        assert not auditor.flush()
+        receiver.answers = []
+        wait_for(auditor.flush, "the proxy to be mended")
+    assert auditor.stats == Stats(sent=3)
+
+
+def test_an_event_that_is_too_large_for_a_proxy_waits_and_holds_up_no_other(receiver):
+    receiver.answers = [(503, {})] * 100
+    with Auditor() as auditor:
+        for text in "x" * 600_000, "before", "x" * 3000, "after":
+            auditor.output(text=text)
+    receiver.answers, receiver.largest = [], 2000
+    with Auditor() as auditor:
+        assert not auditor.flush()
+        auditor.output(text="x" * 3000)
+        auditor.output(text="later")
+        assert not auditor.flush()
+    assert auditor.stats == Stats(sent=3, spooled=1)
+    receiver.largest = None
+    assert send(0) == Stats(sent=3)
+
+
+def test_flush_owns_up_to_events_that_had_nowhere_to_go():
+    auditor = Auditor(url="")
+    auditor.output()
+    assert not auditor.flush()
+
+
 def test_a_redirect_is_not_followed(receiver):
-    with Receiver() as elsewhere:
+    with Intake() as elsewhere:
         receiver.answers = [(307, {"Location": elsewhere.url})] * 5
         assert send(1) == Stats(spooled=1)
     assert elsewhere.requests == []

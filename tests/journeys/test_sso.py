@@ -3,10 +3,12 @@
 import sys
 
 import pytest
+import requests
 from playwright.sync_api import expect
 
-from tests.support.provider import CLIENT_ID, CLIENT_SECRET, provider
+from tests.support.provider import BASIC, CLIENT_ID, CLIENT_SECRET, POST, provider
 from tests.support.server import Server, clean_environment, run_auditor
+from tests.support.services import free_port
 
 KIM = "kim@example.test"
 CLIENT = {"AUDITOR_OIDC_CLIENT_ID": CLIENT_ID, "AUDITOR_OIDC_CLIENT_SECRET": CLIENT_SECRET}
@@ -103,3 +105,19 @@ def test_the_extra_is_needed_only_once_it_is_set_up(variables, error):
     result = run_auditor("check", program=WITHOUT_THE_EXTRA, env=clean_environment(**variables))
     assert (bool(result.returncode), error in result.stderr) == (bool(error), True), result.stderr
     assert "Traceback" not in result.stderr
+
+
+def test_the_secret_is_shown_in_the_way_that_the_client_was_registered_with(tmp_path):
+    port = free_port()
+    with Server(tmp_path, **CLIENT, AUDITOR_OIDC_ISSUER=f"http://127.0.0.1:{port}") as server:
+        server.start()
+        for method in BASIC, POST:
+            for listed in [], [method], [BASIC, POST]:
+                with provider(method, listed, port, **PEOPLE), requests.Session() as browser:
+                    browser.trust_env = False
+                    browser.get(f"{server.url}/sign-in/")
+                    form = {"csrfmiddlewaretoken": browser.cookies["csrftoken"]}
+                    leaving = browser.post(f"{server.url}/sso/start/", form)
+                    back = browser.post(leaving.headers["Refresh"].partition("url=")[2], {"sub": "kim"})
+                    # The provider has said who this is.
+                    assert "No invitation is waiting" in back.text, (method, listed, server.log)

@@ -8,12 +8,13 @@ import threading
 import time
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.parse import parse_qsl, unquote_plus, urlencode, urlsplit
 
 import jwt
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-CLIENT_ID, CLIENT_SECRET = "auditor", "client-secret"
+CLIENT_ID, CLIENT_SECRET = "auditor", "client+secret:50%"
+BASIC, POST = "client_secret_basic", "client_secret_post"
 _FORM = """<!doctype html><link rel="icon" href="data:,"><form method="post"><input name="sub">
 <button>Authorize</button><button name="deny" value="1">Deny</button></form>"""
 
@@ -44,7 +45,8 @@ class _Handler(BaseHTTPRequestHandler):
             endpoints = {
                 f"{name}_endpoint": f"{own.url}/{name}" for name in ("authorization", "token", "userinfo")
             }
-            self._answer({"issuer": own.url, "jwks_uri": f"{own.url}/keys", **endpoints})
+            listed = {"token_endpoint_auth_methods_supported": own.listed} if own.listed else {}
+            self._answer({**listed, "issuer": own.url, "jwks_uri": f"{own.url}/keys", **endpoints})
 
     def do_POST(self):
         form = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
@@ -58,12 +60,21 @@ class _Handler(BaseHTTPRequestHandler):
             "", 303, Location=f"{asked['redirect_uri']}?{urlencode(answer | {'state': asked['state']})}"
         )
 
+    def _credentials(self, form):
+        if self.server.method == POST:
+            return [form.get("client_id"), form.get("client_secret")]
+        pair = base64.b64decode(self.headers.get("Authorization", "").removeprefix("Basic ")).decode()
+        return [unquote_plus(part) for part in pair.split(":")]
+
     def _give_token(self, form):
         own, token = self.server, secrets.token_hex()
+        if self._credentials(form) != [CLIENT_ID, CLIENT_SECRET]:
+            self._answer({"error": "invalid_client"}, 401)
+            return
         asked = own.codes.pop(form["code"])
         challenge = base64.urlsafe_b64encode(hashlib.sha256(form["code_verifier"].encode()).digest())
-        given = (form["client_secret"], form["redirect_uri"], challenge.decode().rstrip("="))
-        if given != (CLIENT_SECRET, asked["redirect_uri"], asked["code_challenge"]):
+        given = (form["redirect_uri"], challenge.decode().rstrip("="))
+        if given != (asked["redirect_uri"], asked["code_challenge"]):
             self._answer({"error": "invalid_grant"}, 400)
             return
         own.tokens[token] = subject = asked["sub"]
@@ -74,13 +85,14 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def provider(**claims_by_subject):
-    """Yields its issuer."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
+def provider(method=BASIC, listed=(), port=0, **claims_by_subject):
+    """Yields its issuer. The client is registered with `method`, and the provider says that it knows `listed`."""
+    with ThreadingHTTPServer(("127.0.0.1", port), _Handler) as server:
         server.url, server.key = (
             f"http://127.0.0.1:{server.server_port}",
             rsa.generate_private_key(65537, 2048),
         )
+        server.method, server.listed = method, listed
         server.people, server.codes, server.tokens = claims_by_subject, {}, {}
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:

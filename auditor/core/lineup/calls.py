@@ -2,14 +2,20 @@
 
 Summaries of separate batches merge into the summary of them all, so the rules on shared
 models never have to read a point's whole history.
+
+One sender's clock must not hide another's calls. So a summary keeps the latest calls of each band of
+lag between time and arrival, and `still_current` decides which of them count.
 """
 
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from operator import attrgetter
+from typing import TypeVar
 
 import msgspec
 
-from auditor.core.clock import CLOCK_SKEW, HOUR
+from auditor.core.clock import CLOCK_SKEW, HOUR, MINUTE, SLOWEST_CLOCK, keeps_pace
 from auditor.core.columns import np
 from auditor.core.columns.rows import Rows
 from auditor.core.events import (
@@ -25,8 +31,13 @@ from auditor.core.events import (
     Watchdog,
 )
 
+T = TypeVar("T")
+
 CURRENT_CALLS = 20
 Moment = tuple[int, int, int]
+# The lags that part the bands: ahead, on time, behind, and long ago.
+_BANDS = (-MINUTE, MINUTE, SLOWEST_CLOCK)
+_MOMENT = attrgetter("moment")
 
 # Parts that a model plays in another component's event.
 SUPERVISED, GROUPER = "supervised", "grouper"
@@ -78,12 +89,11 @@ def latest_calls(events: Rows[Event]) -> list[Call]:
     for own in events.where(seated_role).by(lambda one: (one.role, one.component, named_party(one))).values():
         at, received = own.column("at"), own.column("received")
         moments = np.where(at > received + CLOCK_SKEW, received, at)
-        earliest = (
-            np.partition(moments, -CURRENT_CALLS)[-CURRENT_CALLS]
-            if len(own) > CURRENT_CALLS
-            else moments.min()
-        )
-        candidates.append(own.places[moments >= earliest])
+        bands = np.searchsorted(_BANDS, received - moments)
+        for band in np.flatnonzero(np.bincount(bands)):
+            places, times = own.places[bands == band], moments[bands == band]
+            last = -min(CURRENT_CALLS, len(times))
+            candidates.append(places[times >= np.partition(times, last)[last]])
     return recent_calls(Rows(events.columns, np.sort(np.concatenate(candidates)))) if candidates else []
 
 
@@ -106,12 +116,12 @@ def recent_calls(events: Iterable[Event]) -> list[Call]:
             unsure=event.unsure if isinstance(event, Verdict) else None,
         )
         for (role, component), group in own.items()
-        for event in _last(group)
+        for event in _last_of_each_band(group, _moment)
     ]
     calls += [
         msgspec.structs.replace(_call(role, model, event, model), unnamed=role != GENERATOR)
         for (role, model), group in named.items()
-        for event in _last(group)
+        for event in _last_of_each_band(group, _moment)
     ]
     return merge_calls(calls)
 
@@ -126,32 +136,55 @@ def _call(role: str, component: str, event: Event, model: str | None) -> Call:
     return Call(role, component, event.id, event.trace, *_moment(event), model)
 
 
-def _last(events: list[Event]) -> list[Event]:
-    return sorted(events, key=_moment)[-CURRENT_CALLS:]
+def _band(moment: Moment) -> int:
+    return bisect_left(_BANDS, moment[2] - moment[0])
+
+
+def _last_of_each_band(things: Iterable[T], moment: Callable[[T], Moment]) -> list[T]:
+    ordered = sorted(things, key=moment)
+    room = [CURRENT_CALLS] * (len(_BANDS) + 1)
+    kept = []
+    for one in reversed(ordered):
+        if room[band := _band(moment(one))]:
+            room[band] -= 1
+            kept.append(one)
+    return kept[::-1]
 
 
 def merge_calls(calls: Iterable[Call]) -> list[Call]:
     seats: dict[tuple[str, str], dict[str, Call]] = defaultdict(dict)
     for call in calls:
         seats[call.role, call.component][call.event] = call
-    return [
-        call
-        for seat in sorted(seats)
-        for call in sorted(seats[seat].values(), key=lambda call: call.moment)[-CURRENT_CALLS:]
-    ]
+    return [call for seat in sorted(seats) for call in _last_of_each_band(seats[seat].values(), _MOMENT)]
+
+
+def _superseded(calls: list[Call], margin: int = 0) -> set[Call]:
+    """Those before the latest ones, except what another clock dated so and arrived no earlier than they did."""
+    latest = sorted(calls, key=_MOMENT)[-CURRENT_CALLS:]
+    first_arrival = min(call.received for call in latest)
+    earlier = [call for call in calls if (call.at + margin, call.seq, call.received) < latest[0].moment]
+    bands: dict[int, list[Call]] = defaultdict(list)
+    for call in earlier:
+        if call.received >= first_arrival and _band(call.moment) != _band(latest[0].moment):
+            bands[_band(call.moment)].append(call)
+    if old := bands.get(len(_BANDS)):
+        arrivals, lags = [call.received for call in old], [call.received - call.at for call in old]
+        if not keeps_pace(max(arrivals) - min(arrivals), max(lags) - min(lags)):
+            old.clear()
+    return set(earlier).difference(*bands.values())
 
 
 def still_current(calls: list[Call]) -> list[Call]:
     """Unnamed components of one role share one set of latest calls, so that a model which was replaced drops out."""
+    seats: dict[tuple[str, str], list[Call]] = defaultdict(list)
     unnamed: dict[str, list[Call]] = defaultdict(list)
     for call in calls:
+        seats[call.role, call.component].append(call)
         if call.unnamed:
             unnamed[call.role].append(call)
     is_loop = any(call.role == REPAIRER for call in calls)
-    replaced = set()
+    replaced = {call for own in seats.values() if len(own) > CURRENT_CALLS for call in _superseded(own)}
     for role, own in unnamed.items():
-        oldest = min(sorted(call.moment for call in own)[-CURRENT_CALLS:])
         # A panel's judges may be listed one after another, so only a real pause shows that one has left.
-        margin = HOUR if role in (JUDGE, GENERATOR) and not is_loop else 0
-        replaced |= {call for call in own if (call.at + margin, call.seq, call.received) < oldest}
+        replaced |= _superseded(own, HOUR if role in (JUDGE, GENERATOR) and not is_loop else 0)
     return [call for call in calls if call not in replaced]

@@ -3,19 +3,20 @@ import fcntl
 import os
 import socket
 import sys
+from contextlib import suppress
 from typing import IO, Any
 
 from django.conf import settings
 from django.core.management import CommandError
+from django.db import Error, connection
 
 from auditor.demo.fill import fill_demo
 from auditor.home import remember_address
-from auditor.management.base import StoreCommand
+from auditor.management.base import StoreCommand, lock_file
 from auditor.management.commands.signin import sign_in_link
+from auditor.management.processes import EVERY_ADDRESS, admit_host
 from auditor.management.supervisor import Supervisor
 from auditor.store.credentials import owner
-
-_EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
 class Command(StoreCommand):
@@ -28,22 +29,35 @@ class Command(StoreCommand):
 
     def handle(self, *, host: str, port: int, demo: bool, **_: Any) -> None:
         bound, port = _free_address(host, port)
-        local = _EVERY_ADDRESS.get(bound, bound)
+        local = EVERY_ADDRESS.get(bound, bound)
         address = f"http://{f'[{local}]' if ':' in local else local}:{port}"
-        public = os.environ.setdefault("AUDITOR_URL", address).rstrip("/")
-        if bound in _EVERY_ADDRESS or host != bound:
-            os.environ.setdefault("AUDITOR_ALLOWED_HOSTS", "*" if bound in _EVERY_ADDRESS else host)
+        public = os.environ["AUDITOR_URL"] = (os.environ.get("AUDITOR_URL") or address).rstrip("/")
+        admit_host(bound if bound in EVERY_ADDRESS else host)
         with _only_server():
             remember_address(settings.HOME, address)
             if demo:
                 fill_demo()
 
             def announce() -> None:
-                print(f"Byzantine Auditor is running, with its data in {settings.HOME}", file=sys.stderr)
-                print(f"Sign in with this one-time link: {sign_in_link(owner(), public)}", flush=True)
+                # A log on a full disk is no reason to stop.
+                with suppress(OSError):
+                    print(f"Byzantine Auditor is running, with its data in {settings.HOME}", file=sys.stderr)
+                    print(_way_in(public), flush=True)
 
             if not Supervisor(bound, port).run((local, port), announce):
                 raise CommandError("The web server did not start. Its error is above.")
+
+
+def _way_in(address: str) -> str:
+    try:
+        return f"Sign in with this one-time link: {sign_in_link(owner(), address)}"
+    except Error as error:
+        return (
+            f"Serving only reads at {address}, since the database cannot be written ({error}). If the disk is "
+            "full, free some space: writes then resume by themselves, and `auditor signin` prints a link."
+        )
+    finally:
+        connection.close()
 
 
 def _free_address(host: str, port: int) -> tuple[str, int]:
@@ -61,7 +75,7 @@ def _free_address(host: str, port: int) -> tuple[str, int]:
 
 
 def _only_server() -> IO[str]:
-    lock = (settings.HOME / "serve.lock").open("w")
+    lock = lock_file("serve")
     try:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:

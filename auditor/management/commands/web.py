@@ -14,4 +14,5 @@ class Command(StoreCommand):
         parser.add_argument("--workers", type=int, default=1, help="processes behind the port (default: 1)")
 
     def handle(self, *, host: str, port: int, workers: int, **_: Any) -> None:
+        processes.admit_host(host)
         processes.become(processes.web(host, port, workers))

@@ -1,7 +1,7 @@
 from typing import cast
 
 from allauth.socialaccount.adapter import get_adapter
-from allauth.socialaccount.providers.openid_connect import views as protocol
+from allauth.socialaccount.providers.oauth2.views import OAuth2CallbackView
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
@@ -14,6 +14,7 @@ from auditor.oidc import PROVIDER_ID
 from auditor.store import identities
 from auditor.web.access import ProjectRequest
 from auditor.web.sso.adapter import issuer, provider_failed
+from auditor.web.sso.exchange import Exchange
 
 # A provider that is away, or an address that answers with something else than a provider would.
 _FAULTS = (RequestException, KeyError, ValueError)
@@ -47,7 +48,7 @@ def _leave(request: HttpRequest, **state: object) -> HttpResponse:
 @require_GET
 def callback(request: HttpRequest, provider_id: str) -> HttpResponse:
     try:
-        return cast(HttpResponse, protocol.callback(request, provider_id))
+        return cast(HttpResponse, OAuth2CallbackView.adapter_view(Exchange(request, provider_id))(request))
     except _FAULTS as error:
         return provider_failed(request, error)
 
