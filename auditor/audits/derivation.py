@@ -11,7 +11,7 @@ from datetime import timedelta
 from django.db import transaction
 
 from auditor.audits.learning import Lesson
-from auditor.audits.shares import CHARS_A_RUN, Share, share_of
+from auditor.audits.shares import CHARS_A_RUN, NAMES_A_RUN, Share, share_of
 from auditor.core.config import Config
 from auditor.core.events import Event
 from auditor.core.spans import Span
@@ -97,7 +97,16 @@ def _derive(project: Project, claim: Claim, share: Share) -> None:
 
     refusals = _refusals(project, config, traces)
     traces = {trace_id: trace for trace_id, trace in traces.items() if trace_id not in refusals}
-    lessons = _lessons(project, share, traces, fully=is_slow)
+    before = bodies_of_traces(project.id, share.trace_ids)
+    if later := _beyond_one_run(traces, before):
+        share.put_off(later)
+        traces = {trace_id: trace for trace_id, trace in traces.items() if trace_id not in later}
+        before = {
+            point: kept
+            for point, bodies in before.items()
+            if (kept := {trace_id: body for trace_id, body in bodies.items() if trace_id not in later})
+        }
+    lessons = _lessons(project, share, traces, before, fully=is_slow)
     readings = {
         (point, step): one for point, lesson in lessons.items() for step, one in lesson.readings.items()
     }
@@ -137,6 +146,26 @@ def _derive(project: Project, claim: Claim, share: Share) -> None:
             claim.rest(min(timedelta(seconds=REST * (time.thread_time() - started)), LONGEST_REST))
 
 
+def _beyond_one_run(traces: dict[str, Trace], before: dict[str, dict[str, str]]) -> set[str]:
+    """Each point and step costs queries of its own. So a run takes the traces of only so many, old or new."""
+    names: dict[str, set[object]] = {trace_id: set() for trace_id in traces}
+    for point, bodies in before.items():
+        for trace_id in bodies.keys() & names.keys():
+            names[trace_id].add(point)
+    taken: set[object] = set()
+    later = set()
+    for trace_id, trace in traces.items():
+        own = names[trace_id]
+        own.update(
+            trace.turns, ((point, turn.component) for point, turns in trace.turns.items() for turn in turns)
+        )
+        if len(taken) < NAMES_A_RUN or own <= taken:
+            taken |= own
+        else:
+            later.add(trace_id)
+    return later
+
+
 def _refusals(project: Project, config: Config, traces: dict[str, Trace]) -> dict[str, str]:
     """Why each trace with a name past the limits must wait. Half a trace would mislead, so it waits whole."""
     room = Room(project.id, config, {point for trace in traces.values() for point in trace.turns})
@@ -164,14 +193,22 @@ def _find_responses(project: Project, spans: dict[str, list[Span]]) -> None:
             derive_later(project.id, ToDerive(responses=[span.response_id or "" for span in found]))
 
 
-def _lessons(project: Project, share: Share, traces: dict[str, Trace], *, fully: bool) -> dict[str, Lesson]:
+def _lessons(
+    project: Project,
+    share: Share,
+    traces: dict[str, Trace],
+    before: dict[str, dict[str, str]],
+    *,
+    fully: bool,
+) -> dict[str, Lesson]:
     """Learning comes before deriving, so that no finding rests on a guess which these very traces overturn."""
     samples: dict[str, dict[str, Sample]] = defaultdict(dict)
     for point, trace in worth_sampling(traces.values()):
         with _reading(trace.id):
             samples[point][trace.id] = trace.sample(point)
-    before = bodies_of_traces(project.id, share.trace_ids)
-    listed = project.roles.values_list("point", flat=True) if share.ends_pass else ()
+    listed = set(project.roles.values_list("point", flat=True)) if share.ends_pass else set()
+    if len(listed) > NAMES_A_RUN:
+        share.points_for_later, listed = listed, set()
     lessons = {}
     for point in {
         *(point for trace in traces.values() for point in trace.turns),
@@ -199,7 +236,8 @@ def _hand_on(claim: Claim, share: Share, lessons: dict[str, Lesson]) -> None:
     project_id, saved = claim.job.project_id, {point: lesson.save() for point, lesson in lessons.items()}
     if any(one.changes_past for one in saved.values()):
         derive_everything_later(project_id)
-    slowly = ToDerive(share.large, points=sorted(point for point, one in saved.items() if one.is_unfinished))
+    unfinished = {point for point, one in saved.items() if one.is_unfinished}
+    slowly = ToDerive(share.large, points=sorted(unfinished | share.points_for_later))
     if claim.job.kind == Kind.DERIVE_SLOWLY:
         slowly.trace_ids = share.rest.trace_ids
     elif share.rest != ToDerive():

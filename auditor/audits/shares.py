@@ -10,6 +10,8 @@ from auditor.store.spans import ToDerive, reports_of, sizes_of, unclaimed_traces
 
 # A run stops at whichever it reaches first, and hands on the rest.
 TRACES_A_RUN, CHARS_A_RUN = 800, 8_000_000
+# Of points and steps. So many new ones take about half a second, for which other projects' alerts wait.
+NAMES_A_RUN = 200
 # A trace is derived whole each time that it grows, so one beyond either of these is left to the slow queue.
 LARGE_SPANS, LARGE_CHARS = 1000, 4_000_000
 
@@ -23,10 +25,16 @@ class Share:
     chars: int = 0
     # Those that the job was asked to learn again.
     points: set[str] = field(default_factory=set)
+    # Those that are left to the slow job, since they are many.
+    points_for_later: set[str] = field(default_factory=set)
     rest: ToDerive = field(default_factory=ToDerive)
     # It takes the first, or reaches the last, of all the project's traces.
     starts_pass: bool = False
     ends_pass: bool = False
+
+    def put_off(self, trace_ids: set[str]) -> None:
+        self.rest.trace_ids[:0] = [one for one in self.trace_ids if one in trace_ids]
+        self.trace_ids = [one for one in self.trace_ids if one not in trace_ids]
 
 
 def share_of(claim: Claim) -> Share:

@@ -14,8 +14,8 @@ from auditor.store.queues import ALERTS, LARGE, LINES, SLOW, queue_of
 
 # A wake-up that an idle worker has not answered within this time is presumed lost.
 REWAKE = timedelta(seconds=5)
-# A report on more points, or an import of more chunks, takes several seconds.
-LARGE_POINTS, LARGE_CHUNKS = 10, 5
+# A report on more points, an analysis of more components or an import of more chunks takes several seconds.
+LARGE_POINTS, LARGE_COMPONENTS, LARGE_CHUNKS = 10, 500, 5
 
 _LEASE = Lease.objects.filter(**{field: OuterRef(field) for field in Job._fields})
 
@@ -104,13 +104,14 @@ def answer(line: str, token: str) -> None:
 def is_large(job: Job) -> bool:
     """Whether it would keep the `slow` worker from other jobs for seconds."""
     events = StoredEvent.objects.filter(project_id=job.project_id)
+    points = KnownPoint.objects.filter(project_id=job.project_id)
     match job.kind:
         case Kind.ANALYSIS:
-            return events.filter(point=job.subject)[LARGE_EVENTS:].exists()
+            crowded = points.filter(point=job.subject, component_count__gt=LARGE_COMPONENTS)
+            return events.filter(point=job.subject)[LARGE_EVENTS:].exists() or crowded.exists()
         case Kind.EXPLORE | Kind.MENTIONS:
             return events[LARGE_EVENTS:].exists()
         case Kind.REPORT | Kind.WEEKLY:
-            points = KnownPoint.objects.filter(project_id=job.project_id)
             return points[LARGE_POINTS:].exists() or events[LARGE_EVENTS:].exists()
         case Kind.IMPORT:
             file = Import.objects.filter(id=int(job.subject))

@@ -7,7 +7,9 @@ import pytest
 from msgspec.structs import replace
 
 from auditor import limits
+from auditor.audits import derivation
 from auditor.store.ingest import ingest
+from auditor.store.jobs import Job, Kind, claim
 from auditor.store.models import KnownPoint, StoredEvent
 from auditor.store.removal import purge_trace
 from auditor.store.results import now, result_document
@@ -123,3 +125,14 @@ def test_steps_with_ids_in_their_names_fold_into_one(project):
     run_jobs()
     point = configure(project, offered_rule(project))["points"]["bot"]
     assert (set(point["coverage"]["components"]), point["activity"]["traces"]) == ({"writer", "grade"}, 8)
+
+
+def test_a_run_derives_only_so_many_names_and_hands_on_the_rest(project, monkeypatch):
+    monkeypatch.setattr(derivation, "NAMES_A_RUN", 4)
+    store_spans(project, from_pods([*PODS[:6], PODS[0]]))
+    derivation.derive_traces(project, claim(Job(project.id, Kind.DERIVE)))
+    assert KnownPoint.objects.count() == 2
+    run_jobs()
+    assert sum(one["activity"]["traces"] for one in result_document(project)["points"].values()) == 7
+    assert set(configure(project, offered_rule(project))["points"]) == {"checkout"}
+    assert set(project.roles.values_list("point", flat=True)) == {"checkout"}

@@ -52,6 +52,24 @@ def _calls(history: History, event: Event) -> Iterator[tuple[SeatKey, str | None
     yield (role, event.component), model.key if model else None
 
 
+def _sightings(
+    calls: list[Calls], codes: Array, models: dict[SeatKey, set[str | None]]
+) -> Iterator[tuple[Array, Array]]:
+    """For each of these seats, the places of the events that show it, and whether each is on one of its models."""
+    shown: dict[SeatKey, dict[int, bool]] = {seat: {} for seat in models}
+    for code, own in enumerate(calls):
+        for seat, model in own:
+            if seat in models:
+                shown[seat][code] = model in models[seat]
+    order = np.argsort(codes, kind="stable")
+    places = np.split(order, np.searchsorted(codes[order], np.arange(1, len(calls))))
+    is_on_model = np.zeros(len(calls), bool)
+    for by_code in shown.values():
+        seen = np.sort(np.concatenate([order[:0], *(places[code] for code in by_code)]), kind="stable")
+        is_on_model[list(by_code)] = list(by_code.values())
+        yield seen, is_on_model[codes[seen]]
+
+
 def _decisions(
     events: Rows[Event], calls: list[Calls], codes: Array, paths: list[findings.ModelPath]
 ) -> Rows[Event]:
@@ -62,15 +80,18 @@ def _decisions(
     deciders = {seat for seat in models if seat[0] in _CHECKING} or set(models)
     decides = [any(seat in deciders and model in models[seat] for seat, model in own) for own in calls]
     decided = np.flatnonzero(np.array(decides)[codes])
-    is_exposed, firsts, sharing = np.full(len(decided), len(deciders) == len(models)), [], []
-    for seat in models.keys() - deciders:
-        latest = [dict(own) for own in calls]
-        seen = np.flatnonzero(np.array([seat in own for own in latest])[codes])
+    firsts, sharing = [], []
+    # Each stretch in which a counterpart shares adds one at its first decision, and takes it off after its last.
+    changes = np.zeros(len(decided) + 1, np.int64)
+    for seen, on_model in _sightings(calls, codes, {seat: models[seat] for seat in models.keys() - deciders}):
         # Until a counterpart's first call it is presumed to share.
-        shares = np.append(True, np.array([own.get(seat) in models[seat] for own in latest])[codes[seen]])
-        is_exposed |= shares[np.searchsorted(seen, decided, side="right")]
+        shares = np.append(True, on_model)
+        edges = np.concatenate([[0], np.searchsorted(decided, seen), [len(decided)]])
+        np.add.at(changes, edges[:-1][shares], 1)
+        np.add.at(changes, edges[1:][shares], -1)
         firsts.append(seen[0] if len(seen) else len(codes))
         sharing.append((seen, shares))
+    is_exposed = (np.cumsum(changes)[:-1] > 0) | (len(deciders) == len(models))
     # The first calls may show that none of them did.
     known = max(firsts, default=len(codes))
     if known < len(codes) and not any(

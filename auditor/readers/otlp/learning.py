@@ -5,6 +5,7 @@ It tries again after a fail and moves on after a pass.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from itertools import pairwise
 from types import MappingProxyType
 
@@ -139,9 +140,13 @@ class _Roles:
         doubts = rewritten[FAIL] + (0 if follows_work else rewritten[SCORE] + rewritten[UNCLEAR])
         return "and" in key_words(name) or doubts > 4 * rewritten[PASS]
 
-    def _drives_loop(self, name: str) -> bool:
+    @cached_property
+    def _failed_rounds(self) -> set[tuple[int, int]]:
         cases = (case for own in self.cases.values() for case in own)
-        failed = {case.round for case in cases for turn in (*case.lead_up, case.turn) if turn.looks == FAIL}
+        return {case.round for case in cases for turn in (*case.lead_up, case.turn) if turn.looks == FAIL}
+
+    def _drives_loop(self, name: str) -> bool:
+        failed = self._failed_rounds
         passes = [case for case in self.cases[name] if case.turn.looks == PASS and case.round not in failed]
         went_on = sum(bool(case.retried) for case in passes)
         return went_on < max(3, 0.3 * len(passes))
