@@ -36,7 +36,7 @@ METRICS_JUDGES = _setting("METRICS_JUDGES", 10)
 # An id in a name makes a new point or component of every request. Each point is a job and a page of its own.
 MAX_POINTS = _setting("MAX_POINTS", 2000)
 MAX_COMPONENTS = _setting("MAX_COMPONENTS", 1000)
-# Typesetting takes about 3 MB for each point's chapter, and nobody reads a thousand of them.
+# Typesetting takes memory for each point's chapter, and nobody reads a thousand of them.
 REPORT_CHAPTERS = _setting("REPORT_CHAPTERS", 50)
 REPORT_ROWS = _setting("REPORT_ROWS", 250)
 # A job that exhausts memory would otherwise end one worker after another.
