@@ -1,4 +1,4 @@
-"""Offers a WSGI application over ASGI, so that waiting for a slow client takes none of its turns."""
+"""Offers Django's WSGI application over ASGI, so that waiting for a slow client takes none of its turns."""
 
 import asyncio
 import io
@@ -8,6 +8,8 @@ from collections.abc import Awaitable, Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+from django.db import close_old_connections
+
 from auditor.serving.arrivals import Arrivals, BusyError, Receive, StalledError
 
 Message = dict[str, Any]
@@ -16,7 +18,7 @@ Application = Callable[[dict[str, Any], Any], Iterable[bytes]]
 
 # Enough that requests which wait for a busy database leave room for the others.
 TURNS = 32
-# A long download gives up its turn, but keeps its thread, to which its database connection belongs.
+# A long download gives up its turn, but keeps its thread.
 THREADS = 512
 PART_BYTES = 256 * 1024
 
@@ -76,6 +78,8 @@ class _Answer:
         try:
             for part in parts:
                 if waiting.tell() >= PART_BYTES:
+                    # PostgreSQL's pool is small, and a client may take any time. Exports hold no cursor.
+                    close_old_connections()
                     sending = self.send(waiting.getvalue(), has_more=True)
                     asyncio.run_coroutine_threadsafe(sending, self.loop).result()
                     waiting = io.BytesIO()

@@ -97,10 +97,11 @@ def test_a_silent_sender_is_let_go_and_huge_unfinished_bodies_make_room(tmp_path
         assert api.post(EVENTS, json=shared_pair()).status_code == 200
 
 
-def test_downloads_that_nobody_reads_hold_up_nobody(site):
-    api = site.api("large")
-    api.post(EVENTS, json=[event("end", text="x" * 20_000)] * 600).raise_for_status()
-    with ExitStack() as stack:
+def test_downloads_that_nobody_reads_hold_up_nobody(tmp_path):
+    server = Server(tmp_path, DATABASE_URL=services.postgres().new_database())
+    api = server.api("large")
+    with running(server, "web"), ExitStack() as stack:
+        api.post(EVENTS, json=[event("end", text="x" * 20_000)] * 600).raise_for_status()
         downloads = [stack.enter_context(api.get(EVENTS, stream=True)) for _ in range(34)]
         assert api.get("/healthz").ok
         assert len([json.loads(line) for line in downloads[0].content.splitlines()]) == 600

@@ -140,22 +140,25 @@ def _band(moment: Moment) -> int:
     return bisect_left(_BANDS, moment[2] - moment[0])
 
 
-def _last_of_each_band(things: Iterable[T], moment: Callable[[T], Moment]) -> list[T]:
-    ordered = sorted(things, key=moment)
-    room = [CURRENT_CALLS] * (len(_BANDS) + 1)
-    kept = []
-    for one in reversed(ordered):
-        if room[band := _band(moment(one))]:
-            room[band] -= 1
-            kept.append(one)
-    return kept[::-1]
+def _last_of_each_band(things: list[T], moment: Callable[[T], Moment]) -> list[T]:
+    moments = list(map(moment, things))
+    order = sorted(range(len(moments)), key=moments.__getitem__)
+    lags = [received - at for at, _, received in moments]
+    # Ingest comes here with every event, and nearly every batch has one clock.
+    if bisect_left(_BANDS, min(lags)) == bisect_left(_BANDS, max(lags)):
+        return [things[place] for place in order[-CURRENT_CALLS:]]
+    bands = defaultdict(list)
+    for place in order:
+        bands[_band(moments[place])].append(place)
+    kept = {place for own in bands.values() for place in own[-CURRENT_CALLS:]}
+    return [things[place] for place in order if place in kept]
 
 
 def merge_calls(calls: Iterable[Call]) -> list[Call]:
     seats: dict[tuple[str, str], dict[str, Call]] = defaultdict(dict)
     for call in calls:
         seats[call.role, call.component][call.event] = call
-    return [call for seat in sorted(seats) for call in _last_of_each_band(seats[seat].values(), _MOMENT)]
+    return [call for seat in sorted(seats) for call in _last_of_each_band([*seats[seat].values()], _MOMENT)]
 
 
 def _superseded(calls: list[Call], margin: int = 0) -> set[Call]:
