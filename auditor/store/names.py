@@ -173,7 +173,7 @@ def _near_limit(owner: str, noun: str, names: set[str], limit: int) -> Iterator[
         examples = listed(shorten(name, 80) for name in found.alike[:2])
         also = f" It would also fold {listed(found.also, most=3)}, unless declared." if found.also else ""
         yield (
-            f"{standing} {len(found.alike):,} of their names seem to hold an id, such as {examples}. If those "
+            f"{standing} Of their names, {len(found.alike):,} seem to hold an id, such as {examples}. If those "
             f"are one {noun[:-1]}, add `fold: {{{noun}: {{{rule}}}}}` to the configuration.{also}"
         )
     elif len(names) >= WARN_OF_ANY * limit:
