@@ -134,14 +134,14 @@ class _Inputs:
         problems.say(rejected)
 
     def places_of(self, findings: list[Finding]) -> dict[str, Place]:
-        traces = {
-            one["id"]: one["evidence"]["traces"][0] for one in findings if one["evidence"].get("traces")
-        }
-        return {
-            key: located(Location(*self.places[trace]))
-            for key, trace in traces.items()
-            if trace in self.places
-        }
+        """The line of its first example, or else the first of its point."""
+        firsts = {event.point: event.trace for event in reversed(self.events.values())}
+        places = {}
+        for one in findings:
+            traces = (*one["evidence"].get("traces", ()), firsts.get(one["point"]))
+            if trace := next((trace for trace in traces if trace in self.places), None):
+                places[one["id"]] = located(Location(*self.places[trace]))
+        return places
 
 
 def run(options: argparse.Namespace) -> int:

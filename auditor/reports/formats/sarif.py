@@ -5,12 +5,12 @@ from urllib.parse import quote
 
 from auditor.core.results.findings import Finding
 from auditor.core.results.models import Place
-from auditor.core.results.report import AuditReport
+from auditor.core.results.report import AuditReport, ReportRecord
 from auditor.core.rules.registry import RULES
 from auditor.reports.formats.json import to_json
 from auditor.reports.reference import rule_markdown
 from auditor.reports.sections.coverage import coverage_lines
-from auditor.reports.summary import SIMULATED, verdict_sentence
+from auditor.reports.summary import SIMULATED, live_findings, verdict_sentence
 
 _LEVELS = {"critical": "error", "high": "error", "medium": "warning", "low": "note"}
 
@@ -29,12 +29,20 @@ def _message(text: str) -> Node:
 def _location(place: Place) -> Node:
     path = PurePath(place["file"])
     uri = path.as_uri() if path.is_absolute() else quote(path.as_posix())
-    return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": place["line"]}}}
+    return {
+        "physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": max(place["line"], 1)}}
+    }
 
 
-def _result(finding: Finding, places: dict[str, Place]) -> Node:
+def _place(finding: Finding, record: ReportRecord) -> Place:
+    """GitHub rejects the whole upload for one result without a file."""
+    files = [*record.get("files", ()), *record.get("config_files", ()), "auditor.yaml"]
+    known = finding["evidence"].get("location") or record.get("places", {}).get(finding["id"])
+    return known or {"file": files[0], "line": 1}
+
+
+def _result(finding: Finding, place: Place) -> Node:
     evidence = finding["evidence"]
-    place = evidence.get("location") or places.get(finding["id"])
     steps = {
         (step["file"], step["line"]): step
         for path in evidence.get("paths", ())
@@ -42,12 +50,12 @@ def _result(finding: Finding, places: dict[str, Place]) -> Node:
         if "file" in step
     }
     logical: Node = {"logicalLocations": [{"name": finding["point"]}]}
-    result: Node = {
+    return {
         "ruleId": finding["rule"],
         "ruleIndex": list(RULES).index(finding["rule"]),
         "level": _LEVELS[finding["severity"]],
         "message": _message(f"{finding['summary']} {finding['remedy']}"),
-        "locations": [(_location(place) if place else {}) | logical],
+        "locations": [_location(place) | logical],
         "relatedLocations": [
             {"id": number, "message": _message(f"{step['kind']} {step['name']}"), **_location(step)}
             for number, step in enumerate(steps.values())
@@ -55,9 +63,6 @@ def _result(finding: Finding, places: dict[str, Place]) -> Node:
         "partialFingerprints": {"findingId/v1": finding["id"]},
         "properties": {"severity": finding["severity"], "point": finding["point"]},
     }
-    if finding["waived"]:
-        result["suppressions"] = [{"kind": "external", "justification": finding["waiver"]["reason"]}]
-    return result
 
 
 def to_sarif(report: AuditReport) -> bytes:
@@ -77,7 +82,13 @@ def to_sarif(report: AuditReport) -> bytes:
     ]
     simulated = [SIMULATED] * report["report"]["simulated"]
     read = [f"Read at {point}: {text}" for point, text in coverage_lines(report["points"])]
-    texts = (*simulated, *report["warnings"], *gaps, *read, verdict_sentence(report))
+    # GitHub ignores `suppressions`, so as results these would be open alerts.
+    waived = [
+        f"{one['rule']} is waived at {one['point']}: {one['waiver']['reason']}"
+        for one in report["findings"]
+        if one["waived"]
+    ]
+    texts = (*simulated, *report["warnings"], *waived, *gaps, *read, verdict_sentence(report))
     notes = [{"level": "note", "message": _message(text)} for text in texts]
     run = {
         "tool": {
@@ -88,7 +99,7 @@ def to_sarif(report: AuditReport) -> bytes:
             }
         },
         "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notes}],
-        "results": [_result(finding, report["report"].get("places", {})) for finding in report["findings"]],
+        "results": [_result(one, _place(one, report["report"])) for one in live_findings(report)],
     }
     return to_json(
         {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
