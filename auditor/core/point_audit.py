@@ -4,9 +4,10 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from auditor.core.advice.voting import shown_by
+from auditor.core.advice.voting import Shown, shown_by
 from auditor.core.analysis import Analysis
 from auditor.core.assessment import Assessment, assess_analysis, assess_lineup
+from auditor.core.config import Config
 from auditor.core.events import Canary
 from auditor.core.history import History
 from auditor.core.lineup.calls import Call, latest_calls
@@ -35,6 +36,8 @@ class PointAudit:
     panel_size: int | None = None
     # When the configuration was stored, since earlier calls cannot show what it changed.
     configured_at: int | None = None
+    # The one that said who checks whom at the end of the period, in place of the history's.
+    config_then: Config | None = None
     # The latest calls, where they are known without the events.
     known_calls: list[Call] | None = None
 
@@ -78,10 +81,13 @@ class PointAudit:
         return latest_calls(work[moments(work) <= self.period[1]] if self.period and work else work)
 
     @cached_property
+    def voting(self) -> Shown:
+        return shown_by(self.measured.panel) if len(self.whole.judges) >= SMALLEST_PANEL else "nothing"
+
+    @cached_property
     def lineup(self) -> Assessment:
-        history = self.history
-        shown = shown_by(self.measured.panel) if len(self.whole.judges) >= SMALLEST_PANEL else "nothing"
-        return assess_lineup(Lineup(history.point, history.config, self.calls, self.configured_at, shown))
+        config = self.config_then or self.history.config
+        return assess_lineup(Lineup(self.history.point, config, self.calls, self.configured_at, self.voting))
 
     @property
     def parts(self) -> list[Assessment]:

@@ -41,7 +41,9 @@ def make_report(
     previous: AuditReport | None = None,
     **details: Unpack[ReportDetails],
 ) -> AuditReport:
-    """Events' text is quoted only when `quote` is given."""
+    """Events' text is quoted only when `quote` is given. It is compared with `previous`, and supersedes it
+    only if both cover the same range.
+    """
     record: ReportRecord = {
         "subject": subject,
         "number": None,
@@ -57,7 +59,7 @@ def make_report(
         "range": None,
         "events": None,
         "supersedes": {"number": previous["report"]["number"], "sha256": previous["sha256"]}
-        if previous
+        if previous and previous["report"]["range"] == details.get("range")
         else None,
         "quotes_events": quote is not None,
         **details,

@@ -24,6 +24,14 @@ def checks_made(point: Point) -> set[str]:
 
 def verdict_sentence(document: ResultDocument) -> str:
     sentence = _findings_sentence(document)
+    earlier = {
+        name: len(past["found"])
+        for name, point in document["points"].items()
+        if "models" in point and (past := point["models"].get("earlier")) and past["found"]
+    }
+    if earlier:
+        findings = counted(sum(earlier.values()), "other finding" if live_findings(document) else "finding")
+        sentence += f" Earlier in this time, {findings} exposed decisions at {_named(list(earlier))}."
     # Alone, "no open findings" would read as a pass.
     return f"{EMPTY_RANGE} {sentence}" if EMPTY_RANGE in document["warnings"] else sentence
 

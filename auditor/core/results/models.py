@@ -52,6 +52,13 @@ class SeatCheck(TypedDict):
     shares: str
 
 
+class Earlier(TypedDict):
+    """What held earlier in a report's time and not at its end: findings' summaries, and reasons for doubt."""
+
+    found: list[str]
+    unknown: list[str]
+
+
 class Models(TypedDict):
     """A point's seats, and how close each checker is to what it checks."""
 
@@ -59,3 +66,4 @@ class Models(TypedDict):
     checks: list[SeatCheck]
     guards: list[str] | None
     tolerance: NotRequired[Tolerance]
+    earlier: NotRequired[Earlier]

@@ -21,6 +21,7 @@ class ReportDetails(TypedDict, total=False):
     number: int | None
     simulated: bool
     config_version: int | None
+    config_versions_then: list[int]
     range: TimeRange | None
     events: EventSpan | None
     config_files: list[str]

@@ -28,6 +28,7 @@ def record(report: AuditReport) -> Section:
     if not about["range"] and (days := about.get("window_days")):
         scope = f"The {counted(days, 'day')} up to each point's latest event"
     files = ", ".join(about.get("config_files", ()))
+    then = about.get("config_versions_then", [])
     facts = {
         "Subject": ", ".join(about.get("files", ())) or about["subject"],
         "Made": minute_text(report["as_of"]) + (f" by {about['author']}" if about.get("author") else ""),
@@ -39,6 +40,10 @@ def record(report: AuditReport) -> Section:
         "Configuration": f"Version {about['config_version']}: {files}"
         if about["config_version"]
         else files or "None",
+        "In force in the range": ", ".join(f"version {number}" for number in then[-20:]).capitalize()
+        + f", and {len(then) - 20:,} earlier" * (len(then) > 20)
+        if about["range"] and then != [about["config_version"]]
+        else "",
         "Product": f"Byzantine Auditor {about['product_version']}. Rule versions are under Methods.",
         "Events' text": "Quoted on request" if about["quotes_events"] else "Not quoted",
         "Supersedes": earlier and f"Report {earlier['number']}, whose SHA-256 is {earlier['sha256']}",

@@ -95,7 +95,7 @@ def _leaves(block: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str
         if isinstance(value, dict):
             yield from _leaves(value, f"{prefix}{key}.")
         elif value not in (None, [], ""):
-            yield prefix + key, ", ".join(value) if isinstance(value, list) else value
+            yield prefix + key, ", ".join(map(str, value)) if isinstance(value, list) else value
 
 
 def _figures(value: object, path: tuple[str, ...], in_list: bool = False) -> Iterator[Row]:

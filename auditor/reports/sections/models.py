@@ -35,6 +35,7 @@ SHARES = {
 }
 # Past this many, the seats on one model are drawn as one box.
 MOST_BOXES = 10
+MOST_EARLIER = 3
 _CHECKERS = (JUDGE, WATCHDOG, GROUPER)
 
 
@@ -197,7 +198,13 @@ def _tolerance(tolerance: Tolerance) -> Section:
 def sections(models: Models) -> Iterator[Section]:
     diagram = _diagram(models)
     parts: list[Part] = [diagram, _guards(models["guards"])] if diagram else []
-    yield Section("Who checks whom", _lead(models), parts)
+    lead = _lead(models)
+    if past := models.get("earlier"):
+        earlier = past["found"] + [f"We cannot tell what was shared: {reason}." for reason in past["unknown"]]
+        lead = f"Earlier in the time of this report: {' '.join(earlier[:MOST_EARLIER])}"
+        lead += f" And {len(earlier) - MOST_EARLIER:,} more." * (len(earlier) > MOST_EARLIER)
+        parts.insert(0, Text(f"At the end of that time, as shown below: {_lead(models)}"))
+    yield Section("Who checks whom", lead, parts)
     if "tolerance" in models:
         yield _tolerance(models["tolerance"])
     yield Section(

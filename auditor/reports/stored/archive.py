@@ -24,6 +24,8 @@ State = Report.State
 
 # A worker finishes a report whose maker has not done so by then, and was presumably killed.
 TAKE_OVER_AFTER = timedelta(minutes=15)
+# The same order from the same person within this time is a double click.
+DOUBLE_CLICK = timedelta(seconds=3)
 # The share of the progress bar that the audit takes; rendering takes the rest.
 _AUDIT_PERCENT = 70
 
@@ -32,15 +34,27 @@ def _job(report: Report) -> Job:
     return Job(report.project_id, Kind.REPORT, str(report.number))
 
 
-def request_report(project: Project, scope: Scope, author: str, *, by_worker: bool = True) -> Report:
+def request_report(
+    project: Project, scope: Scope, author: str, *, by_worker: bool = True, by_click: bool = False
+) -> Report:
     """Gives it the next number. Unless `by_worker`, the caller is to `make` it."""
     start, end = (None if time is None else to_datetime(time) for time in (scope.start, scope.end))
     with transaction.atomic():
         Project.objects.select_for_update(no_key=True).get(id=project.id)
-        number = (project.reports.aggregate(last=Max("number"))["last"] or 0) + 1
-        report = project.reports.create(
-            number=number, author=author, points=scope.points, start=start, end=end, excerpts=scope.excerpts
+        order = {
+            "author": author,
+            "points": list(scope.points),
+            "start": start,
+            "end": end,
+            "excerpts": scope.excerpts,
+        }
+        recent = project.reports.filter(created_at__gt=timezone.now() - DOUBLE_CLICK).exclude(
+            state=State.FAILED
         )
+        if by_click and (same := recent.filter(**order).first()):
+            return same
+        number = (project.reports.aggregate(last=Max("number"))["last"] or 0) + 1
+        report = project.reports.create(number=number, **order)
         set_timer(_job(report), timezone.now() + (timedelta() if by_worker else TAKE_OVER_AFTER))
     return report
 
@@ -121,15 +135,15 @@ def _fill(report: Report, pending: QuerySet[Report]) -> None:
             progress=100,
             status=verdict_sentence(content),
             sha256=content["sha256"],
-            supersedes=previous["report"]["number"] if previous else None,
+            supersedes=superseded["number"] if (superseded := content["report"]["supersedes"]) else None,
         ):
             ReportFile.objects.bulk_create(files)
 
 
 def _previous(report: Report) -> AuditReport | None:
-    """The latest report of the same points. One of other points would make every finding look new."""
+    """The latest of the same points, and if possible the same range. Other points would all look new."""
     earlier = report.project.reports.filter(state=State.READY, number__lt=report.number, points=report.points)
-    latest = earlier.first()
+    latest = earlier.filter(start=report.start, end=report.end).first() or earlier.first()
     return msgspec.json.decode(file_of(latest, "json")) if latest else None
 
 

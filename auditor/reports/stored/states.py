@@ -7,6 +7,7 @@ from auditor.core.assessment import Assessment
 from auditor.core.clock import from_datetime, parse_time, to_rfc3339
 from auditor.core.document import with_exposure
 from auditor.core.history import History
+from auditor.core.lineup.past import Past
 from auditor.core.point_audit import PointAudit
 from auditor.core.results.findings import Exposure
 from auditor.core.results.findings import Finding as FindingData
@@ -29,11 +30,17 @@ class Ledger:
         self.project, self.history, self.scope = project, history, scope
         self.stored = {one.key: one for one in project.findings.filter(point=history.point)}
 
-    def findings(self, current: PointAudit, shown: PointAudit) -> list[FindingData]:
-        """`current` is the point as it is now, and `shown` as the report's range has it."""
+    def findings(self, current: PointAudit, shown: PointAudit, past: Past) -> list[FindingData]:
+        """`current` is the point as it is now, `shown` as the report's range ends, and `past` what led there."""
         standing, in_range = dict(self._standing(current.parts)), _raised(shown.parts)
-        latest = {key: one.data for key, one in self.stored.items()} | standing | in_range
+        latest = {key: one.data for key, one in self.stored.items()} | past.findings | standing | in_range
         exposed = shown.exposures(latest)
+        # Without a range, what stands is counted as on the dashboard.
+        exposed |= {
+            key: one for key, one in past.exposures.items() if self.scope.range or key not in standing
+        }
+        # Read through today's configuration, the calls of an earlier one may seem to have shared a model.
+        is_todays = shown.config_then in (None, self.history.config)
         findings = []
         for key, data in latest.items():
             stored = self.stored.get(key)
@@ -43,12 +50,21 @@ class Ledger:
             if stored:
                 data = data | {"opened_at": to_rfc3339(from_datetime(stored.opened_at))}
             resolved_at = None if key in standing else self._resolved_at(stored)
+            if key in past.findings and not (stored or key in standing or key in in_range):
+                # It was over before any worker saw it, as in an imported history.
+                resolved_at = int(past.exposures[key].decisions.column("at").max())
             if key in in_range and not self.stays_closed(data):
                 later = resolved_at is not None and resolved_at > self.scope.bounds[1]
                 findings.append(
                     self._live(data) | ({"resolved_at": to_rfc3339(resolved_at or 0)} if later else {})
                 )
-            elif key not in in_range and not self._touches_range(stored, resolved_at, exposure):
+            elif not (
+                key in in_range
+                or key in past.findings
+                or self._touches_range(
+                    stored, resolved_at, exposure if is_todays or key not in exposed else None
+                )
+            ):
                 continue
             elif resolved_at is None:
                 findings.append(self._live(data) | ({"carried_over": True} if self.scope.range else {}))

@@ -70,7 +70,7 @@ def reports(request: ProjectRequest) -> HttpResponse:
     form = ReportForm(request.project, request.POST)
     if not form.is_valid():
         return _page(request, form)
-    request_report(request.project, form.scope, request.user.get_username())
+    request_report(request.project, form.scope, request.user.get_username(), by_click=True)
     return redirect("reports", request.project.slug)
 
 
