@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from auditor import limits
 from auditor.core.plain import shorten
 from auditor.core.prose import counted
 from auditor.core.results.findings import Finding
@@ -67,7 +68,10 @@ def _worst(live: list[Finding]) -> Iterator[Section]:
     ]
     parts: list[Part] = [Table(("Severity", "Where", "What is wrong"), rows)]
     if rest := len(live) - len(rows):
-        parts.append(Text(f"And {rest:,} more. The findings chapter says what to change for each.", "note"))
+        which = "each" if len(live) <= limits.REPORT_ROWS else f"the worst {limits.REPORT_ROWS:,}"
+        parts.append(
+            Text(f"And {rest:,} more. The findings chapter says what to change for {which}.", "note")
+        )
     if rows:
         yield Section("What matters most", "", parts)
 
