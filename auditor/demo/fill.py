@@ -28,7 +28,7 @@ from auditor.store.configs import latest_version, store_config
 from auditor.store.events import count_events
 from auditor.store.ingest import ingest
 from auditor.store.models import Project
-from auditor.store.projects import create_project
+from auditor.store.projects import create_project, every_project
 from auditor.store.results import now
 
 NAME = "Demo (simulated)"
@@ -59,7 +59,7 @@ def simulate_spans(end: int) -> Iterator[AcceptedSpan | Rejected]:
 
 def fill_demo() -> Project:
     """Adds only what is missing, so a restart keeps whatever the user changed."""
-    project = create_project(NAME, simulated=True)
+    project = every_project().filter(simulated=True).first() or create_project(NAME, simulated=True)
     if latest_version(project.id) is None:
         store_config(project, [ConfigFile(CONFIG.name, CONFIG.read_text(encoding="utf-8"))], "simulator")
     if not count_events(project.id):

@@ -17,7 +17,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from auditor import home
 from auditor.store.models import Project
-from auditor.store.projects import create_project, find_project
+from auditor.store.projects import create_project, every_project, find_project
 
 _MIGRATION_LOCK = 0x42415544
 
@@ -119,6 +119,6 @@ def project_for_writing(name: str) -> Project:
 def existing_project(name: str) -> Project:
     project = find_project(name)
     if project is None:
-        known = ", ".join(Project.objects.values_list("name", flat=True)) or "none yet"
+        known = ", ".join(every_project().values_list("name", flat=True)) or "none yet"
         raise CommandError(f"There is no project {name!r}. Projects: {known}.", returncode=2)
     return project

@@ -6,12 +6,14 @@ from datetime import timedelta
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from auditor.store.changes import COMMAND_LINE, Topic, note_change
 from auditor.store.models import ApiKey, Project, SignInLink
 
 KEY_PREFIX_LENGTH = 11
+INVITATION_LIFETIME = timedelta(days=7)
 
 
 def _digest(secret: str) -> str:
@@ -45,19 +47,35 @@ def revoke_key(key: ApiKey, author: str = COMMAND_LINE) -> None:
         note_change(key.project_id, Topic.KEYS, author, f"Revoked {_named(key)}.")
 
 
-def create_link(user: User, lifetime: timedelta) -> str:
-    """Replaces the user's earlier links."""
-    token = secrets.token_urlsafe(32)
-    SignInLink.objects.filter(user=user).delete()
-    SignInLink.objects.create(user=user, digest=_digest(token), expires_at=timezone.now() + lifetime)
+@transaction.atomic
+def create_link(
+    user: User, lifetime: timedelta, *, sets_password: bool = False, replaces: bool = True
+) -> str:
+    """`replaces` ends the user's earlier links."""
+    token, now = secrets.token_urlsafe(32), timezone.now()
+    earlier = SignInLink.objects.filter(user=user)
+    (earlier if replaces else earlier.filter(expires_at__lte=now)).delete()
+    SignInLink.objects.create(
+        user=user, digest=_digest(token), expires_at=now + lifetime, sets_password=sets_password
+    )
     return token
 
 
-def redeem_link(token: str) -> User | None:
-    links = SignInLink.objects.filter(digest=_digest(token), expires_at__gt=timezone.now())
-    link = links.select_related("user").first()
-    # Of two requests at once, only one deletes the row.
-    return link.user if link and links.delete()[0] and link.user.is_active else None
+def open_links() -> QuerySet[SignInLink]:
+    return SignInLink.objects.filter(expires_at__gt=timezone.now(), user__is_active=True)
+
+
+def find_link(token: str) -> SignInLink | None:
+    return open_links().select_related("user").filter(digest=_digest(token)).first()
+
+
+def spend_link(link: SignInLink) -> bool:
+    """Of two requests at once, only one deletes the row."""
+    return bool(SignInLink.objects.filter(id=link.id).delete()[0])
+
+
+def end_links(user: User) -> None:
+    SignInLink.objects.filter(user=user).delete()
 
 
 def owner() -> User:
@@ -65,7 +83,7 @@ def owner() -> User:
     existing = User.objects.filter(is_superuser=True, is_active=True).order_by("id").first()
     if existing:
         return existing
-    taken = User.objects.filter(username="admin").exists()
+    taken = User.objects.filter(username__iexact="admin").exists()
     return User.objects.create_superuser(f"admin-{secrets.token_hex(3)}" if taken else "admin")
 
 

@@ -4,7 +4,8 @@ from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 
 from auditor.store.changes import Topic, note_change
-from auditor.store.models import SignInLink, SsoIdentity
+from auditor.store.credentials import end_links
+from auditor.store.models import SsoIdentity
 
 
 class RefusedError(Exception):
@@ -45,7 +46,7 @@ def _claim_invitation(issuer: str, subject: str, email: str | None) -> User:
         )
     connect(invited[0], issuer, subject)
     # Whoever invited them has seen the link.
-    SignInLink.objects.filter(user=invited[0]).delete()
+    end_links(invited[0])
     return invited[0]
 
 

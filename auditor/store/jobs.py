@@ -41,6 +41,7 @@ class Kind(StrEnum):
     WEEKLY = "weekly"
     RETENTION = "retention"
     SEARCH_INDEX = "search index"
+    DELETION = "deletion"
 
 
 class JobType(NamedTuple):
@@ -89,6 +90,8 @@ JOBS: dict[str, JobType] = {
         SLOW, "reports.stored.weekly.send_weekly", "reports", gives_up="reports.stored.weekly.give_up"),
     Kind.RETENTION: JobType(
         SLOW, "store.retention.passes.apply_retention", "retention"),
+    Kind.DELETION: JobType(
+        SLOW, "store.deletion.delete_data", "deleted projects"),
     # It waits long enough for the findings of one deployment to share a message.
     Kind.DELIVERY: JobType(
         ALERTS, "alerts.sending.deliver", "messages to channels", debounce=(1.5, 5)),

@@ -11,6 +11,7 @@ from django.utils.module_loading import import_string
 from kombu.exceptions import OperationalError as BrokerError
 
 from auditor import limits
+from auditor.store.deletion import CLEARING_UP, give_way
 from auditor.store.jobs import JOBS, LEASE, Claim, Job, Kind, LeaseLostError, claim
 from auditor.store.models import Project
 from auditor.store.queues import LARGE, SLOW, queue_of
@@ -32,6 +33,9 @@ def _imported_on_first_use(path: str) -> Handler:
     """So that a process holds in memory only the code of the jobs that it runs."""
 
     def handle(project: Project, taken: Claim) -> None:
+        if project.is_deleted and taken.job.kind not in CLEARING_UP:
+            give_way(taken)
+            return
         with taken.handing_on():
             import_string(f"auditor.{path}")(project, taken)
 

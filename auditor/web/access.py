@@ -10,7 +10,7 @@ from django.http import Http404, HttpRequest, HttpResponseBase
 
 from auditor.store.freshness import Freshness, freshness
 from auditor.store.models import Membership, Project
-from auditor.store.projects import role_in
+from auditor.store.projects import every_project, role_in
 
 VIEWER, EDITOR, ADMIN = Membership.Role.VIEWER, Membership.Role.EDITOR, Membership.Role.ADMIN
 View = Callable[..., HttpResponseBase]
@@ -30,7 +30,7 @@ def project_page(read: Membership.Role = VIEWER, write: Membership.Role = EDITOR
     def decorate(view: View) -> View:
         @wraps(view)
         def guarded(request: ProjectRequest, slug: str, **arguments: Any) -> HttpResponseBase:
-            project = Project.objects.filter(slug=slug).first()
+            project = every_project().filter(slug=slug).first()
             role = role_in(project, request.user) if project else None
             if project is None or role is None:
                 raise Http404  # Outsiders are not told that it exists.

@@ -3,6 +3,7 @@ from datetime import timedelta
 from typing import Any
 
 from django import forms
+from django.contrib.auth.models import User
 from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.utils import timezone
 
@@ -10,17 +11,48 @@ from auditor.alerts.channels import kind_for
 from auditor.alerts.channels.base import ChannelKind
 from auditor.audits.exploration import Question
 from auditor.core.clock import DAY, parse_time
+from auditor.core.prose import listed
 from auditor.core.rules.base import HIGH, SEVERITIES
 from auditor.store.models import ApiKey, Membership, Project
+from auditor.store.projects import accounts_named, every_project
 
 
 class NewProjectForm(forms.Form):
     name = forms.CharField(max_length=100, help_text="One project is one environment, such as production.")
 
+    project: Project | None = None
+
     def clean_name(self) -> Any:
-        if Project.objects.filter(name=self.cleaned_data["name"]).exists():
-            raise forms.ValidationError("A project of this name exists.")
-        return self.cleaned_data["name"]
+        name = self.cleaned_data["name"]
+        if not name.isprintable():
+            raise forms.ValidationError("Use only printable characters.")
+        # Commands take a slug too, and would begin to write to another project.
+        holder = every_project().filter(name=name).first() or every_project().filter(slug=name).first()
+        if holder not in (None, self.project):
+            raise forms.ValidationError("Another project has this name, or has it in its address.")
+        return name
+
+
+class RenameForm(NewProjectForm):
+    name = forms.CharField(
+        max_length=100, help_text="Keys and addresses stay as they are, and commands still take the old name."
+    )
+
+    def __init__(self, project: Project, data: Any = None) -> None:
+        super().__init__(data, initial={"name": project.name})
+        self.project = project
+
+
+class DeleteProjectForm(forms.Form):
+    name = forms.CharField(label="Type the project's name", widget=forms.TextInput({"autocomplete": "off"}))
+
+    def __init__(self, project: Project, data: Any) -> None:
+        super().__init__(data)
+        self._name = project.name
+
+    def clean_name(self) -> None:
+        if self.cleaned_data["name"].split() != self._name.split():
+            raise forms.ValidationError(f"This project's name is “{self._name}”. Nothing was deleted.")
 
 
 class ProjectForm(forms.ModelForm):  # type: ignore[type-arg]
@@ -67,6 +99,18 @@ class MemberForm(forms.Form):
         label="Username or e-mail", max_length=150, validators=[UnicodeUsernameValidator()]
     )
     role = forms.TypedChoiceField(choices=Membership.Role.choices, coerce=int)
+
+    def clean_username(self) -> Any:
+        """As the account spells it, if there is one."""
+        typed = User.normalize_username(self.cleaned_data["username"])
+        names = sorted(user.username for user in accounts_named(typed))
+        if len(names) > 1:
+            raise forms.ValidationError(f"There are accounts {listed(names)}. Type one of them exactly.")
+        return names[0] if names else typed
+
+
+class ResetForm(forms.Form):
+    address = forms.EmailField(label="The e-mail address that you sign in with", max_length=150)
 
 
 class ChannelForm(forms.Form):

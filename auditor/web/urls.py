@@ -14,6 +14,7 @@ from auditor.web.views import (
     imports,
     items,
     label,
+    members,
     overview,
     point,
     projects,
@@ -82,8 +83,11 @@ project_pages = [
     path("settings/deliveries/<int:delivery_id>/retry/", channels.retry, name="retry-delivery"),
     path("settings/retention/", settings.retention, name="retention"),
     path("settings/changes/", settings.changes, name="changes"),
-    path("settings/members/", settings.members, name="members"),
-    path("settings/members/<int:membership_id>/remove/", settings.remove_member, name="remove-member"),
+    path("settings/members/", members.members, name="members"),
+    path("settings/members/<int:membership_id>/remove/", members.remove, name="remove-member"),
+    path("settings/members/<int:membership_id>/link/", members.new_link, name="member-link"),
+    path("settings/rename/", settings.rename, name="rename-project"),
+    path("settings/delete/", settings.delete, name="delete-project"),
 ]
 
 urlpatterns = [
@@ -92,6 +96,7 @@ urlpatterns = [
     path("p/<slug:slug>/", include(project_pages)),
     path("sign-in/", account.SignIn.as_view(), name="sign-in"),
     path("sign-in/<slug:token>/", account.use_link, name="sign-in-link"),
+    path("forgotten-password/", account.forgotten_password, name="forgotten-password"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
     path("account/", account.account, name="account"),
     path("assets/plotly-<str:version>.min.js", assets.plotly, name="plotly"),

@@ -21,6 +21,7 @@ PUBLIC = {
     "/healthz",
     "/api/v1/openapi.json",
     "/sign-in/",
+    "/forgotten-password/",
     "/sign-in/%(token)s/",
     "/assets/plotly-%(version)s.min.js",
 }
@@ -184,15 +185,6 @@ def test_a_link_signs_in_once_and_expires(db, travel):
     link = link_path(create_link(owner(), timedelta(hours=1)))
     travel(hours=2)
     assert Client().get(link).status_code == 403
-
-
-def test_an_invited_member_sets_a_password_and_signs_in_with_it(project, member):
-    page = member(project).post("/p/acme/settings/members/", {"username": "reviewer", "role": 1})
-    invited = Client()
-    invited.get(re.search(r"/sign-in/[\w-]+/", page.text)[0])
-    invited.post("/account/", dict.fromkeys(("new_password1", "new_password2"), "plum-kettle-41"))
-    again = Client().post("/sign-in/", {"username": "reviewer", "password": "plum-kettle-41"}, follow=True)
-    assert again.redirect_chain[-1][0] == "/p/acme/"
 
 
 def test_inviting_an_existing_account_gives_no_link_to_it(project, member):

@@ -17,6 +17,10 @@ class Project(models.Model):
     text_policy = models.CharField(max_length=8, choices=TextPolicy, default=TextPolicy.KEEP)
     window_days = models.PositiveIntegerField(default=30)
     created_at = models.DateTimeField(default=timezone.now)
+    # Commands still find the project by these, so that a script does not make a second one.
+    former_names = models.JSONField(default=list, db_default=[])
+    # The row stays, without its name, so that whatever was on its way to the project is deleted too.
+    is_deleted = models.BooleanField(default=False, db_default=False)
 
     class Meta:
         ordering = ["name"]
@@ -67,6 +71,8 @@ class SignInLink(models.Model):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     digest = models.CharField(max_length=64, unique=True)
     expires_at = models.DateTimeField()
+    # A link that is sent to someone. Previews and mail scanners fetch it, so only its form spends it.
+    sets_password = models.BooleanField(default=False, db_default=False)
 
     def __str__(self) -> str:
         return f"link for {self.user}"

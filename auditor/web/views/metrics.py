@@ -6,7 +6,7 @@ from django.views.decorators.http import require_safe
 
 from auditor.store.credentials import find_key
 from auditor.store.models import Project
-from auditor.store.projects import visible_projects
+from auditor.store.projects import every_project, visible_projects
 
 _TEXT_FORMAT = "text/plain; version=0.0.4; charset=utf-8"
 
@@ -18,7 +18,7 @@ def metrics(request: HttpRequest) -> HttpResponse:
     scheme, _, token = request.headers.get("Authorization", "").partition(" ")
     token = token.strip() if scheme.lower() == "bearer" else ""
     if token and constant_time_compare(token, settings.METRICS_TOKEN):
-        return _exposition(list(Project.objects.all()))
+        return _exposition(list(every_project()))
     if token and (key := find_key(token)):
         if not key.allows("read"):
             return JsonResponse({"detail": "This key does not have the read scope."}, status=403)

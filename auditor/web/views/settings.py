@@ -1,5 +1,3 @@
-from datetime import timedelta
-
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db import transaction
@@ -9,15 +7,15 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from auditor.store.changes import Topic, note_change
-from auditor.store.credentials import create_key, create_link, link_path, revoke_key
+from auditor.store.credentials import create_key, revoke_key
+from auditor.store.deletion import delete_project
 from auditor.store.jobs import Job, Kind, enqueue
 from auditor.store.models import Retention
-from auditor.store.projects import add_member, end_membership
+from auditor.store.projects import rename_project
 from auditor.store.retention.passes import set_retention
 from auditor.web.access import ADMIN, ProjectRequest, project_page
-from auditor.web.forms import KeyForm, MemberForm, ProjectForm, RetentionForm
+from auditor.web.forms import DeleteProjectForm, KeyForm, ProjectForm, RenameForm, RetentionForm
 
-INVITATION_LIFETIME = timedelta(days=7)
 CHANGES_A_PAGE = 50
 
 
@@ -26,17 +24,40 @@ def general(request: ProjectRequest) -> HttpResponse:
     form = ProjectForm(request.POST or None, instance=request.project)
     if form.is_valid():
         with transaction.atomic():
-            form.save()
+            # Only these columns, so that a renaming or a deletion meanwhile is not undone.
+            form.save(commit=False).save(update_fields=form.changed_data)
             for summary in form.changes():
                 note_change(request.project.id, Topic.SETTINGS, str(request.user), summary)
             enqueue([Job(request.project.id, Kind.PROJECT)])
         messages.success(request, "Saved.")
         return redirect("settings", request.project.slug)
-    return render(
-        request,
-        "settings/general.html",
-        {"form": form, "purges": request.project.purges.order_by("-id")[:100]},
-    )
+    return _general_page(request, form, RenameForm(request.project))
+
+
+def _general_page(request: ProjectRequest, form: ProjectForm, naming: RenameForm) -> HttpResponse:
+    context = {"form": form, "naming": naming, "purges": request.project.purges.order_by("-id")[:100]}
+    return render(request, "settings/general.html", context)
+
+
+@project_page(ADMIN)
+@require_POST
+def rename(request: ProjectRequest) -> HttpResponse:
+    form = RenameForm(request.project, request.POST)
+    if not form.is_valid():
+        return _general_page(request, ProjectForm(instance=request.project), form)
+    rename_project(request.project, form.cleaned_data["name"], str(request.user))
+    messages.success(request, f"The project is now called {request.project}.")
+    return redirect("settings", request.project.slug)
+
+
+@project_page(ADMIN)
+def delete(request: ProjectRequest) -> HttpResponse:
+    form = DeleteProjectForm(request.project, request.POST or None)
+    if not form.is_valid():
+        return render(request, "settings/delete.html", {"form": form})
+    delete_project(request.project, str(request.user))
+    messages.success(request, f"{request.project} is deleted. Its data is being removed in the background.")
+    return redirect("projects")
 
 
 @project_page(ADMIN)
@@ -61,30 +82,6 @@ def revoke(request: ProjectRequest, key_id: int) -> HttpResponse:
     revoke_key(key, str(request.user))
     messages.success(request, f"The key {key} no longer works.")
     return redirect("keys", request.project.slug)
-
-
-@project_page(ADMIN)
-def members(request: ProjectRequest) -> HttpResponse:
-    form, link = MemberForm(request.POST or None), None
-    if form.is_valid():
-        user, is_new = add_member(request.project, author=str(request.user), **form.cleaned_data)
-        # A link to an existing account would open that person's other projects too.
-        if not is_new:
-            messages.success(request, f"{user} is a member, and signs in as before.")
-            return redirect("members", request.project.slug)
-        link, form = (
-            request.build_absolute_uri(link_path(create_link(user, INVITATION_LIFETIME))),
-            MemberForm(),
-        )
-    listed = request.project.memberships.select_related("user").order_by("user__username")
-    return render(request, "settings/members.html", {"form": form, "link": link, "members": listed})
-
-
-@project_page(ADMIN)
-@require_POST
-def remove_member(request: ProjectRequest, membership_id: int) -> HttpResponse:
-    end_membership(get_object_or_404(request.project.memberships, id=membership_id), str(request.user))
-    return redirect("members", request.project.slug)
 
 
 @project_page(ADMIN)
