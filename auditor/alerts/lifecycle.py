@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from django.db.models import Q
 from django.utils import timezone
 
 from auditor.alerts.announcements import announce, announce_move
+from auditor.alerts.causes import Causes
 from auditor.core.assessment import Assessment
 from auditor.core.clock import parse_time, to_datetime
 from auditor.core.config import Config, Waiver
@@ -35,13 +37,9 @@ def reconcile(
     lane: str,
     assessment: Assessment,
     config: Config,
-    *,
-    withdrawn: bool = False,
+    causes: Causes,
 ) -> Reconciled:
-    """Call it in the transaction that saves the assessment, so that findings and their alerts are one.
-
-    `withdrawn` says that an import was removed or replaced since the last run.
-    """
+    """Call it in the transaction that saves the assessment, so that findings and their alerts are one."""
     stored = {one.key: one for one in project.findings.filter(point=point, lane=lane).select_for_update()}
     current, opened = [], []
     for data in assessment.findings:
@@ -49,11 +47,11 @@ def reconcile(
             project=project, key=data["id"], point=point, lane=lane
         )
         current.append(finding)
-        if _renew(finding, data, config):
+        if _renew(finding, data, config, causes):
             opened.append(finding)
     for finding in stored.values():
         if finding.state != State.RESOLVED:
-            _lapse(finding, current, assessment, config, withdrawn and _rested_on_it(finding))
+            _lapse(finding, current, assessment, config, causes)
     everything = [*current, *stored.values()]
     for finding in everything:
         announce(finding)
@@ -73,7 +71,7 @@ def record(finding: Finding, action: str, detail: str = "", author: str = "") ->
     finding.steps.create(action=action, detail=detail, author=author)
 
 
-def _renew(finding: Finding, data: FindingData, config: Config) -> bool:
+def _renew(finding: Finding, data: FindingData, config: Config, causes: Causes) -> bool:
     """The rule fires. Says whether that opened the finding."""
     before = finding.data if finding.pk else None
     if before and finding.state == State.RESOLVED and stays_closed(finding, data):
@@ -82,12 +80,13 @@ def _renew(finding: Finding, data: FindingData, config: Config) -> bool:
     opens = before is None or finding.state == State.RESOLVED
     if opens:
         finding.state = State.OPEN
-        record(finding, "reopened" if before else "opened")
+        record(finding, "reopened" if before else "opened", causes.behind(data))
     elif before and before["severity"] != data["severity"]:
         if finding.state == State.ACKNOWLEDGED and rank(data["severity"]) > rank(before["severity"]):
             finding.state = State.OPEN
-        record(finding, "severity changed", f"from {before['severity']} to {data['severity']}")
-    apply_waivers(finding, config, before)
+        change = f"from {before['severity']} to {data['severity']}"
+        record(finding, "severity changed", f"{change}; {causes.behind(data)}")
+    apply_waivers(finding, config, before, causes=causes)
     return opens
 
 
@@ -130,7 +129,13 @@ def waivers_of(finding: Finding, config: Config) -> list[Waiver]:
     return waivers
 
 
-def apply_waivers(finding: Finding, config: Config, saved: FindingData | None, author: str = "") -> None:
+def apply_waivers(
+    finding: Finding,
+    config: Config,
+    saved: FindingData | None,
+    author: str = "",
+    causes: Causes | None = None,
+) -> None:
     """`saved` is the finding's data as the database last had it."""
     own = _own_waiver(finding)
     if own and not covers(own, finding.data):
@@ -143,15 +148,19 @@ def apply_waivers(finding: Finding, config: Config, saved: FindingData | None, a
         finding.state = State.WAIVED
         until = f" (until {waiver['until'][:10]})" if waiver["until"] else ""
         terms, giver = waiver["reason"] + until, waiver["author"] or "the configuration"
-        if author or not finding.steps.filter(action="waived", detail=terms, author=giver).exists():
-            record(finding, "waived", terms, giver)
+        source = f"; in {causes.configuration}" if causes and "file" in waiver else ""
+        same_terms = Q(detail=terms) | Q(detail__startswith=f"{terms}; in version ")
+        if author or not finding.steps.filter(same_terms, action="waived", author=giver).exists():
+            record(finding, "waived", terms + source, giver)
         elif "file" in waiver:
-            record(finding, "waived", f"{waiver['file']} covers it again{until}", "the configuration")
+            record(finding, "waived", f"{waiver['file']} covers it again{until}{source}", "the configuration")
         else:
             record(finding, "waived", f"the waiver by {giver} still holds{until}")
     elif finding.state == State.WAIVED and not data["waived"]:
         finding.state = State.OPEN
         why = "it expired" if "expired_waiver" in data else "it was removed, or the finding outgrew it"
+        if causes and "expired_waiver" not in data:
+            why = f"{'the finding outgrew it' if own and not finding.waiver else why}; {causes.behind(data)}"
         record(finding, "waiver ended", "" if author else why, author)
     elif data != saved:
         finding.changed_at = timezone.now()
@@ -166,22 +175,27 @@ def _rested_on_it(finding: Finding) -> bool:
 
 
 def _lapse(
-    finding: Finding, current: list[Finding], assessment: Assessment, config: Config, withdrawn: bool
+    finding: Finding, current: list[Finding], assessment: Assessment, config: Config, causes: Causes
 ) -> None:
     """The rule no longer fires, or can no longer tell."""
+    withdrawn = causes.withdrawn and _rested_on_it(finding)
     heir = next((one for one in current if _same_pair(finding.data, one.data)), None)
     if heir is None and not withdrawn and (reason := doubt_about(finding.data, assessment)):
         saved = finding.data
         finding.data = saved | {
             "evidence": saved["evidence"] | {"status": f"cannot be checked now: {reason}"}
         }
-        apply_waivers(finding, config, saved)
+        apply_waivers(finding, config, saved, causes=causes)
         return
     finding.state = State.RESOLVED
     if heir is None:
-        record(finding, "resolved", "an import was removed or replaced" if withdrawn else "")
+        record(
+            finding,
+            "resolved",
+            "an import was removed or replaced" if withdrawn else causes.behind(finding.data),
+        )
         return
-    record(finding, "moved", f"to {heir.data['rule']}, {heir.data['severity']}")
+    record(finding, "moved", f"to {heir.data['rule']}, {heir.data['severity']}; {causes.behind(heir.data)}")
     heir.steps.create(action="moved", detail=f"from {finding.data['rule']}, {finding.data['severity']}")
     announce_move(finding, heir)
 

@@ -30,7 +30,8 @@ def analyse_point(project: Project, claim: Claim) -> None:
     job, point = claim.job, claim.job.subject
     started, read_through = time.thread_time(), newest_row(project.id, point)
     idle = _idle(project, point)
-    audit = stored_audit(project, point, latest_version(project.id), now())
+    version = latest_version(project.id)
+    audit = stored_audit(project, point, version, now())
     history, whole, assessment = audit.history, audit.whole, audit.analysis
 
     on_models = project.findings.filter(point=point, lane=Lane.LINEUP)
@@ -54,7 +55,14 @@ def analyse_point(project: Project, claim: Claim) -> None:
             # Whether one model dominates a vote depends on there being a vote.
             enqueue([job._replace(kind=Kind.LINEUP)])
         save_assessment(
-            project, claim, assessment, history.config, whole.next_change, queues=queues, facets=facets
+            project,
+            claim,
+            assessment,
+            history.config,
+            version,
+            whole.next_change,
+            queues=queues,
+            facets=facets,
         )
         if REMOVED in claim.payloads:
             recount(project.id, point, left)

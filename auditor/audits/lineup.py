@@ -39,6 +39,6 @@ def audit_lineup(project: Project, claim: Claim) -> None:
     since = from_datetime(version.created_at) if version else None
     assessment = assess_lineup(Lineup(job.subject, config, calls, since, stored_shown(project, job.subject)))
     with claim.finishing():
-        if save_assessment(project, claim, assessment, config, calls=encode_calls(calls)) and calls:
+        if save_assessment(project, claim, assessment, config, version, calls=encode_calls(calls)) and calls:
             # The exposure of a new finding needs the whole history.
             enqueue([job._replace(kind=Kind.ANALYSIS)])

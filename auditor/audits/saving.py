@@ -1,11 +1,12 @@
 from django.utils import timezone
 
+from auditor.alerts.causes import Causes
 from auditor.alerts.lifecycle import reconcile
 from auditor.core.assessment import Assessment
 from auditor.core.clock import LATEST, to_datetime
 from auditor.core.config import Config
 from auditor.store.jobs import Claim, Job, set_timer
-from auditor.store.models import Lane, Project, StoredEvent
+from auditor.store.models import ConfigVersion, Lane, Project, StoredEvent
 from auditor.store.removal import REMOVED, WITHDRAWN, drop_removed_evidence
 
 
@@ -14,6 +15,7 @@ def save_assessment(
     claim: Claim,
     assessment: Assessment,
     config: Config,
+    version: ConfigVersion | None,
     next_change: int | None = None,
     **kept: object,
 ) -> bool:
@@ -22,6 +24,9 @@ def save_assessment(
     A point that has neither events nor a declaration is forgotten. One with labels alone stays, unassessed.
     """
     job = claim.job
+    result = project.results.filter(point=job.subject, lane=job.kind)
+    last_run = result.values_list("analysed_at", flat=True).first()
+    causes = Causes(assessment, version, last_run, REMOVED in claim.payloads, WITHDRAWN in claim.payloads)
     if assessment.blocks or job.subject in config.points or _has_events(job):
         fields = {
             "blocks": assessment.blocks,
@@ -32,10 +37,8 @@ def save_assessment(
         }
         project.results.update_or_create(point=job.subject, lane=job.kind, defaults=fields)
     else:
-        project.results.filter(point=job.subject, lane=job.kind).delete()
-    reconciled = reconcile(
-        project, job.subject, job.kind, assessment, config, withdrawn=WITHDRAWN in claim.payloads
-    )
+        result.delete()
+    reconciled = reconcile(project, job.subject, job.kind, assessment, config, causes)
     if REMOVED in claim.payloads:
         drop_removed_evidence(project.findings.filter(point=job.subject, lane=job.kind))
     timers = (reconciled.due, to_datetime(min(next_change, LATEST)) if next_change else None)

@@ -17,6 +17,10 @@ def live_findings(document: ResultDocument) -> list[Finding]:
     return [finding for finding in document["findings"] if not finding["waived"]]
 
 
+def waived_findings(document: ResultDocument) -> list[Finding]:
+    return [finding for finding in document["findings"] if finding["waived"]]
+
+
 def checks_made(point: Point) -> set[str]:
     """That a model's name is known clears nothing."""
     return set(point["assessed"]) - {"unresolved-model"}
@@ -24,6 +28,9 @@ def checks_made(point: Point) -> set[str]:
 
 def verdict_sentence(document: ResultDocument) -> str:
     sentence = _findings_sentence(document)
+    if waived := waived_findings(document):
+        verb = "is" if len(waived) == 1 else "are"
+        sentence += f" {counted(len(waived), 'finding')} {verb} waived: {_by_severity(waived)}."
     earlier = {
         name: len(past["found"])
         for name, point in document["points"].items()
@@ -43,13 +50,14 @@ def _findings_sentence(document: ResultDocument) -> str:
     unjudged = [name for name, point in document["points"].items() if missing_judge(point)]
     if not live:
         return _quiet_sentence(document, unjudged)
-    counts = Counter(finding["severity"] for finding in live)
-    by_severity = listed(
-        f"{counts[severity]} {severity}" for severity in reversed(SEVERITIES) if counts[severity]
-    )
     affected = len({finding["point"] for finding in live})
-    found = f"{counted(len(live), 'open finding')} at {affected} of {points}: {by_severity}."
+    found = f"{counted(len(live), 'open finding')} at {affected} of {points}: {_by_severity(live)}."
     return f"{found} No judge was found at {_named(unjudged)}." if unjudged else found
+
+
+def _by_severity(findings: list[Finding]) -> str:
+    counts = Counter(finding["severity"] for finding in findings)
+    return listed(f"{counts[severity]} {severity}" for severity in reversed(SEVERITIES) if counts[severity])
 
 
 def _named(points: list[str]) -> str:

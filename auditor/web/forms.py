@@ -10,7 +10,7 @@ from django.utils import timezone
 from auditor.alerts.channels import kind_for
 from auditor.alerts.channels.base import ChannelKind
 from auditor.audits.exploration import Question
-from auditor.core.clock import DAY, parse_time
+from auditor.core.clock import DAY, MINUTE, parse_time
 from auditor.core.prose import listed
 from auditor.core.rules.base import HIGH, SEVERITIES
 from auditor.store.models import ApiKey, Membership, Project
@@ -145,23 +145,49 @@ class WaiverForm(forms.Form):
         return parse_time(self.cleaned_data["until"].isoformat()) + DAY - 1
 
 
+def _offset_field() -> forms.IntegerField:
+    return forms.IntegerField(required=False, min_value=-1439, max_value=1439, widget=forms.HiddenInput)
+
+
+def _zone_name(minutes: int) -> str:
+    hours, rest = divmod(abs(minutes), 60)
+    return f"UTC{'+' if minutes > 0 else '−'}{hours:02}:{rest:02}" if minutes else "UTC"
+
+
 class RangeForm(forms.Form):
-    """Whole days in UTC, from the address of a page."""
+    """Whole days, from the address of a page.
+
+    Pages show local times, so the browser adds how many minutes its clock is ahead of UTC at each end of
+    the range. They are in the address so that a link means the same to everyone. Without them, days are UTC's.
+    """
 
     since = forms.DateField(required=False, widget=forms.DateInput({"type": "date"}))
     until = forms.DateField(required=False, widget=forms.DateInput({"type": "date"}))
+    since_offset = _offset_field()
+    until_offset = _offset_field()
 
     def clean(self) -> None:
         since, until = self.cleaned_data.get("since"), self.cleaned_data.get("until")
         if since and until and until < since:
             raise forms.ValidationError("The range ends before it starts.")
 
+    def _ends(self) -> dict[str, tuple[str, int]]:
+        """The day and the offset of each end that is set."""
+        given = self.cleaned_data if self.is_valid() else {}
+        sides = (side for side in ("since", "until") if given.get(side))
+        return {side: (given[side].isoformat(), given[f"{side}_offset"] or 0) for side in sides}
+
     def range_query(self) -> dict[str, str]:
-        days = self.cleaned_data if self.is_valid() else {}
-        return {side: days[side].isoformat() for side in ("since", "until") if days.get(side)}
+        ends = self._ends().items()
+        offsets = {f"{side}_offset": str(offset) for side, (_, offset) in ends if offset}
+        return {side: day for side, (day, _) in ends} | offsets
+
+    def zone(self) -> str:
+        """Empty without a range. A range across a change of the clocks has two."""
+        return " to ".join(dict.fromkeys(_zone_name(offset) for _, offset in self._ends().values()))
 
     def bounds(self) -> tuple[int | None, int | None]:
-        days = {side: parse_time(day) for side, day in self.range_query().items()}
+        days = {side: parse_time(day) - offset * MINUTE for side, (day, offset) in self._ends().items()}
         return days.get("since"), days["until"] + DAY - 1 if "until" in days else None
 
 

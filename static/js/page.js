@@ -81,17 +81,17 @@ document.addEventListener("change", ({ target }) => {
   if (target.matches("[data-submit-on-change] :is(select, [type=checkbox])")) target.form.requestSubmit();
 });
 
-// Errors name lines, so the editor numbers them.
-for (const area of document.querySelectorAll("textarea[data-numbered]")) {
-  const gutter = area.previousElementSibling;
-  const update = () => {
-    gutter.textContent = area.value.split("\n").map((_, index) => index + 1).join("\n");
-    gutter.scrollTop = area.scrollTop;
-  };
-  area.addEventListener("input", update);
-  area.addEventListener("scroll", () => (gutter.scrollTop = area.scrollTop));
-  update();
-}
+// Times are shown in the viewer's zone, so a range of days runs between the viewer's midnights.
+document.addEventListener("formdata", ({ formData }) => {
+  for (const [side, daysOn] of [["since", 0], ["until", 1]]) {
+    if (!formData.has(`${side}_offset`)) continue;
+    const [year, month, day] = formData.get(side).split("-").map(Number);
+    const midnight = [year, month - 1, day + daysOn];
+    const minutes = Math.round((Date.UTC(...midnight) - new Date(...midnight)) / 60_000);
+    if (minutes) formData.set(`${side}_offset`, minutes);
+    else formData.delete(`${side}_offset`);
+  }
+});
 
 // A secret is shown in the answer to a form. Reloading must not send the form again.
 if (document.querySelector(".once")) history.replaceState(null, "", location.href);

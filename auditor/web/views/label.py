@@ -141,5 +141,7 @@ def label_in_place(request: ProjectRequest) -> HttpResponse:
     with _refusal_shown(request):
         store_label(project, point, entry, request.POST.get("truth", ""), person, sampling)
         kept_out = " It was picked by hand, so it stays out of the estimates." if of_item == PICKED else ""
-        messages.success(request, f"Labelled.{kept_out}")
-    return redirect(page_url(project, "trace", id=entry[0]))
+        messages.success(request, f"Labelled at {point}.{kept_out}")
+    # Back to the same place in the trace, and in the list that led to it.
+    place = {name: request.GET[name] for name in ("point", "list", "page", "event") if name in request.GET}
+    return redirect(page_url(project, "trace", id=entry[0], **place))

@@ -17,7 +17,7 @@ from auditor.reports.layout import Cell, Figure
 from auditor.reports.sections.coverage import read_text
 from auditor.reports.sections.models import ShownSeat, current_models, shown_seats
 from auditor.reports.sections.topics import Topic, headline_figures
-from auditor.reports.summary import checks_made, live_findings, verdict_sentence
+from auditor.reports.summary import checks_made, live_findings, verdict_sentence, waived_findings
 from auditor.store.configs import current_config
 from auditor.store.results import result_document, unused_input
 from auditor.web.access import ProjectRequest, project_page
@@ -37,6 +37,7 @@ class Card(TypedDict):
     is_declared: bool
     activity: Activity | None
     findings: list[Finding]
+    waived: int
     assessed: set[str]
     read: str
     missing_judge: str | None
@@ -66,6 +67,7 @@ def _card(name: str, point: Point, document: ResultDocument, declared: Container
         "is_declared": name in declared,
         "activity": point.get("activity"),
         "findings": findings,
+        "waived": sum(finding["point"] == name for finding in waived_findings(document)),
         "assessed": checks_made(point),
         "read": read_text(point["coverage"]) if "coverage" in point else "",
         "missing_judge": missing_judge(point),
@@ -89,6 +91,7 @@ def overview(request: ProjectRequest) -> HttpResponse:
         "verdict": verdict_sentence(document),
         "findings": live[:FINDINGS_SHOWN],
         "finding_count": len(live),
+        "waived_count": len(waived_findings(document)),
         "traced": facet_values(request.project, "finding"),
         "cards": cards,
         "unjudged": [card for card in cards if card["missing_judge"]][:QUESTIONS_SHOWN],
