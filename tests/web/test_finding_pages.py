@@ -96,8 +96,11 @@ def test_the_editor_opens_at_the_line_of_the_finding(project, member):
     ],
 )
 def test_a_statistical_finding_shows_its_figures_and_what_happened(project, member, scenario, rule, picture):
-    options = {"candidate": 0.6} if scenario == "trial" else {}
-    [finding, *_] = found(send(project, simulate(scenario, 1, **options).events), rule)
+    options = {"candidate": 0.8} if scenario == "trial" else {}
+    world = simulate(scenario, 1, **options)
+    if world.config:
+        configure(project, world.config)
+    [finding, *_] = found(send(project, world.events), rule)
     page = page_of(member(project), finding)
     assert picture in page.text
     assert [row.name for row in page.context["examples"]] == finding["evidence"]["traces"] != []
