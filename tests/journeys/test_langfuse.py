@@ -2,12 +2,11 @@
 
 import subprocess
 import sys
-from pathlib import Path
 
 from tests.support.inputs import found, rules_in
+from tests.support.manual import blocks, type_in
 from tests.support.server import clean_environment
 
-EXAMPLE = Path(__file__).parents[2] / "examples" / "langgraph_langfuse.py"
 OTHER_CALLS = """
 from langfuse import get_client
 from langfuse.media import LangfuseMedia
@@ -30,9 +29,9 @@ def run(api, *arguments):
 
 
 def test_the_langgraph_example_raises_shared_model_and_repair_not_converging(server):
-    api = server.api("listings")
-    done = run(api, EXAMPLE)
+    done = type_in(server, blocks("README.md", "sh")[-1])
     assert (done.stdout, done.stderr) == ("Simulated 60 listings: 180 checks, 24 approved.\n", "")
+    api = server.api("listings")
     document = api.audit()
     (shared,) = found(document, "shared-model")
     assert (shared["point"], shared["components"]) == ("simulated-listings", ["proofread", "rework"])
