@@ -39,5 +39,7 @@ MAX_COMPONENTS = _setting("MAX_COMPONENTS", 1000)
 # Typesetting takes memory for each point's chapter, and nobody reads a thousand of them.
 REPORT_CHAPTERS = _setting("REPORT_CHAPTERS", 50)
 REPORT_ROWS = _setting("REPORT_ROWS", 250)
+# Writers wait while SQLite's file is written anew after a purge.
+MAX_VACUUM_BYTES = _setting("MAX_VACUUM_BYTES", 512 * MIB)
 # A job that exhausts memory would otherwise end one worker after another.
 MAX_JOB_DEATHS = _setting("MAX_JOB_DEATHS", 3)

@@ -44,6 +44,8 @@ SESSION_COOKIE_NAME = "auditor_session"
 DATABASE_TIMEOUT_S = env.int("AUDITOR_DATABASE_TIMEOUT_S", default=8)
 _PRAGMAS = (
     *("journal_mode=WAL", "synchronous=FULL"),
+    # Always, since any earlier update of a row that is later purged would leave a copy of it.
+    "secure_delete=ON",
     # Random ids touch an index page a row. With the defaults, each batch spilled the cache and made a checkpoint.
     *("cache_size=-12000", "wal_autocheckpoint=10000", "journal_size_limit=67108864"),
 )

@@ -42,6 +42,7 @@ class Kind(StrEnum):
     RETENTION = "retention"
     SEARCH_INDEX = "search index"
     DELETION = "deletion"
+    SCRUB = "scrub"
 
 
 class JobType(NamedTuple):
@@ -92,6 +93,8 @@ JOBS: dict[str, JobType] = {
         SLOW, "store.retention.passes.apply_retention", "retention"),
     Kind.DELETION: JobType(
         SLOW, "store.deletion.delete_data", "deleted projects"),
+    Kind.SCRUB: JobType(
+        SLOW, "store.scrubbing.scrub", "purges"),
     # It waits long enough for the findings of one deployment to share a message.
     Kind.DELIVERY: JobType(
         ALERTS, "alerts.sending.deliver", "messages to channels", debounce=(1.5, 5)),

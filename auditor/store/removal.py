@@ -13,7 +13,10 @@ from auditor.store.events import existing_ids, has_trace
 from auditor.store.jobs import Job, Kind, enqueue
 from auditor.store.models import Finding, Project, Purge, StoredEvent, StoredSpan, Trace
 from auditor.store.repeats import hand_over
+from auditor.store.retention.labels import labels_left_by
+from auditor.store.roles import forget_steps
 from auditor.store.samples import delete_samples
+from auditor.store.scrubbing import scrub_later
 from auditor.store.search.upkeep import compact_later
 from auditor.store.segments import delete_rows
 from auditor.store.spans import (
@@ -55,6 +58,10 @@ def drop_removed_evidence(findings: QuerySet[Finding]) -> None:
             left = existing_ids(project_id, evidence["events"])
             evidence["events"] = [event for event in evidence["events"] if event in left]
         if evidence != finding.data["evidence"]:
+            # An earlier release named a tool loop's trace in its summary.
+            for gone in set(finding.data["evidence"].get("traces", ())) - set(evidence.get("traces", ())):
+                summary = finding.data["summary"]
+                finding.data["summary"] = summary.replace(f" {gone}, at call ", " a removed trace, at call ")
             finding.data["evidence"], finding.changed_at = evidence, timezone.now()
             finding.save(update_fields=["data", "changed_at"])
 
@@ -127,12 +134,14 @@ def purge_trace(project: Project, trace: str, author: str) -> Purge:
     found = spans_by_trace(project.id, trace_ids)
     traceless = [one.response_id for own in found.values() for one in own if not one.main_trace]
     echoes = _echoes(project, found)
+    labels = labels_left_by(project.id, {trace, *echoes})
     with transaction.atomic():
-        if connection.vendor == "sqlite":
-            connection.cursor().execute("PRAGMA secure_delete = ON")
+        forget_steps(project, trace_ids | echoes)
         erased = _delete_spans(project, spans.filter(main_trace__in=trace_ids))
         erased += _delete_spans(project, spans.filter(main_trace="", response_id__in=traceless))
         erased_events = delete_events(project, events)
+        for ids in batches(labels):
+            erased_events += delete_events(project, StoredEvent.objects.filter(id__in=ids))
         for batch in batches(echoes):
             erased += _delete_spans(project, spans.filter(main_trace__in=batch))
             erased_events += delete_events(
@@ -142,6 +151,7 @@ def purge_trace(project: Project, trace: str, author: str) -> Purge:
         Trace.objects.filter(project=project, name=trace).delete()
         project.explorations.all().delete()
         compact_later(project.id)
+        scrub_later(project.id)
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
         connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
     return purge

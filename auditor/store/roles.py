@@ -1,7 +1,7 @@
 """The role of each component seen in spans, where it came from, and what a person corrected it to."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from itertools import islice
 
 import msgspec
@@ -11,6 +11,7 @@ from auditor.core.answers import Answer, Reading
 from auditor.core.events import canonical_json
 from auditor.store.bulk import batches
 from auditor.store.models import ComponentRole, Project, StoredSample
+from auditor.store.samples import bodies_of_traces, rows_of_point
 from auditor.store.spans import derive_everything_later
 
 
@@ -61,6 +62,16 @@ def save_steps(
         unique_fields=["project", "key"],
         update_fields=["role", "source", "reading"],
     )
+
+
+def forget_steps(project: Project, trace_ids: Collection[str]) -> None:
+    """Those that only these traces show, with their corrections. Call it before the samples go."""
+    for point in bodies_of_traces(project.id, trace_ids):
+        going, staying = set[str](), set[str]()
+        for row in rows_of_point(project.id, point):
+            (going if row.trace in trace_ids else staying).update(row.steps)
+        for steps in batches(going - staying):
+            project.roles.filter(point=point, component__in=steps).delete()
 
 
 def sampled_traces(project: Project, point: str, component: str, most: int) -> list[str]:

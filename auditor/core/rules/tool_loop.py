@@ -22,7 +22,8 @@ def _hit(loops: list[ToolLoop]) -> Hit:
         if newest.is_proven
         else f"{runs} made a repeated call to {tools}, with no result recorded"
     )
-    summary += f"{'; the latest is' if len(loops) > 1 else ':'} {newest.call.trace}, at call {newest.step}."
+    # Only the evidence names traces, since a summary outlives a purge in alerts and in a resolved finding.
+    summary += f"{'; the latest' if len(loops) > 1 else ','} at call {newest.step}."
     if renewed:
         summary += f" A watchdog then renewed {f'{len(renewed):,} of them' if len(loops) > 1 else 'it'}."
     # A renewal is new evidence too, so it reopens an incident that was closed.

@@ -5,11 +5,12 @@ must keep its labels, however old they are.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from django.db.models import QuerySet
 
 from auditor.core.events import EVERY_POINT, Label
+from auditor.store.bulk import batches
 from auditor.store.models import StoredEvent, StoredSpan
 from auditor.store.retention.kept import Kept
 from auditor.store.retention.rows import EventRow, event_rows, stored_points
@@ -30,13 +31,38 @@ def orphaned_labels(project_id: int, kept: Kept) -> list[int]:
             for row in old:
                 if row.trace not in living:
                     orphans[point][row.item].append(row.id)
+    return _unused(project_id, points, orphans)
+
+
+def labels_left_by(project_id: int, traces: set[str]) -> list[int]:
+    """The labels, stored under other names, of the items that no trace but these has."""
+    stored, points = StoredEvent.objects.filter(project_id=project_id), list(stored_points(project_id))
+    items: dict[str, set[str]] = defaultdict(set)
+    for batch in batches(traces):
+        for row in event_rows(stored.filter(trace__in=batch).exclude(kind=Label.kind)):
+            for point in (row.point, EVERY_POINT):
+                items[point] |= {row.item, row.alias or row.item}
+    found: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for point, own in items.items():
+        for labels in _newest_first(stored.filter(point=point, kind=Label.kind), 900):
+            about = [row for row in labels if row.item in own and row.trace not in traces]
+            for row in _without_spans(project_id, about):
+                found[point][row.item].append(row.id)
+    return _unused(project_id, points, found, traces)
+
+
+def _unused(
+    project_id: int, points: list[str], orphans: dict[str, dict[str, list[int]]], going: Container[str] = ()
+) -> list[int]:
+    """Of these labels, those whose item no event has, outside the traces that are going."""
+    stored = StoredEvent.objects.filter(project_id=project_id)
     # Items have no index. Newest first, since a set that is still in use is then soon seen whole.
     for point in points:
         here, everywhere = orphans[point], orphans[EVERY_POINT]
         pages = _newest_first(stored.filter(point=point).exclude(kind=Label.kind), _PAGE)
         while (here or everywhere) and (rows := next(pages, None)):
             for row in rows:
-                for name in (row.item, row.alias or row.item):
+                for name in () if row.trace in going else (row.item, row.alias or row.item):
                     here.pop(name, None)
                     everywhere.pop(name, None)
     return [row_id for items in orphans.values() for ids in items.values() for row_id in ids]

@@ -110,7 +110,6 @@ def _compact(*, starts: bool) -> bool:
     # A negative number starts a merge of everything, and a positive one goes on with it.
     pages = -STEP_PAGES if starts else STEP_PAGES
     with transaction.atomic(), connection.cursor() as cursor:
-        cursor.execute("PRAGMA secure_delete = ON")
         before = connection.connection.total_changes
         cursor.execute(f"INSERT INTO {TRIGRAMS} ({TRIGRAMS}, rank) VALUES ('merge', %s)", [pages])
         has_more = bool(connection.connection.total_changes - before > 1)
