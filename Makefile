@@ -1,10 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint docs bench
+# The tests start hundreds of processes, and each would otherwise compile the whole package again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: run quick test lint docs bench
 
 run: .venv/.run
 	$(BIN)/auditor serve --demo $(ARGS)
+
+# For daily work: the rules, the statistics and the readers, which need no database or server.
+quick: .venv/.dev
+	$(BIN)/pytest --numprocesses auto --dist loadfile tests/core tests/readers
 
 # The second pass repeats the tests that touch the database, on a throw-away PostgreSQL.
 # A file's tests share its server, so each file goes to one core.
