@@ -14,8 +14,8 @@ PROJECT = "demo-simulated"
 
 def take_pictures(page: Page, pages: str) -> None:
     page.goto(pages)
-    # Down to the end of the first row of points, which holds the one that arrived as spans.
-    top = {"x": 0, "y": 0, "width": 1360, "height": 1076}
+    # Down to the end of the first row of points.
+    top = {"x": 0, "y": 0, "width": 1360, "height": 1400}
     page.screenshot(path=IMAGES / "overview.png", full_page=True, clip=top)
 
     page.goto(f"{pages}point/?name=support-answers&tab=panel")

@@ -69,9 +69,8 @@ class Auditor(Recorder):
             self._tally.drop(1, f"recording raised {type(error).__name__}")
 
     def flush(self, timeout: float = 10) -> bool:
-        """Sends what is waiting. False when any still waits, or was rejected or dropped since the last flush."""
-        is_empty = self._outbox.flush(timeout) if self._outbox else True
-        return not self._tally.newly_lost() and is_empty
+        """Sends what is waiting. False when some of it still waits, after a failure or `timeout` seconds."""
+        return self._outbox.flush(timeout) if self._outbox else True
 
     def close(self, timeout: float = lifecycle.EXIT_SECONDS) -> None:
         """Flushes, spools what is left and stops the thread. Exit does this by itself."""

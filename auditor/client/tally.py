@@ -27,7 +27,6 @@ class Tally:
     def restart(self) -> None:
         self._lock = threading.RLock()
         self._counts: Counter[str] = Counter()
-        self._known_lost = 0
 
     def add(self, fate: Literal["sent", "spooled", "rejected", "dropped"], count: int = 1) -> None:
         with self._lock:
@@ -44,12 +43,6 @@ class Tally:
         if count:
             self.add("dropped", count)
             self.warn_once(reason, f"dropping events, because {reason}. `stats.dropped` counts them.")
-
-    def newly_lost(self) -> int:
-        """The events that were rejected or dropped since this was last asked."""
-        with self._lock:
-            known, self._known_lost = self._known_lost, self._counts["rejected"] + self._counts["dropped"]
-            return self._known_lost - known
 
     @property
     def stats(self) -> Stats:

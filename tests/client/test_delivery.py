@@ -65,8 +65,7 @@ def test_a_bad_key_is_logged_once_and_counted(receiver, caplog):
     with Auditor() as auditor:
         for _ in range(2):
             auditor.output()
-            assert not auditor.flush()
-        assert auditor.flush()
+            assert auditor.flush()
     assert (auditor.stats, len(caplog.records)) == (Stats(rejected=2), 1)
 
 
@@ -95,12 +94,6 @@ def test_an_event_that_is_too_large_for_a_proxy_waits_and_holds_up_no_other(rece
     assert auditor.stats == Stats(sent=3, spooled=1)
     receiver.largest = None
     assert send(0) == Stats(sent=3)
-
-
-def test_flush_owns_up_to_events_that_had_nowhere_to_go():
-    auditor = Auditor(url="")
-    auditor.output()
-    assert not auditor.flush()
 
 
 def test_a_redirect_is_not_followed(receiver):
