@@ -21,3 +21,6 @@ if services.SECOND_PASS and services.postgres_program("initdb"):
 from auditor.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+if "sqlite" in DATABASES["default"]["ENGINE"]:  # noqa: F405
+    # pytest-django assumes this only of Django's own backend, and would give each core a path that does not exist.
+    DATABASES["default"]["TEST"] = {"NAME": ":memory:"}  # noqa: F405
