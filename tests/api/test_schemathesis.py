@@ -59,6 +59,9 @@ def test_every_answer_is_documented_and_none_is_a_server_error(key, api, method,
     schema.app = application
     operation = schema[path][method]
     known = {name: value for name, value in STORED.items() if f"{{{name}}}" in path}
+    if (method, path) == ("delete", "/api/v1/reports/{number}"):
+        # Only a report that still waits can be cancelled.
+        known["number"] = api.post("/api/v1/reports", {}, content_type="application/json").json()["number"]
     cases = operation.as_strategy() | operation.as_strategy(path_parameters=known)
     if PATHS[path][method].get("parameters") or "requestBody" in PATHS[path][method]:
         cases |= operation.as_strategy(GenerationMode.NEGATIVE)
