@@ -34,6 +34,6 @@ def test_rejected_lines_are_counted_and_logged_once(server, tmp_path, caplog):
         auditor.verdict("pass", confidence=7)
         auditor.verdict("pass", confidence=8)
         auditor.tool("search", args={"odd": "\ud800\x00", "long": 2**100, "nan": float("nan")})
-        assert not auditor.flush(60)
+        assert auditor.flush(60)
     assert auditor.stats == Stats(sent=1, rejected=2)
     assert caplog.text.count("confidence") == 1

@@ -118,13 +118,13 @@ def test_the_client_discards_what_the_auditor_refused_and_says_so(site, sender, 
         auditor.output()
         for _ in range(150):
             auditor.record("no such kind")
-        assert not auditor.flush(60)
+        assert auditor.flush(60)
     assert auditor.stats == Stats(sent=1, rejected=150)
     read_only = site.run("keys", "create", "--project", "sender", "--scope", "read").stdout
     for key in "revoked", read_only:
         with Auditor(site.url, key, spool=tmp_path) as auditor:
             auditor.output()
-            assert not auditor.flush(60)
+            assert auditor.flush(60)
         assert auditor.stats == Stats(rejected=1)
 
 
