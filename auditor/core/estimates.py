@@ -31,6 +31,11 @@ def value_of(figure: Estimate) -> float:
     return figure["value"]
 
 
+def margin_of(figure: Estimate) -> float:
+    """Half the width of a figure's interval."""
+    return (figure["high"] - figure["low"]) / 2
+
+
 def wilson(hits: float, n: float) -> tuple[float, float]:
     centre = hits + Z**2 / 2
     spread = Z * math.sqrt(hits * (n - hits) / n + Z**2 / 4)

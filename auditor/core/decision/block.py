@@ -9,9 +9,10 @@ from auditor.core.config import ALL, MAJORITY
 from auditor.core.decision import rates as measure
 from auditor.core.decision.combining import FAILED, PASSED, count, decide
 from auditor.core.decision.sample import Sample
-from auditor.core.estimates import Estimate, unknown
+from auditor.core.estimates import Estimate, margin_of, unknown
+from auditor.core.panel.labels_needed import ask_for_labels
 from auditor.core.panel.table import Table
-from auditor.core.prose import counted, listed, percent
+from auditor.core.prose import listed, percent
 from auditor.core.results.decision import Decision, DecisionRates, Informedness, LabelsNeeded, Stage
 from auditor.core.results.panel import JudgeRates
 from auditor.core.stats.outcomes import MISSING, Mask
@@ -155,7 +156,7 @@ def _labels_needed(sample: Sample, rates: Rates, figures: DecisionRates) -> Labe
         more, gives = have, "may find bad work, without which false accepts cannot be measured"
     else:
         now = dict(
-            zip(MARGINS, map(_margin, (figures["false_accepts"], figures["true_pass_rate"])), strict=True)
+            zip(MARGINS, map(margin_of, (figures["false_accepts"], figures["true_pass_rate"])), strict=True)
         )
         subject = max(MARGINS, key=lambda name: now[name] / MARGINS[name])
         if now[subject] <= MARGINS[subject]:
@@ -169,15 +170,7 @@ def _labels_needed(sample: Sample, rates: Rates, figures: DecisionRates) -> Labe
         gives = f"would narrow {subject} from ±{100 * now[subject]:.0f} to about ±{100 * MARGINS[subject]:.0f} points"
         if round(100 * now[subject]) == round(100 * MARGINS[subject]):
             gives = f"would bring {subject} to within ±{100 * MARGINS[subject]:.0f} points"
-    reason = f"{counted(more, 'more random label')} {gives}."
-    if more > left:
-        remaining = f"only {counted(left, 'judged item')} can" if left else "no judged item can"
-        reason += f" That takes more traffic, since {remaining} still be labelled."
-    return {"more": more, "reason": reason}
-
-
-def _margin(figure: Estimate) -> float:
-    return (figure["high"] - figure["low"]) / 2
+    return ask_for_labels(more, gives, left)
 
 
 def _notes(table: Table, undecided: int) -> Iterator[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from auditor.core.estimates import Estimate, value_of
+from auditor.core.estimates import Estimate, margin_of, value_of
 from auditor.core.panel.table import Table
 from auditor.core.prose import counted
 from auditor.core.results.decision import LabelsNeeded
@@ -32,25 +32,26 @@ def labels_needed(table: Table, judges: Iterable[JudgeFigures], votes: Estimate)
         target = ACCURACY_MARGIN if len(voters) == 1 else VOTES_MARGIN * value_of(votes)
         now, then = (
             f"±{100 * margin:.1f} points" if len(voters) == 1 else f"±{margin:.2f}"
-            for margin in (_margin(figure), target)
+            for margin in (margin_of(figure), target)
         )
-        if _margin(figure) <= target:
+        if margin_of(figure) <= target:
             return {"more": 0, "reason": f"The labels already give {subject} to within {now}."}
-        more = _to_grow(have, (_margin(figure) / target) ** 2)
+        more = _to_grow(have, (margin_of(figure) / target) ** 2)
         gives = f"would narrow {subject} from {now} to about {then}"
     else:
         more = _to_grow(have, _growth_to_measure(table))
         gives = "may show enough errors on shared items to estimate the effective votes"
-    reason = f"{counted(more, 'more random label')} {gives}."
     left = int((table.answers != MISSING).any(axis=1).sum()) - have
+    return ask_for_labels(more, gives, left)
+
+
+def ask_for_labels(more: int, gives: str, left: int) -> LabelsNeeded:
+    """`left` is how many judged items have no label yet."""
+    reason = f"{counted(more, 'more random label')} {gives}."
     if more > left:
         remaining = f"only {counted(left, 'judged item')} can" if left else "no judged item can"
         reason += f" That takes more traffic, since {remaining} still be labelled."
     return {"more": more, "reason": reason}
-
-
-def _margin(figure: Estimate) -> float:
-    return (figure["high"] - figure["low"]) / 2
 
 
 def _to_grow(have: int, factor: float) -> int:
