@@ -1,11 +1,10 @@
 import json
 import re
-from pathlib import Path
 
 from auditor.reports.reference import reference
 from tests.support.inputs import audited, rules_in
+from tests.support.manual import ROOT, blocks
 
-ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
 
 
@@ -26,6 +25,13 @@ def test_every_link_leads_to_a_file_and_a_heading():
                 page,
                 link,
             )
+
+
+def test_no_command_needs_an_activated_environment():
+    commands = "".join(block for page in PAGES for block in blocks(page, "sh"))
+    assert ".venv/bin/auditor" in commands
+    bare = r"(?:^(?:\w+=\S+ )*|\$\()(?:auditor|pip|python|pytest) .*"
+    assert re.findall(bare, commands, re.MULTILINE) == []
 
 
 def test_the_first_examples_do_what_the_manual_says():
