@@ -11,7 +11,7 @@ run: .venv/.run
 
 # For daily work: the rules, the statistics and the readers, which need no database or server.
 quick: .venv/.dev
-	$(BIN)/pytest --numprocesses auto --dist loadfile tests/core tests/readers
+	$(BIN)/pytest --numprocesses auto --dist loadfile -m 'not slow' tests/core tests/readers
 
 # The second pass repeats the tests that touch the database, on a throw-away PostgreSQL.
 # A file's tests share its server, so each file goes to one core.

@@ -26,6 +26,7 @@ def test_the_published_schema_is_valid_and_current():
     assert json.loads(PUBLISHED.read_text()) == json_schema(), "run make docs"
 
 
+@pytest.mark.slow
 def test_the_demo_and_its_reports_have_no_key_without_a_type(db):
     demo = fill_demo()
     demo.window_days = 1

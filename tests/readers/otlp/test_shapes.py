@@ -84,6 +84,7 @@ def test_a_judge_that_reasons_in_a_call_of_its_own_stays_a_judge():
     assert app.audit()[0] == app.counts
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("count", [15, 30, 100])
 def test_how_often_a_judge_is_missed_or_made_up(count):
     """Prints the rates in docs/validation.md."""
