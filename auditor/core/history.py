@@ -4,14 +4,14 @@ The verdicts of advisory judges are set apart in `advisory`, so that everything 
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from functools import cached_property
 from typing import TypeVar, cast
 
 from msgspec.structs import replace
 
 from auditor.core.clock import MINUTE
-from auditor.core.columns import np
+from auditor.core.columns import Array, np
 from auditor.core.columns.order import arranged
 from auditor.core.columns.rows import Rows, key_of
 from auditor.core.columns.segments import Columns, columns_of
@@ -79,7 +79,7 @@ class History:
         self._by_kind = events.by(type)
         self.vocabulary = vocabulary or Vocabulary(self._usage(), self.declared)
         self.events = events.read(lambda form: self.settle(form) if type(form) is Verdict else form)
-        self._by_kind = {kind: Rows(self.events.columns, own.places) for kind, own in self._by_kind.items()}
+        self._by_kind = {kind: own.within(self.events.columns) for kind, own in self._by_kind.items()}
 
     def of(self, kind: type[E]) -> Rows[E]:
         return cast(Rows[E], self._by_kind.get(kind) or Rows())
@@ -152,9 +152,16 @@ class History:
     @cached_property
     def alike(self) -> list[Alike]:
         """The traces, grouped by all that an analysis of one trace may use: its events, labels and silence."""
+        return self.traces.alike(self._marks + self.work.column("form")) if self.work else []
+
+    def alike_in(self, read: Callable[[Event], Hashable]) -> list[Alike]:
+        """Fewer groups, for an analysis that uses no more of each event's form than `read` gives."""
+        return self.traces.alike(self._marks + self.work.coded(read)[1]) if self.work else []
+
+    @cached_property
+    def _marks(self) -> Array:
+        """For each event of the work, whether it is recent, and its label. The low half is left for its form."""
         work = self.work
-        if not work:
-            return []
         is_recent = not self.all_ended and work.column("at") > self.now - SILENCE
         marks = np.zeros(len(work), np.int64) + is_recent
         questions, asked = work.coded(lambda one: self.question(one) if isinstance(one, Verdict) else None)
@@ -163,7 +170,7 @@ class History:
                 values = sorted(truths.counts())
                 codes = np.array([*(1 + values.index(one.value) for one in truths.kinds), 0])
                 marks[asked == number] += 2 * codes[truths.of(work[asked == number])]
-        return self.traces.alike(marks)
+        return marks << 32
 
     @cached_property
     def run_truths(self) -> dict[str, Truth]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from auditor.core.clock import SECOND
 from auditor.core.columns import Array, np
-from auditor.core.columns.rows import Rows, key_of, numbered, parts_of
+from auditor.core.columns.rows import Rows, key_of, numbered, one_key, parts_of
 from auditor.core.columns.segments import ABSENT, Columns
 from auditor.core.config import MAJORITY
 from auditor.core.events import Event, Label, Verdict
@@ -51,15 +51,7 @@ class Truths(Mapping[ItemKey, Truth]):
 
     def of(self, events: Rows[Event]) -> Array:
         """The place in `kinds` of each event's truth, or -1."""
-        found = np.full(len(events), -1, np.int32)
-        if self and events:
-            labelled = np.zeros(len(self._columns.names), bool)
-            labelled[parts_of(self._keys)[0]] = True
-            near = np.flatnonzero(labelled[events.column("item")])
-            wanted = events[near].keys
-            places = np.minimum(np.searchsorted(self._keys, wanted), len(self) - 1)
-            found[near] = np.where(self._keys[places] == wanted, self._codes[places], -1)
-        return found
+        return np.append(self._codes, -1).astype(np.int32).take(events.find(self._keys))
 
     def in_sample(self, events: Rows[Event]) -> Array:
         """Whether each event's item has a label that an estimate may use."""
@@ -72,18 +64,17 @@ class Truths(Mapping[ItemKey, Truth]):
         return +counts
 
     @cached_property
-    def _by_key(self) -> dict[ItemKey, Truth]:
-        if not self:
-            return {}
-        items, attempts = parts_of(self._keys)
-        keys = zip(self._columns.named(items), attempts.tolist(), strict=True)
-        return dict(zip(keys, map(self.kinds.__getitem__, self._codes.tolist()), strict=True))
+    def _by_key(self) -> dict[int, int]:
+        return dict(zip(self._keys.tolist(), self._codes.tolist(), strict=True))
 
     def __getitem__(self, key: ItemKey) -> Truth:
-        return self._by_key[key]
+        if not self:
+            raise KeyError(key)
+        return self.kinds[self._by_key[one_key(self._columns.codes[key[0]], key[1])]]
 
     def __iter__(self) -> Iterator[ItemKey]:
-        return iter(self._by_key)
+        items, attempts = parts_of(self._keys)
+        return zip(self._columns.named(items) if self else (), attempts.tolist(), strict=True)
 
     def __len__(self) -> int:
         return len(self._keys)

@@ -23,8 +23,7 @@ class _Labelled:
     """The labelled items that count in today's figures, in random order."""
 
     def __init__(self, history: History, opinions: Opinions, verdicts: Rows[Verdict]) -> None:
-        self._choices, self._opinions = label_choices(history), opinions
-        self.verdicts = verdicts[np.isin(verdicts.keys, opinions.keys[opinions.in_sample])]
+        self._choices, self._opinions, self.verdicts = label_choices(history), opinions, verdicts
         items = self.verdicts.last_of_each_attempt()
         self.items = items[np.argsort(lots(history.point, items, "item", items.column("attempt")))]
         # Of each item among the opinions'.
@@ -94,7 +93,7 @@ def second_labels(analysis: Analysis) -> dict[str, LabelQueue]:
     if not opinions or "" not in history.truths_by_question:
         return {}
     verdicts = analysis.current_verdicts.where(history.vote)
-    if not verdicts or not np.isin(verdicts.keys, opinions.keys[opinions.in_sample]).any():
+    if not (verdicts := verdicts[verdicts.find(opinions.keys[opinions.in_sample]) >= 0]):
         return {}
     labelled = _Labelled(history, opinions, verdicts)
     annotators = np.bincount(opinions.items)[labelled.places]

@@ -49,5 +49,7 @@ def ended_traces(history: History) -> Array | list[int]:
     lasts = history.traces.lasts
     at, is_silent = lasts.column("at"), history.all_ended or history.now >= lasts.column("at") + SILENCE
     ended = np.flatnonzero(_with_end(history) | (_runs_without_end(history) & is_silent))
+    if (np.diff(at[ended]) > 0).all():
+        return ended
     names = np.where(lasts.column("time") == ABSENT, -1, lasts.columns.ranks[lasts.column("trace")])
     return ended[np.lexsort([names[ended], at[ended]])]

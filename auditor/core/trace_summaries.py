@@ -1,15 +1,16 @@
 """Sums up each trace in a line, with the tags by which it can be found."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import combinations, groupby
 from operator import itemgetter
 from typing import NamedTuple, TypedDict
 
 from auditor.core.analysis import Analysis
 from auditor.core.columns import Array, np
+from auditor.core.columns.segments import numbering
 from auditor.core.columns.traces import Traces
 from auditor.core.events import End, Event, Repair, Tool, Verdict, Watchdog
 from auditor.core.history import History
@@ -99,6 +100,14 @@ def step_of(history: History, event: Event) -> Chip:
         outcome = event.outcome or "end"
         return outcome, {"success": "good", "finished": "plain", "end": "plain"}.get(outcome, "bad")
     return event.kind, "accent" if isinstance(event, Repair) else "plain"
+
+
+def _shown(history: History, event: Event) -> Hashable:
+    """All that `_moments` uses of an event's form."""
+    shown = type(event), event.component, event.role and history.model(event), step_of(history, event)
+    if type(event) is Verdict:
+        return *shown, event.criterion, history.vocabulary.answer(event), is_missing(event)
+    return shown
 
 
 def _moments(history: History, events: list[Event]) -> tuple[_Moment, ...]:
@@ -235,9 +244,22 @@ def _outlines(
         return
     sets, places = _found_tags(analysis, traces_by_finding)
     outline = lru_cache(maxsize=OUTLINES_KEPT)(_outline)
-    for alike in history.alike:
-        moments, loop = _moments(history, alike.events), analysis.tool_loops.get(alike.events[0].trace)
-        repeat = f"{'Looping' if loop.is_proven else 'Repeated call'} at call {loop.step}" if loop else None
-        own = places[alike.members]
-        for place in set(own.tolist()):
-            yield outline(moments, sets[place], repeat), alike.members[own == place]
+    repeats, repeat_of = _repeats(analysis)
+    places = places * len(repeats) + repeat_of
+    for alike in history.alike_in(partial(_shown, history)):
+        moments, own = _moments(history, alike.events), places[alike.members]
+        for place in np.unique(own).tolist():
+            found, repeat = divmod(place, len(repeats))
+            yield outline(moments, sets[found], repeats[repeat]), alike.members[own == place]
+
+
+def _repeats(analysis: Analysis) -> tuple[list[str | None], Array]:
+    """The ways in which the list tells of a tool loop, and each trace's place among them."""
+    marks: dict[str | None, int] = numbering(None)
+    traces, loops = analysis.history.traces, analysis.tool_loops
+    places = np.zeros(len(traces), np.int64)
+    places[traces.numbers_of(loops)] = [
+        marks[f"{'Looping' if loop.is_proven else 'Repeated call'} at call {loop.step}"]
+        for loop in loops.values()
+    ]
+    return list(marks), places

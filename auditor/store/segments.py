@@ -4,8 +4,8 @@ It is a cache that checks itself: a segment is used while its range of rows has 
 that it had. That also notices a row which PostgreSQL committed late.
 """
 
-from collections.abc import Collection, Iterator
-from itertools import chain, compress
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain, compress, count
 from typing import NamedTuple
 
 import msgspec
@@ -13,9 +13,9 @@ import zstandard
 from django.db import transaction
 from django.db.models import Case, Count, Max, Min, Q, QuerySet, Sum, When
 
-from auditor.core.columns.segments import VERSION, Columns, Segment, join, segment_of
+from auditor.core.columns.segments import VERSION, Columns, Segment, join, take_apart
 from auditor.core.events import EVERY_POINT
-from auditor.store.bulk import pages_by_id
+from auditor.store.bulk import batches, pages_by_id
 from auditor.store.codec import decode_bodies
 from auditor.store.models import StoredEvent, StoredSegment
 from auditor.store.search.upkeep import forget_words
@@ -71,23 +71,29 @@ class _Cache:
 
     def segments(self) -> Iterator[Segment]:
         after = 0
-        for known, body in self._intact():
+        for known, body in self._bodies(self._intact()):
             if known.after > after:
                 yield from self._build(self._events.filter(id__lte=known.after), after, keeps_rest=True)
             yield _decode(zstandard.decompress(body))
             after = known.last
         yield from self._build(self._events, after, keeps_rest=False)
 
-    def _intact(self) -> Iterator[tuple[_Range, bytes]]:
-        rows = self._stored.order_by("after").values_list("id", "version", "body", *_Range._fields)
-        stored = [(key, version, body, _Range(*known)) for key, version, body, *known in rows]
+    def _bodies(self, wanted: Iterable[tuple[int, _Range]]) -> Iterator[tuple[_Range, bytes]]:
+        """A few at a time, to spare memory. One that a purge has removed meanwhile is left out."""
+        for batch in map(dict, batches(wanted, 20)):
+            bodies = dict(self._stored.filter(id__in=batch).values_list("id", "body"))
+            yield from ((known, bytes(bodies[key])) for key, known in batch.items() if key in bodies)
+
+    def _intact(self) -> Iterator[tuple[int, _Range]]:
+        rows = self._stored.order_by("after").values_list("id", "version", *_Range._fields)
+        stored = [(key, version, _Range(*known)) for key, version, *known in rows]
         ranges = [known for *_, known in stored]
         last = max((known.last for known in ranges), default=0)
         whole = _Range(0, last, sum(one.events for one in ranges), sum(one.id_sum for one in ranges))
         all_hold, after = not stored or self._holds(whole), 0
-        for key, version, body, known in stored:
+        for key, version, known in stored:
             if version == VERSION and known.after >= after and (all_hold or self._holds(known)):
-                yield known, bytes(body)
+                yield key, known
                 after = known.last
             else:
                 self._stored.filter(id=key).delete()
@@ -102,9 +108,9 @@ class _Cache:
         for rows in pages_by_id(events, "body", "usage", size=SEGMENT_EVENTS, after=after):
             ids, bodies, attrs = zip(*rows, strict=True)
             decoded = decode_bodies(bodies)
-            for event, own in compress(zip(decoded, attrs, strict=True), attrs):
-                event.attrs = msgspec.json.decode(own)
-            segment = segment_of(decoded)
+            for place in compress(count(), attrs):
+                decoded[place].attrs = msgspec.json.decode(attrs[place])
+            segment = take_apart(decoded)
             if keeps_rest or len(ids) == SEGMENT_EVENTS:
                 self._save(_Range(after, ids[-1], len(ids), sum(ids)), segment)
             after = ids[-1]

@@ -20,7 +20,7 @@ SEPARATOR = "\x1f"
 # More than this would not make a usable menu.
 MOST_VALUES = 200
 # Short transactions leave room for ingest on SQLite, which has one writer at a time.
-_ROWS_A_TRANSACTION = 2000
+_ROWS_A_TRANSACTION = 10_000
 # The database adds up the digests of each 72 minutes, so that few rows are fetched to find what changed.
 # Only their low bits are added, or the sum would overflow.
 _STRETCH_BITS, _SUMMED = 32, 2**36 - 1

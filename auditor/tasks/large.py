@@ -9,6 +9,7 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
+from itertools import count
 from queue import Empty, SimpleQueue
 
 from auditor.store.queues import LARGE, SLOW
@@ -53,9 +54,14 @@ def main() -> None:
 
     gc.set_threshold(COLLECT_AFTER)
     with suppress(Empty):
-        while True:
+        for turn in count():
             take_turn(LARGE, tokens.get(timeout=LEAVES_AFTER_S))
             close_old_connections()
+            # Arrays hardly count towards a collection, so one analysis's would still be there during the next.
+            gc.collect()
+            if not turn:
+                # What is left now is mostly modules, which need not be looked through again.
+                gc.freeze()
 
 
 if __name__ == "__main__":

@@ -58,3 +58,13 @@ def test_segments_of_another_version_are_built_again(cached, monkeypatch):
     StoredSegment.objects.update(version=0, body=b"?")
     assert read(cached, monkeypatch) == (ids(), 43)
     assert read(cached, monkeypatch) == (ids(), 3)
+
+
+def test_a_segment_that_goes_while_the_others_are_read_is_built_again(cached, monkeypatch):
+    def losing_one(wanted, size):
+        found = list(wanted)
+        StoredSegment.objects.filter(id__in=dict(found[1:2])).delete()
+        return [found]
+
+    monkeypatch.setattr(segments, "batches", losing_one)
+    assert read(cached, monkeypatch) == (ids(), 10 + 3)

@@ -23,8 +23,8 @@ __all__ = ["Array", "mixed", "np"]
 
 
 def mixed(numbers: Array) -> Array:
-    """SplitMix64, a hash of each number."""
-    numbers = numbers + np.uint64(0x9E3779B97F4A7C15)
+    """SplitMix64, a hash of each number. It overwrites them, to spare memory."""
+    numbers += np.uint64(0x9E3779B97F4A7C15)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         numbers ^= numbers >> np.uint64(shift)
         numbers *= np.uint64(factor)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise, repeat
+from itertools import count, islice, pairwise, repeat
 
 from auditor.core.columns import Array, mixed, np
 from auditor.core.columns.rows import Rows, numbered
@@ -95,21 +95,12 @@ class Traces(Mapping[str, Rows[Event]]):
         return np.maximum.reduceat(self.grouped.column("at"), self.starts)
 
     def alike(self, marks: Array) -> list["Alike"]:
-        """Traces are alike when their events have the same forms, attempts and `marks`, item for item.
+        """Traces are alike when their events have the same `marks` and attempts, item for item.
 
         Among a million different traces, two get one digest in about one analysis of 40 million.
         """
         grouped, numbers = self.grouped, self.numbers[self._order]
-        positions = np.arange(len(grouped)) - self.starts[numbers]
-        digests = mixed(positions.astype(np.uint64))
-        for column in (
-            grouped.column("form"),
-            grouped.column("attempt"),
-            marks[self._order],
-            self._items(positions),
-        ):
-            digests = mixed(digests + column.astype(np.uint64))
-        distinct, groups = np.unique(np.add.reduceat(digests, self.starts), return_inverse=True)
+        distinct, groups = np.unique(self._digests(numbers, marks), return_inverse=True)
         groups = numbered(groups, len(distinct))[1]
         members, counts = np.argsort(groups, kind="stable"), np.bincount(groups)
         bounds = np.append(0, np.cumsum(counts))
@@ -117,11 +108,24 @@ class Traces(Mapping[str, Rows[Event]]):
         is_example[members[bounds[:-1]]] = True
         examples = iter(grouped[is_example[numbers]])
         return [
-            Alike(self, members[start:end], [next(examples) for _ in range(size)])
+            Alike(self, members[start:end], list(islice(examples, size)))
             for (start, end), size in zip(
                 pairwise(bounds.tolist()), self.sizes[is_example].tolist(), strict=True
             )
         ]
+
+    def _digests(self, numbers: Array, marks: Array) -> Array:
+        """Of each trace. Worked out in place, since an analysis needs most memory here."""
+        digests = np.arange(len(numbers))
+        digests -= self.starts[numbers]
+        items = self._items(digests)
+        digests <<= 32
+        digests |= items
+        digests = digests.view(np.uint64)
+        for column, rows in (self.events.columns["attempt"], self.grouped.places), (marks, self._order):
+            digests = mixed(digests)
+            digests += column[rows].view(np.uint64)
+        return np.add.reduceat(mixed(digests), self.starts)
 
     def _items(self, positions: Array) -> Array:
         """For each event, where in its trace its item first occurs."""
@@ -146,14 +150,12 @@ class Traces(Mapping[str, Rows[Event]]):
         if not chosen:
             return Rows()
         members = [group.members for group, _ in chosen]
-        positions = np.repeat(
-            [group.positions[id(event)] for group, event in chosen], list(map(len, members))
-        )
+        positions = np.repeat([group.position(event) for group, event in chosen], list(map(len, members)))
         rows: Array = self.starts[np.concatenate(members)] + positions
         return self.grouped[rows]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Alike:
     """Traces that went alike. `events` are those of the first, which stands for all."""
 
@@ -161,17 +163,19 @@ class Alike:
     # Their numbers, in the order in which they began.
     members: Array
     events: list[Event]
+    _positions: dict[int, int] | None = None
 
     def __len__(self) -> int:
         return len(self.members)
 
-    @cached_property
-    def positions(self) -> dict[int, int]:
-        return {id(event): position for position, event in enumerate(self.events)}
+    def position(self, event: Event) -> int:
+        if not self._positions:
+            self._positions = dict(zip(map(id, self.events), count()))
+        return self._positions[id(event)]
 
     def places(self, events: Sequence[Event]) -> Array:
         """A row for each trace, with the places in the columns of the events that are like these."""
-        positions = np.array([self.positions[id(event)] for event in events], np.int64)
+        positions = np.array(list(map(self.position, events)), np.int64)
         return self.traces.grouped.places[self.traces.starts[self.members][:, None] + positions]
 
     def like(self, events: Sequence[Event]) -> Rows[Event]:

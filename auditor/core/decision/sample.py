@@ -31,7 +31,7 @@ _MAX_CLASSES = 20
 
 class Sample:
     def __init__(self, table: "Table") -> None:
-        self._table = table
+        self._table, self._traces = table, table.shared_traces
         self._has_label = table.truth != MISSING
 
     @cached_property
@@ -130,11 +130,6 @@ class Sample:
         seen_by_all = (table.votes[:, stages] != MISSING).all(axis=1)
         items = np.bincount(self.strata)
         return is_uneven(items, np.bincount(self.strata[seen_by_all], minlength=len(items)))
-
-    @cached_property
-    def _traces(self) -> Codes | None:
-        table = self._table
-        return table.trace_codes if len(table.traces) < len(table.answers) else None
 
     @cached_property
     def _item_effect(self) -> float:

@@ -2,8 +2,11 @@
 
 from collections import Counter, defaultdict
 
+from auditor.core.columns import np
+from auditor.core.columns.rows import Rows, one_key
+from auditor.core.columns.segments import numbering
 from auditor.core.events import NO_MODEL, Output, Repair, Verdict
-from auditor.core.history import History, ItemKey
+from auditor.core.history import History
 from auditor.core.identity import Identity
 from auditor.core.judges.votes import Vote, Votes
 from auditor.core.results.judges import SelfPreference
@@ -20,18 +23,18 @@ def self_preferences(votes: Votes) -> dict[str, SelfPreference]:
     writing |= {history.identify(form.author_model) for form in votes.verdicts.forms if form.author_model}
     if judging.isdisjoint(model.key for model in writing if model):
         return {}
-    authors = _authors(history)
+    authors = _Authors(history)
     own_models: dict[str, set[str]] = defaultdict(set)
     gates = votes.period.where(lambda verdict: history.vocabulary.answer(verdict) in (PASS, FAIL))
     for (judge, model), own in gates.by(lambda verdict: (verdict.component, history.model(verdict))).items():
-        if model and any(_is_own(model, authors[key]) for key in own.item_keys() if key in authors):
+        if model and any(_is_own(model, author) for author in authors.among(own)):
             own_models[judge].add(model.key)
     if not own_models:
         return {}
     judged: dict[tuple[str, bool], list[Judged]] = defaultdict(list)
     for key, cast in votes.of_labelled_items.items():
-        if votes.truths[key] == FAIL and key in authors:
-            for group, output in _against_peers(history, cast, authors[key]).items():
+        if votes.truths[key] == FAIL and (author := authors.of(cast[0][0])):
+            for group, output in _against_peers(history, cast, author).items():
                 judged[group].append(output)
     return {
         name: {
@@ -43,21 +46,35 @@ def self_preferences(votes: Votes) -> dict[str, SelfPreference]:
     }
 
 
-def _authors(history: History) -> dict[ItemKey, Identity]:
+class _Authors:
     """A revision is its repairer's work, unless an output or a verdict says whose it is."""
-    authors: dict[ItemKey, Identity] = {}
-    for drafts in (history.of(Repair), history.of(Output)):
-        models, codes = drafts.coded(history.model)
-        keyed = zip(drafts.item_keys(), codes.tolist(), strict=True)
-        authors |= {key: model for key, code in keyed if (model := models[code])}
-    stated = history.of(Verdict).where(lambda verdict: verdict.author_model)
-    models, codes = stated.coded(lambda verdict: history.identify(verdict.author_model or ""))
-    authors |= {
-        key: model
-        for key, code in zip(stated.item_keys(), codes.tolist(), strict=True)
-        if (model := models[code])
-    }
-    return authors
+
+    def __init__(self, history: History) -> None:
+        models: dict[Identity | None, int] = numbering(None)
+        stated = history.of(Verdict).where(lambda verdict: verdict.author_model)
+        keys, codes = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]
+        for drafts, author_of in (
+            (history.of(Repair), history.model),
+            (history.of(Output), history.model),
+            (stated, lambda verdict: history.identify(verdict.author_model or "")),
+        ):
+            if known := drafts.where(author_of):
+                found, places = known.coded(author_of)
+                keys.append(known.keys)
+                codes.append(np.array([models[model] for model in found])[places])
+        self._models, self._names = list(models), history.events.columns.codes
+        # Backwards, so that the last word on each draft stands.
+        self._keys, lasts = np.unique(np.concatenate(keys)[::-1], return_index=True)
+        self._codes = np.append(np.concatenate(codes)[::-1][lasts], 0)
+
+    def among(self, verdicts: Rows[Verdict]) -> list[Identity]:
+        codes = np.flatnonzero(np.bincount(self._codes[verdicts.find(self._keys)]))
+        return [model for code in codes.tolist() if (model := self._models[code])]
+
+    def of(self, verdict: Verdict) -> Identity | None:
+        key = one_key(self._names[verdict.item], verdict.attempt or 0)
+        place = int(self._keys.searchsorted(key))
+        return self._models[self._codes[place]] if key in self._keys[place : place + 1] else None
 
 
 def _is_own(judge: Identity | None, author: Identity) -> bool:

@@ -29,7 +29,6 @@ from auditor.core.stats.shifts import (
     STRATA,
     UNLABELLED,
     Move,
-    Span,
     Stream,
     evidence,
     find_move,
@@ -235,13 +234,14 @@ class _Judge:
             for start, end in pairwise(sorted({0, *self.places, self.size}))
         ]
         edges = [*self.stream.edges(np.concatenate(places)).tolist(), self.size]
-        return [self._rates(span) for span in pairwise(edges)]
-
-    def _rates(self, span: Span) -> RatesBetween:
-        return {
-            "since": self._time(span[0]),
-            "until": self._time(span[1] - 1),
-            "pass_rate": self.stream.estimate("pass_rate", span),
-            "false_accepts": self.stream.estimate("false_accepts", span),
-            "false_rejects": self.stream.estimate("false_rejects", span),
-        }
+        rates = {rate: self.stream.estimates(rate, edges) for rate in COUNTS}
+        return [
+            {
+                "since": self._time(start),
+                "until": self._time(end - 1),
+                "pass_rate": rates["pass_rate"][number],
+                "false_accepts": rates["false_accepts"][number],
+                "false_rejects": rates["false_rejects"][number],
+            }
+            for number, (start, end) in enumerate(pairwise(edges))
+        ]

@@ -7,6 +7,7 @@ import numpy as np
 from auditor.core.clock import EARLIEST
 from auditor.core.columns import Array
 from auditor.core.columns.rows import Rows, distinct
+from auditor.core.columns.segments import Names
 from auditor.core.events import Verdict
 from auditor.core.history import History, ItemKey
 from auditor.core.identity import Identity
@@ -65,7 +66,7 @@ def pivot(history: History, verdicts: Rows[Verdict]) -> Table:
     # An item that was judged in several traces belongs to the first by name.
     trace_of = np.full(len(items), len(ranks), np.int32)
     np.minimum.at(trace_of, rows, ranks[verdicts.column("trace")])
-    traces, trace_codes = np.unique(trace_of, return_inverse=True)
+    is_used = np.bincount(trace_of, minlength=len(ranks)) > 0
     answers = recoded[cast].reshape(len(items), len(judges))
     erred = np.zeros(answers.shape, bool)
     erred[rows[~is_vote], columns[~is_vote]] = True
@@ -76,8 +77,8 @@ def pivot(history: History, verdicts: Rows[Verdict]) -> Table:
         answers=answers,
         truth=truth,
         times=_last_times(verdicts, rows, len(items)),
-        trace_codes=trace_codes.astype(np.int32),
-        traces=verdicts.columns.named(np.argsort(ranks)[traces]),
+        trace_codes=(np.cumsum(is_used, dtype=np.int32) - 1)[trace_of],
+        traces=Names(verdicts.columns.names, verdicts.columns.alphabetical[is_used]),
         unmarked_labels=sum(n for label, n in given.items() if label.sampling not in (PICKED, RANDOM)),
         picked_labels=sum(n for label, n in given.items() if label.sampling == PICKED),
         combine=history.declared.combine,

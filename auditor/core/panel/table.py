@@ -122,6 +122,11 @@ class Table:
     def counts(self) -> PairCounts:
         return pair_counts(self.outcomes)
 
+    @property
+    def shared_traces(self) -> Codes | None:
+        """`trace_codes`, or None when each row has a trace of its own."""
+        return self.trace_codes if len(self.traces) < len(self.answers) else None
+
     @cached_property
     def clusters(self) -> Codes | None:
         """The labelled rows' traces, numbered from 0. None when no trace holds several of them."""

@@ -15,7 +15,7 @@ MIN_PASSES = 30
 
 
 def agreement_figures(table: Table) -> AgreementFigures:
-    found = agreement(table.answers, table.trace_codes)
+    found = agreement(table.answers, table.shared_traces)
     block: AgreementFigures = {"agreement": found.raw, "alpha": found.alpha, "fleiss_kappa": found.fleiss}
     if pairs := _closest_pairs(table):
         block["closest_pairs"] = pairs
@@ -29,12 +29,13 @@ def _closest_pairs(table: Table) -> list[AgreeingPair]:
     pairs = sorted(map(tuple, np.argwhere(shared >= MIN_ITEMS)), key=lambda pair: -alike[pair] / shared[pair])
     entries: list[AgreeingPair] = []
     for pair in pairs[:MAX_PAIRS]:
-        both = (table.answers[:, pair] != MISSING).all(axis=1)
-        one, other = table.answers[:, pair][both].T
+        one, other = (table.answers[:, column] for column in pair)
+        both = (one != MISSING) & (other != MISSING)
+        one, other = one[both], other[both]
         entries.append(
             {
                 "judges": [table.judges[column].name for column in pair],
-                "agreement": share(one == other, among(table.trace_codes, both)),
+                "agreement": share(one == other, among(table.shared_traces, both)),
                 "kappa": cohen_kappa(one, other),
             }
         )

@@ -2,9 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, replace
 from itertools import dropwhile
 from typing import TypeVar
+
+import msgspec
+from msgspec.structs import replace
 
 from auditor.core.answers import NOT_UNDERSTOOD
 from auditor.core.columns.traces import Alike
@@ -22,8 +24,7 @@ MIN_LOOPS = 20
 MIN_DEFECTS, MOST_RECURRING = 20, 0.05
 
 
-@dataclass(frozen=True, slots=True)
-class Loop:
+class Loop(msgspec.Struct, frozen=True):
     """The loop of one trace, which stands for its like in all the traces of `alike`."""
 
     alike: Alike
@@ -112,17 +113,18 @@ def _without_fingerprints(loop: Loop) -> Loop:
 
 
 def _loop(history: History, alike: Alike, events: Sequence[Event], end: End | None) -> Loop | None:
-    verdicts = [event for event in events if isinstance(event, Verdict)]
+    verdicts = [event for event in events if type(event) is Verdict]
     checks = tuple(dropwhile(lambda check: check.passed, checks_of(verdicts, history.vocabulary)))
     if not checks:
         return None
-    repairs = tuple(event for event in events if isinstance(event, Repair))
+    repairs = tuple([event for event in events if type(event) is Repair])
     budget = _budget(history.declared, repairs)
     # A loop that repairs on past its budget is evidently still running.
-    last_repair = max((repair.attempt or 0 for repair in repairs), default=0)
-    used_up = budget is not None and checks[-1].attempt >= max(budget, last_repair)
-    silent_at = max(event.at for event in events) + SILENCE
-    ended = history.all_ended or end is not None or used_up or history.now >= silent_at
+    used_up = budget is not None and checks[-1].attempt >= max(
+        [budget, *(one.attempt or 0 for one in repairs)]
+    )
+    ended = history.all_ended or end is not None or used_up
+    ended = ended or history.now >= max(event.at for event in events) + SILENCE
     outcome = classify(checks, ended=ended)
     ends_at = int(alike.times(events).max(axis=1).min()) + SILENCE if outcome == OPEN else None
     ends_unread = outcome not in (CONVERGED, OPEN) and any(
@@ -159,6 +161,8 @@ def _converged_after(checks: Sequence[Check]) -> int:
 
 def _budget(point: PointConfig, repairs: Sequence[Repair]) -> int | None:
     """The largest budget among the declared repairers that acted, or among all when none did."""
+    if not point.components:
+        return None
     declared = [component for component in point.components.values() if component.role == REPAIRER]
     acted = {repair.component for repair in repairs}
     repairers = [component for component in declared if component.name in acted] or declared

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+
+import msgspec
 
 from auditor.core.defects import fingerprint
 from auditor.core.events import Verdict
@@ -19,8 +20,7 @@ CONVERGED, OPEN, STALLED, OSCILLATING, REGRESSING, EXHAUSTED, UNKNOWN = OUTCOMES
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Check:
+class Check(msgspec.Struct, frozen=True, gc=False):
     """Each judge's latest usable verdict on each criterion, on one attempt.
 
     `defects` holds fingerprints: none for a pass, and None for a failure that lists no defects.

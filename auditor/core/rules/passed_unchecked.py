@@ -1,5 +1,5 @@
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from auditor.core.analysis import Analysis
 from auditor.core.answers import NOT_UNDERSTOOD
@@ -62,7 +62,14 @@ def check(analysis: Analysis, _: Thresholds) -> Outcomes:
     history, successes = analysis.history, _successes(analysis)
     unrecorded = _unrecorded_judges(analysis)
     passed, failed = set(), []
-    for alike in history.alike:
+
+    def part_in_passing(event: Event) -> Hashable:
+        if isinstance(event, Verdict):
+            answer = history.vocabulary.answer(event)
+            return event.component, event.criterion, answer, _may_have_answered(event, unrecorded)
+        return event.kind, isinstance(event, End) and event.outcome
+
+    for alike in history.alike_in(part_in_passing) if successes else ():
         ends = [event for event in alike.events if isinstance(event, End)][-1:]
         if ends and ends[0].outcome == "success":
             passed.add(was := _was_passed(alike.events, history.vocabulary, unrecorded))

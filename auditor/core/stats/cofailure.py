@@ -5,6 +5,7 @@ truth class, since judges that merely find the same class hard are still indepen
 """
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -48,13 +49,10 @@ def shuffle_test(wrong: Mask, truth: Codes, max_draws: int = MAX_DRAWS) -> Cofai
     varying = np.count_nonzero((errors > 0) & (errors < sizes[:, None]), axis=1) >= 2
     fixed = round(float(by_class[~varying].sum()))
     errors, sizes = errors[varying], sizes[varying]
-    random = fixed_random()
     if exact := _draws_needed(errors, sizes) <= max_draws:
-        shuffled = np.full(SHUFFLES, float(fixed))
-        for own, size in zip(errors, sizes, strict=True):
-            shuffled += _shuffled_pairs(own, int(size), random)
+        shuffled = fixed + _shuffles(tuple(map(tuple, errors.tolist())), tuple(sizes.tolist()))
     else:
-        shuffled = np.rint(expected + _matched_deviations(errors, sizes, random))
+        shuffled = np.rint(expected + _matched_deviations(errors, sizes, fixed_random()))
     return {
         "observed": observed,
         "expected": expected,
@@ -80,6 +78,15 @@ def _draws_needed(errors: Codes, sizes: Codes) -> float:
     judges = np.count_nonzero(errors, axis=1)
     levels = np.minimum(judges / 2, 2 + 6 * np.sqrt((rates * (1 - rates)).sum(axis=1)))
     return float(judges @ levels)
+
+
+@lru_cache(maxsize=64)
+def _shuffles(errors: tuple[tuple[int, ...], ...], sizes: tuple[int, ...]) -> Floats:
+    """They change only with the labelled items, and most analyses come after unlabelled ones."""
+    random, pairs = fixed_random(), np.zeros(SHUFFLES)
+    for own, size in zip(errors, sizes, strict=True):
+        pairs += _shuffled_pairs(np.array(own), size, random)
+    return pairs
 
 
 def _shuffled_pairs(errors: Codes, items: int, random: np.random.Generator) -> Codes:

@@ -39,16 +39,20 @@ def resample_items(outcomes: Outcomes, random: np.random.Generator) -> Resample:
     if len(_patterns(outcomes[: 10 * MAX_UNITS])[0]) <= MAX_UNITS:
         examples, counts = _patterns(outcomes)
         if len(examples) <= MAX_UNITS:
-            return _draw(list(examples[:, None]), counts, random)
+            return Resample(list(examples[:, None]), _draw(tuple(counts.tolist()), random))
     return resample_clusters(np.arange(len(outcomes)), random)
 
 
 def resample_clusters(clusters: Codes, random: np.random.Generator) -> Resample:
     """Draw whole clusters. `clusters` numbers them from 0, without gaps."""
-    count = int(clusters.max()) + 1
-    unit = clusters if count <= MAX_UNITS else (random.permutation(count) % BUCKETS)[clusters]
+    unit = _units(clusters, random)
     units = np.split(np.argsort(unit, kind="stable"), np.cumsum(np.bincount(unit))[:-1])
-    return _draw(list(units), np.ones(len(units), dtype=np.int64), random)
+    return Resample(list(units), _draw((1,) * len(units), random))
+
+
+def _units(clusters: Codes, random: np.random.Generator) -> Codes:
+    count = int(clusters.max()) + 1
+    return clusters if count <= MAX_UNITS else (random.permutation(count) % BUCKETS)[clusters]
 
 
 def limits_of(
@@ -61,9 +65,9 @@ def limits_of(
         groupings.append(np.arange(len(columns[0])))
     limits = []
     for grouping in groupings:
-        units, weights = resample_clusters(grouping, random)
-        sums = np.array([[len(rows), *(column[rows].sum() for column in columns)] for rows in units])
-        sizes, *totals = (weights @ sums).T
+        unit = _units(grouping, random)
+        sums = np.column_stack([np.bincount(unit, column) for column in (None, *columns)])
+        sizes, *totals = (_draw((1,) * len(sums), random) @ sums).T
         limits += list(np.percentile(statistic(*(total / sizes for total in totals)), [2.5, 97.5]))
     return float(min(limits)), float(max(limits))
 
@@ -80,11 +84,9 @@ def _patterns(outcomes: Outcomes) -> tuple[Codes, Codes]:
     return examples, counts
 
 
-def _draw(units: list[Codes], counts: Codes, random: np.random.Generator) -> Resample:
-    weights, random.bit_generator.state = _weights(
-        json.dumps(random.bit_generator.state), tuple(counts.tolist())
-    )
-    return Resample(units, weights)
+def _draw(counts: tuple[int, ...], random: np.random.Generator) -> Floats:
+    weights, random.bit_generator.state = _weights(json.dumps(random.bit_generator.state), counts)
+    return weights
 
 
 @lru_cache(maxsize=4)

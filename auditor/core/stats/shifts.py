@@ -88,18 +88,26 @@ class Stream:
         )
 
     def estimate(self, rate: Rate, span: Span) -> Estimate:
-        value, worth, n = (float(one[0]) for one in self.level(rate, span))
-        if n < MIN_SIDE:
-            return unknown(f"needs {MIN_SIDE} {COUNTS[rate]}; has {n:.0f}")
-        if not worth:
-            return unknown("needs labels on both passes and failures")
-        low, high = wilson(value * worth, worth)
-        return estimate(value, min(low, value), max(high, value), int(n))
+        return self.estimates(rate, span)[0]
+
+    def estimates(self, rate: Rate, edges: Sequence[int]) -> list[Estimate]:
+        """Between each edge and the next."""
+        levels = _level(np.diff(self.counts(np.array(edges)), axis=0), rate)
+        return [_estimate(rate, *one) for one in np.transpose(levels).tolist()]
 
     def edges(self, places: Array) -> Array:
         """Moved back so that the verdicts of one moment stay together."""
         inside = np.clip(places.astype(np.int64), 0, len(self.times) - 1)
         return np.unique(self.times.searchsorted(self.times[inside]))
+
+
+def _estimate(rate: Rate, value: float, worth: float, n: float) -> Estimate:
+    if n < MIN_SIDE:
+        return unknown(f"needs {MIN_SIDE} {COUNTS[rate]}; has {n:.0f}")
+    if not worth:
+        return unknown("needs labels on both passes and failures")
+    low, high = wilson(value * worth, worth)
+    return estimate(value, min(low, value), max(high, value), int(n))
 
 
 def _level(counts: Array, rate: Rate) -> Level:

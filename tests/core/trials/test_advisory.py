@@ -105,7 +105,8 @@ def test_the_server_seats_it_only_once_it_goes_live(project, member):
     assert "shared-model" not in rules_in(send(project, events))
     assert Trace.objects.get().name == "r1"
     client = member(project)
-    assert "r1" not in client.get("/p/acme/traces/?view=disagreed").text
+    assert "id=r1" in client.get("/p/acme/traces/").text
+    assert "id=r1" not in client.get("/p/acme/traces/?view=disagreed").text
     page = client.get("/p/acme/trace/?id=r1").text
     assert "advisory judge" in page
     assert "1 verdict" in page
