@@ -3,6 +3,8 @@ from django.db import connection, transaction
 
 from auditor.store.bulk import Among, by_id, insert_new, pages_by_id
 from auditor.store.models import StoredSpan
+from auditor.store.spans import count_spans, reports_of
+from tests.support.stored import query_plans
 
 COLUMNS = {"key": "text", "home": "text", "is_log": "boolean", "body": "text"}
 
@@ -40,3 +42,14 @@ def test_a_projects_rows_are_walked_in_order_and_without_sorting_them_all(projec
     assert pages == [["k9", "k8", "k7", "k6"], ["k5", "k0", "k1"]]
     if connection.vendor == "sqlite":
         assert "B-TREE" not in rows.filter(id__gt=1)[:4].explain()
+
+
+def test_spans_are_counted_and_found_by_response_each_through_its_own_index(project):
+    insert(project.id, range(3))
+    StoredSpan.objects.filter(key="k1").update(is_log=True)
+    assert count_spans(project.id) == 2
+    with query_plans("store_span") as plans:
+        count_spans(project.id)
+        reports_of(project.id, ["absent"])
+    assert "spans_of_project" in plans[0]
+    assert "spans_of_response (project_id=? AND response_id=?)" in plans[1]

@@ -33,13 +33,25 @@ def store(project, events, origin=None):
     ingest(project, records(events, now()), origin)
 
 
+class Editor:
+    """As much of a schema editor as works inside a test's transaction."""
+
+    connection = connection
+
+    def execute(statement):
+        connection.cursor().execute(statement)
+
+
 def indexed():
     return {word for text in SearchText.objects.values_list("plain", flat=True) for word in text.split()}
 
 
-@pytest.mark.parametrize("rare", [0, 1000])
-def test_a_search_finds_names_and_text_and_takes_its_words_as_text(project, monkeypatch, rare):
+@pytest.mark.parametrize(("rare", "has_trigrams"), [(0, True), (1000, True), (1000, False)])
+def test_a_search_finds_names_and_text_and_takes_its_words_as_text(project, monkeypatch, rare, has_trigrams):
     monkeypatch.setattr(matching, "RARE", rare)
+    if not has_trigrams:
+        import_module("auditor.store.migrations.0005_search_index").drop_trigrams(apps, Editor)
+        connection.cursor().execute(f"DROP INDEX IF EXISTS {TRIGRAMS}")
     send(create_project("other"), [event("output", trace="de", text="refund elsewhere")])
     stamps = {"at": "2017-01-01T10:00:00.017Z", "ns": 1_700_000_017_000_000_000, "share": 0.017}
     send(
@@ -66,6 +78,18 @@ def test_a_search_finds_names_and_text_and_takes_its_words_as_text(project, monk
     assert {search: found(project, search) for searches in expected.values() for search in searches} == {
         search: [name] if name else [] for name, searches in expected.items() for search in searches
     }
+
+
+def test_common_words_that_seldom_meet_are_found_without_a_walk_through_every_trace(project, monkeypatch):
+    monkeypatch.setattr(matching, "RARE", 20)
+    said = ["apple pie", "pear pie"] * 25
+    send(project, [event("output", trace=f"t{number}", text=text) for number, text in enumerate(said)])
+    # In a later request, so that its words are in another row of the index.
+    send(project, [event("output", trace="t0", text="pear")])
+    assert matching.traces_with(project.id, "apple pear").is_rare
+    assert found(project, "apple pear") == found(project, "pie pear ap") == ["t0"]
+    assert not matching.traces_with(project.id, "apple pie").is_rare
+    assert len(found(project, "apple pie")) == 25
 
 
 def test_the_database_has_made_its_trigram_index(db):

@@ -1,7 +1,10 @@
 """Stores input and runs its jobs in this process, for tests of one layer. Journeys use real workers."""
 
+from contextlib import contextmanager
 from textwrap import dedent
 
+import pytest
+from django.db import connection
 from django.utils import timezone
 from msgspec.structs import replace
 
@@ -26,6 +29,23 @@ def run_jobs(most=200, kinds=tuple(Kind)):
             Project.objects.get(id=due.project_id), claim(Job(due.project_id, due.kind, due.subject))
         )
     raise AssertionError("the jobs keep causing more jobs")
+
+
+@contextmanager
+def query_plans(*tables):
+    """SQLite's plan for each query that reads one of the tables. It does not depend on their size."""
+    if connection.vendor != "sqlite":
+        pytest.skip("PostgreSQL chooses an index by its statistics")
+    plans = []
+
+    def explaining(execute, sql, params, many, context):
+        if any(f'FROM "{table}"' in sql for table in tables):
+            plans.append(str(execute(f"EXPLAIN QUERY PLAN {sql}", params, many, context).fetchall()))
+        return execute(sql, params, many, context)
+
+    with connection.execute_wrapper(explaining):
+        yield plans
+    assert plans
 
 
 def ready():
