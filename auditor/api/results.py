@@ -14,18 +14,24 @@ router = Router(tags=["results"], auth=MAY_READ)
 _RESULT = schemas.content("The result document.", {"application/json": schemas.reference("ResultDocument")})
 
 
+@router.get("/progress", response=schemas.Progress)
+def get_progress(request: KeyedRequest) -> schemas.Progress:
+    """Whether work is outstanding. Everything that had been received by `analysed_through` is in the audit."""
+    project_id = request.auth.project_id
+    return schemas.Progress(
+        analysed_through=analysed_through(project_id), pending=outstanding(project_id).exists()
+    )
+
+
 @router.get("/status", response=schemas.Status)
 def get_status(request: KeyedRequest) -> schemas.Status:
-    """Stored counts, and whether work is outstanding. Once `pending` is false, the audit covers them.
+    """Stored counts, and the progress. Once `pending` is false, the audit covers what was counted.
 
-    Everything that had been received by `analysed_through` is in the audit.
+    Counting takes longer as a project grows, so poll `/progress` to wait for the audit.
     """
     project_id = request.auth.project_id
     return schemas.Status(
-        analysed_through=analysed_through(project_id),
-        events=count_events(project_id),
-        spans=count_spans(project_id),
-        pending=outstanding(project_id).exists(),
+        events=count_events(project_id), spans=count_spans(project_id), **get_progress(request).model_dump()
     )
 
 

@@ -43,11 +43,14 @@ class StoredConfig(Schema):
     changed: bool
 
 
-class Status(Schema):
-    events: int
-    spans: int
+class Progress(Schema):
     pending: bool
     analysed_through: datetime
+
+
+class Status(Progress):
+    events: int
+    spans: int
 
 
 class TraceEvents(Schema):

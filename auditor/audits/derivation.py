@@ -21,7 +21,7 @@ from auditor.readers.otlp.samples import Sample
 from auditor.store.bulk import Among, batches
 from auditor.store.configs import current_config
 from auditor.store.ingest import EventBatch
-from auditor.store.jobs import Claim, Kind
+from auditor.store.jobs import REST, Claim, Kind
 from auditor.store.labels import follow_drafts
 from auditor.store.models import Project, Refusal, StoredEvent
 from auditor.store.names import Room, note_refusal, review_refused_traces
@@ -43,8 +43,7 @@ from auditor.store.spans import (
 
 logger = logging.getLogger(__name__)
 
-# After work that it may soon be asked to repeat, the slow job rests this many times as long as it worked.
-REST = 9
+# The slow job rests after work that it may soon be asked to repeat, but never longer than this.
 LONGEST_REST = timedelta(minutes=1)
 
 

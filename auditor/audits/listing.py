@@ -12,7 +12,7 @@ from auditor.core.history import History
 from auditor.core.sampling import ITEMS
 from auditor.core.trace_summaries import TraceList, summarise_traces
 from auditor.core.vocabulary import Usage, Vocabulary
-from auditor.store.bulk import batches
+from auditor.store.bulk import Among
 from auditor.store.codec import decode_body
 from auditor.store.configs import current_config
 from auditor.store.jobs import Claim, Job, Kind, enqueue, hold_off, outstanding
@@ -40,14 +40,10 @@ def list_new_traces(project: Project, claim: Claim) -> None:
     stored = StoredEvent.objects.filter(project=project)
     newer = stored.filter(point=point, id__gt=after).order_by("id")
     rows = list(newer.values_list("id", "trace", "body")[:EVENTS_A_RUN])
-    begun = {
-        trace
-        for traces in batches({trace for _, trace, _ in rows})
-        for trace, at_point, first in stored.filter(trace__in=traces)
-        .values_list("trace", "point")
-        .annotate(Min("id"))
-        if at_point == point and first > after
-    }
+    # Given the point, or one trace by itself, SQLite would take the index of points and read every event.
+    touched = stored.filter(Among("trace", {trace for _, trace, _ in rows}))
+    firsts = touched.values_list("trace", "point").annotate(Min("id")) if rows else ()
+    begun = {trace for trace, at_point, first in firsts if at_point == point and first > after}
     events: list[Event] = [decode_body(body) for _, trace, body in rows if trace in begun]
     listed = _summaries(project, point, events) if events else None
     analysis = claim.job._replace(kind=Kind.ANALYSIS)

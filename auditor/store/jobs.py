@@ -23,7 +23,7 @@ from auditor.store.queues import ALERTS, QUICK, SLOW
 LEASE = timedelta(seconds=12)
 LONGEST_RETRY = timedelta(minutes=5)
 # Under steady traffic, a job that reads this many events rests so many times as long as it worked.
-LARGE_EVENTS, REST = 10_000, 7
+LARGE_EVENTS, REST = 10_000, 9
 
 
 class Kind(StrEnum):

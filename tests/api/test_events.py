@@ -3,7 +3,8 @@ import json
 from unittest.mock import ANY
 
 import pytest
-from django.db import OperationalError
+from django.db import OperationalError, connection
+from django.test.utils import CaptureQueriesContext
 
 from auditor import limits
 from auditor.store import ingest
@@ -50,6 +51,15 @@ def test_duplicates_cause_no_work(api):
     post(api, lines(event("verdict", id="a")))
     status = api.get("/api/v1/status").json()
     assert status == {"events": 1, "spans": 0, "pending": False, "analysed_through": ANY}
+
+
+def test_progress_says_whether_work_is_outstanding_and_reads_no_event(api):
+    post(api, lines(event("verdict", id="a")))
+    with CaptureQueriesContext(connection) as queries:
+        assert api.get("/api/v1/progress").json() == {"pending": True, "analysed_through": ANY}
+    assert [query for query in queries if "store_event" in query["sql"]] == []
+    Pending.objects.all().delete()
+    assert api.get("/api/v1/progress").json()["pending"] is False
 
 
 def test_identical_events_without_ids_are_all_kept_unless_the_request_is_a_retry(api):

@@ -5,7 +5,6 @@ from datetime import timedelta
 from itertools import permutations
 
 import pytest
-from django.db import connection
 from django.utils import timezone
 
 from auditor.audits import learning, shares
@@ -25,7 +24,7 @@ from auditor.store.spans import derive_everything_later
 from auditor.tasks.jobs import HANDLERS
 from tests.support.applications import AGAIN, ONWARD, as_request, call, echo, run, runs
 from tests.support.inputs import found
-from tests.support.stored import configure, ready, run_derivations, run_jobs, store_spans
+from tests.support.stored import configure, query_plans, ready, run_derivations, run_jobs, store_spans
 
 
 def counts(project):
@@ -64,23 +63,10 @@ def test_the_first_run_derives_with_what_it_has_just_learned(project):
 
 
 def test_deriving_a_trace_does_not_read_every_derived_event(project):
-    if connection.vendor != "sqlite":
-        pytest.skip("PostgreSQL chooses an index by its statistics")
     store_spans(project, runs([1]))
-    queries = []
-
-    def noting(execute, sql, params, many, context):
-        queries.append((sql, params))
-        return execute(sql, params, many, context)
-
-    with connection.execute_wrapper(noting):
+    with query_plans("store_event") as plans:
         run_once(project)
-    reads = [(sql, params) for sql, params in queries if 'FROM "store_event"' in sql]
-    plans = [
-        connection.cursor().execute(f"EXPLAIN QUERY PLAN {sql}", params).fetchall() for sql, params in reads
-    ]
-    assert plans
-    assert [plan for plan in plans if "events_of_trace" not in str(plan)] == []
+    assert [plan for plan in plans if "events_of_trace" not in plan] == []
 
 
 def test_span_by_span_ends_as_the_command_does(project):

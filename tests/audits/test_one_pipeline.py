@@ -2,14 +2,17 @@
 
 import json
 import random
+from itertools import count, islice
 
 import pytest
 from django.utils import timezone
+from msgspec.structs import replace
 
 from auditor.core.clock import HOUR, SECOND
 from auditor.core.document import audit
 from auditor.core.results.citations import cited
 from auditor.core.results.findings import Evidence
+from auditor.readers.inferences import with_inferences
 from auditor.readers.otlp.calls import MOST_REPORTS
 from auditor.readers.otlp.derive import derive_all
 from auditor.readers.otlp.records import evaluation_record
@@ -24,7 +27,7 @@ from auditor.store.models import Pending, StoredEvent, StoredSegment, StoredSpan
 from auditor.store.removal import purge_trace
 from auditor.store.results import now, result_document
 from auditor.tasks.jobs import HANDLERS
-from tests.support.applications import call
+from tests.support.applications import call, runs
 from tests.support.inputs import NOW, event, records, shared_pair
 from tests.support.stored import configure, run_jobs, send, store_spans
 
@@ -45,6 +48,7 @@ class Story:
     def __init__(self, project, seed):
         self.project, self.rng, self.start = project, random.Random(seed), now() - 10 * HOUR
         self.traces, self.held_back = ["t0"], []
+        self.spans, self.spans_held_back, self.runs = [], [], count(1)
 
     def moment(self):
         # So few that many events share one.
@@ -75,7 +79,20 @@ class Story:
 
     def late_events(self):
         self.store(self.held_back)
-        self.held_back = []
+        self.send_spans(self.spans_held_back)
+        self.held_back, self.spans_held_back = [], []
+
+    def application(self):
+        """Runs whose judge has to be inferred, with some spans that come later."""
+        spans = runs(islice(self.runs, self.rng.randint(2, 8)))
+        self.traces.append(spans[0].trace)
+        self.rng.shuffle(spans)
+        self.spans_held_back += spans[:3]
+        self.send_spans(spans[3:])
+
+    def send_spans(self, spans):
+        self.spans += spans
+        store_spans(self.project, spans)
 
     def labels(self):
         choose, names = self.rng.choice, [*self.traces, "set-1", "set-2", f"t{len(self.traces)}"]
@@ -104,7 +121,8 @@ class Story:
         store_config(self.project, [ConfigFile("auditor.yaml", self.rng.choice(CONFIGS))], "test")
 
     def purge(self):
-        purge_trace(self.project, self.rng.choice(self.traces), "test")
+        purge_trace(self.project, trace := self.rng.choice(self.traces), "test")
+        self.spans = [span for span in self.spans if span.trace != trace]
 
     def some_jobs(self):
         """Workers take them in no fixed order."""
@@ -114,7 +132,7 @@ class Story:
             HANDLERS[job[1]](self.project, claim(Job(*job)))
 
     def step(self):
-        steps = [self.batch, self.labels] * 3 + [self.some_jobs] * 2
+        steps = [self.batch, self.labels] * 3 + [self.some_jobs, self.application] * 2
         self.rng.choice([*steps, self.late_events, self.canary, self.configuration, self.purge])()
 
 
@@ -138,10 +156,11 @@ def leaves(value, path=""):
         yield path, value
 
 
-def assert_agreement(project):
-    run_jobs()
+def assert_agreement(project, spans):
+    assert_same_events(project, spans)
     events = list(all_events(project.id))
-    command = audit(events, current_config(project.id), now())
+    config = current_config(project.id)
+    command = with_inferences(audit(events, config, now()), derive_all(spans, config).readings)
     assert comparable(result_document(project)) == comparable(command)
     listed = set(Trace.objects.values_list("point", "name"))
     assert listed == {(one.point, one.trace) for one in events if one.kind != "label"}
@@ -159,7 +178,8 @@ def test_any_interleaving_leaves_the_server_equal_to_the_command(project, monkey
     for _ in range(5):
         for _ in range(story.rng.randint(1, 8)):
             story.step()
-        assert_agreement(project)
+        assert_agreement(project, story.spans)
+    assert story.spans
     assert StoredSegment.objects.exists()
 
 
@@ -200,8 +220,9 @@ def evaluation(response):
 def assert_same_events(project, spans):
     run_jobs()
     expected = derive_all(spans, current_config(project.id)).events
-    assert {(one.id, one.trace) for one in all_events(project.id)} == {
-        (one.id, one.trace) for one in expected
+    derived = [one for one in all_events(project.id) if one.id.startswith("otel-")]
+    assert {one.id: replace(one, received=0) for one in derived} == {
+        one.id: replace(one, received=0) for one in expected
     }
 
 

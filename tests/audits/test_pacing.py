@@ -15,7 +15,7 @@ from auditor.store.results import now, result_document
 from auditor.tasks import jobs as tasks
 from tests.support.applications import run
 from tests.support.inputs import event, records, shared_pair
-from tests.support.stored import ready, run_derivations, run_jobs, send, store_spans
+from tests.support.stored import query_plans, ready, run_derivations, run_jobs, send, store_spans
 
 # After an analysis of five seconds.
 PAUSE = 5 * REST
@@ -91,9 +91,21 @@ def test_a_rest_holds_up_neither_alerts_nor_the_list_of_traces(project, costly, 
     assert not Pending.objects.filter(kind=Kind.LISTING).exists()
 
 
+@pytest.mark.parametrize("new", [["new"], ["new", "newer"]])
+def test_listing_new_traces_does_not_read_the_whole_project(project, costly, travel, new):
+    send(project, [verdict("t1"), verdict("t2")])
+    send(project, [verdict("t3")])
+    ingest(project, records(list(map(verdict, new)), now()))
+    travel(seconds=1)
+    with query_plans("store_event") as plans:
+        run_jobs(kinds=[Kind.LISTING])
+    assert Trace.objects.filter(name__in=new).count() == len(new)
+    assert [plan for plan in plans if "(project_id=?)" in plan] == []
+
+
 def test_a_span_is_not_analysed_until_the_work_that_it_hands_on_is_done(project, api, travel):
     def analysed_through():
-        return datetime.fromisoformat(api.get("/api/v1/status").json()["analysed_through"])
+        return datetime.fromisoformat(api.get("/api/v1/progress").json()["analysed_through"])
 
     before = timezone.now() - timedelta(seconds=1)
     store_spans(project, run(1, 0))

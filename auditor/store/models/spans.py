@@ -28,7 +28,9 @@ class StoredSpan(models.Model):
                 fields=["project", "response_id", "id"],
                 condition=models.Q(response_id__isnull=False),
                 name="spans_of_response",
-            )
+            ),
+            # Clients poll for the count, which would otherwise read every span.
+            models.Index(fields=["project"], condition=models.Q(is_log=False), name="spans_of_project"),
         ]
 
     def __str__(self) -> str:

@@ -1,5 +1,6 @@
 """Snippets that send to this project, and word that something arrived."""
 
+from django.db.models import Max
 from django.http import HttpResponse
 from django.shortcuts import render
 
@@ -12,10 +13,16 @@ _TABLES: dict[str, type[StoredEvent | StoredSpan]] = {"event": StoredEvent, "spa
 
 
 def _newest(project: Project) -> dict[str, int]:
+    """Zero where the project has nothing yet. Else any project's newest row, which takes no search."""
     return {
-        name: by_id(table, project.id).values_list("id", flat=True).last() or 0
+        name: table.objects.aggregate(id=Max("id", default=0))["id"] if _has_rows(table, project) else 0
         for name, table in _TABLES.items()
     }
+
+
+def _has_rows(table: type[StoredEvent | StoredSpan], project: Project, after: int = 0) -> bool:
+    rows = by_id(table, project.id).filter(id__gt=after) if after else table.objects.filter(project=project)
+    return rows.exists()
 
 
 @project_page(write=ADMIN)
@@ -38,7 +45,5 @@ def arrival(request: ProjectRequest) -> HttpResponse:
     """Whether anything came after the event and the span that were newest when the page opened."""
     asked = {name: request.GET.get(name, "") for name in _TABLES}
     seen = {name: int(text[:18]) if text.isdecimal() else 0 for name, text in asked.items()}
-    has_arrived = any(
-        by_id(table, request.project.id).filter(id__gt=seen[name]).exists() for name, table in _TABLES.items()
-    )
+    has_arrived = any(_has_rows(table, request.project, seen[name]) for name, table in _TABLES.items())
     return render(request, "connect/arrival.html", {"seen": seen, "has_arrived": has_arrived})
