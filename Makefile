@@ -1,23 +1,26 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --dist loadgroup --no-loadscope-reorder
 
 # The tests start hundreds of processes, and each would otherwise compile the whole package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run quick test lint docs bench
+.PHONY: run quick test test-postgresql lint docs bench
 
 run: .venv/.run
 	$(BIN)/auditor serve --demo $(ARGS)
 
 # For daily work: the rules, the statistics and the readers, which need no database or server.
 quick: .venv/.dev
-	$(BIN)/pytest --numprocesses auto --dist loadfile -m 'not slow' tests/core tests/readers
+	$(PYTEST) --numprocesses auto -m 'not slow' tests/core tests/readers
 
-# The second pass repeats the tests that touch the database, on a throw-away PostgreSQL.
-# A file's tests share its server, so each file goes to one core.
+# The journeys wait much of the time, so there are more processes than two cores need.
 test: .venv/.dev
-	$(BIN)/pytest --numprocesses auto --dist loadfile
-	AUDITOR_TEST_ON=postgresql $(BIN)/pytest --numprocesses auto --dist loadfile
+	$(PYTEST) --numprocesses 4
+
+# The journeys use both databases. This repeats the other tests that touch one, on a throw-away PostgreSQL.
+test-postgresql: .venv/.dev
+	AUDITOR_TEST_ON=postgresql $(PYTEST) --numprocesses auto
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

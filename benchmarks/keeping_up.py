@@ -36,7 +36,8 @@ class _Point:
 
 def _send(api: Api, events: list[workload.Fields]) -> None:
     api.post("/api/v1/events", json=events).raise_for_status()
-    settle(api)
+    # The release has no other route for it.
+    settle(api, "status")
 
 
 def measure(database: str) -> Iterator[Result]:

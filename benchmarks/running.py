@@ -22,7 +22,10 @@ JSON_LINES = {"Content-Type": "application/x-ndjson"}
 
 @contextmanager
 def auditor(database: str = "SQLite", **variables: str) -> Iterator[Server]:
-    with tempfile.TemporaryDirectory() as folder, Server(folder, DATABASES[database], **variables) as server:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Server(folder, DATABASES[database], is_first_start=True, **variables) as server,
+    ):
         yield server.start()
 
 
@@ -36,9 +39,9 @@ def seconds_until(condition: Callable[[], object], every: float = 0.1, patience:
     raise TimeoutError
 
 
-def settle(api: Api) -> float:
+def settle(api: Api, route: str = "progress") -> float:
     """The seconds until no work is outstanding."""
-    return seconds_until(lambda: api.get("/api/v1/status").json().get("pending") is False, every=0.25)
+    return seconds_until(lambda: api.get(f"/api/v1/{route}").json().get("pending") is False, every=0.25)
 
 
 def send(url: str, headers: dict[str, str], bodies: Iterable[bytes], senders: int = SENDERS) -> float:

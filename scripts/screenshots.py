@@ -1,12 +1,12 @@
 """Retakes the pictures in docs/images from the simulated demo: `python -m scripts.screenshots`."""
 
-import shutil
 import tempfile
 from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 
 from tests.support.server import Server
+from tests.support.services import chromium
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
 PROJECT = "demo-simulated"
@@ -31,7 +31,7 @@ def take_pictures(page: Page, pages: str) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder, Server(folder) as server, sync_playwright() as playwright:
         server.start("--demo").api(PROJECT).audit()
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(executable_path=chromium())
         page = browser.new_page(viewport={"width": 1360, "height": 960})
         page.goto(server.link)
         take_pictures(page, f"{server.url}/p/{PROJECT}/")

@@ -1,3 +1,4 @@
+import gc
 from datetime import timedelta
 
 import pytest
@@ -16,10 +17,26 @@ def pytest_make_parametrize_id(val, argname):
     return argname if isinstance(val, bytes) else None
 
 
+def is_journey(item):
+    return item.path.parent.name == "journeys"
+
+
+# Before xdist reads the groups.
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
+    """The tests of a group share a server or other fixtures, and go to one process. The journeys take longest."""
+    for item in items:
+        if not item.get_closest_marker("xdist_group"):
+            item.add_marker(pytest.mark.xdist_group(f"{item.path.parent.name}-{item.path.stem}"))
+    items.sort(key=lambda item: not is_journey(item))
     if services.SECOND_PASS:
         config.hook.pytest_deselected(items=[item for item in items if "db" not in item.fixturenames])
         items[:] = [item for item in items if "db" in item.fixturenames]
+
+
+def pytest_collection_finish():
+    """What is imported by now stays, so the garbage collector need not look at it again and again."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

@@ -16,6 +16,10 @@ os.environ.pop("CELERY_BROKER_URL", None)
 os.environ["AUDITOR_HOME"] = tempfile.mkdtemp(prefix="auditor-tests-")
 atexit.register(shutil.rmtree, os.environ["AUDITOR_HOME"], ignore_errors=True)
 if services.SECOND_PASS and services.postgres_program("initdb"):
+    # Each test is rolled back, so statistics would say that every table is empty, and lead to slow plans.
+    services.postgres().execute(
+        "ALTER SYSTEM SET autovacuum = off", "ALTER SYSTEM SET fsync = off", "SELECT pg_reload_conf()"
+    )
     os.environ["DATABASE_URL"] = services.postgres().new_database()
 
 from auditor.settings import *  # noqa: E402, F403

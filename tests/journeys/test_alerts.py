@@ -6,7 +6,7 @@ from standardwebhooks import Webhook
 
 from tests.support.inputs import shared_pair
 from tests.support.receivers import Mailbox, Receiver
-from tests.support.server import Server
+from tests.support.server import STACKS, Server
 from tests.support.services import free_port, wait_for
 
 
@@ -16,7 +16,7 @@ def mailbox():
         yield mailbox
 
 
-@pytest.fixture(scope="module", params=["embedded", "postgresql"])
+@pytest.fixture(scope="module", params=STACKS)
 def alerting(request, tmp_path_factory, mailbox):
     options = {"EMAIL_URL": mailbox.url, "AUDITOR_ALLOW_PRIVATE_WEBHOOKS": "true"}
     with Server(tmp_path_factory.mktemp("alerts"), request.param, **options) as server:

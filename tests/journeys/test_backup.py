@@ -9,7 +9,7 @@ import requests
 
 from tests.shared_data import SAMPLES
 from tests.support.inputs import CONFIGS, shared_pair
-from tests.support.server import Api, Server
+from tests.support.server import STACKS, Api, Server
 from tests.support.services import wait_for
 
 PASSWORD = "plum-kettle-41"
@@ -64,9 +64,9 @@ def source(tmp_path_factory):
     )
 
 
-@pytest.mark.parametrize("stack", ["embedded", "postgresql"])
+@pytest.mark.parametrize("stack", STACKS)
 def test_everything_is_as_it_was_and_ingest_goes_on(source, stack, tmp_path):
-    with Server(tmp_path, stack) as server:
+    with Server(tmp_path, stack, is_first_start=True) as server:
         server.run("restore", source.file, check=True)
         api, busy = Api(server.start().url, source.key), Api(server.url, source.busy_key)
         assert contents(api) == source.expected

@@ -7,13 +7,13 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.inputs import event, found, shared_pair
-from tests.support.server import Server
+from tests.support.server import STACKS, Server
 from tests.support.services import wait_for
 
 LIMITS = {"AUDITOR_MAX_POINTS": "30", "AUDITOR_MAX_COMPONENTS": "40", "AUDITOR_MAX_JOB_DEATHS": "1"}
 
 
-@pytest.fixture(scope="module", params=["embedded", "postgresql"])
+@pytest.fixture(scope="module", params=STACKS)
 def server(request, tmp_path_factory):
     with Server(tmp_path_factory.mktemp("server"), request.param, **LIMITS) as server:
         yield server.start()
@@ -40,8 +40,7 @@ def test_names_with_ids_are_refused_past_the_limit_and_a_rule_is_offered(server,
     assert [one["field"] for one in answer["rejected"]] == ["component"] * 2 + ["point"] * 2
     assert is_audited(server.api("calm"), "first")
     assert len(found(api.audit(), "shared-model")[0]["components"]) == 40
-    page.goto(server.new_link())
-    page.goto(f"{server.url}/p/pods/")
+    server.open(page, "pods")
     expect(page.locator(".notice", has_text="has 30 points")).to_contain_text('{"shop-*": "shop"}')
     page.goto("about:blank")
 

@@ -16,7 +16,7 @@ VIOLATIONS = """async (runOnly) => {
     .map(({ id, nodes }) => `${id} (${nodes.length}): ${nodes[0].html.slice(0, 140)}`);
 }"""
 LINKS = "[...document.querySelectorAll('a[href]:not([download])')].map((link) => link.href.split('#')[0])"
-NOT_PAGES = re.compile(r"/(export|event|span|starter)/|/reports/\d|/metrics$")
+NOT_PAGES = re.compile(r"/(export|event|span|starter)/|/reports/\d|/metrics$|/p/(?!demo-simulated/)")
 
 
 def kind_of(url):
@@ -45,7 +45,7 @@ def faults_of(page, axe):
 
 def test_every_page_passes_axe_in_light_and_dark_and_fits_a_phone(demo, page):
     axe = Path(need(os.environ.get("AUDITOR_TEST_AXE"), "axe-core (AUDITOR_TEST_AXE)")).read_text()
-    page.goto(demo.new_link())
+    demo.open(page, "demo-simulated")
     queue, seen, faults = [page.url, f"{demo.url}/sign-in/"], set(), []
     while queue:
         url = queue.pop(0)

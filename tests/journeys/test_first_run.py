@@ -2,9 +2,19 @@
 
 import subprocess
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.inputs import CONFIGS
+from tests.support.server import STACKS, Server
+
+
+@pytest.fixture(params=STACKS)
+def server(request, tmp_path):
+    """A new one, which has no project yet."""
+    with Server(tmp_path, request.param, is_first_start=True) as server:
+        yield server.start()
+    assert "Traceback" not in server.log, server.log
 
 
 def test_a_newcomer_connects_and_sees_findings_come_and_go_without_a_reload(server, page):
@@ -34,7 +44,7 @@ def test_a_newcomer_connects_and_sees_findings_come_and_go_without_a_reload(serv
 
 
 def test_a_heatmap_cell_leads_to_what_both_judges_missed(demo, page):
-    page.goto(demo.new_link())
+    demo.open(page, "demo-simulated")
     page.locator(".point", has_text="support-answers").get_by_role("link", name="Effective votes").click()
     cell = page.locator(".heatmap-label text").nth(1)
     cell.scroll_into_view_if_needed()

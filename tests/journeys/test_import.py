@@ -19,7 +19,7 @@ provider.get_tracer("app").start_span("step").end()
 
 def test_a_table_is_corrected_imported_and_removed_and_the_snippets_run_as_pasted(server, page, tmp_path):
     api = server.api("drop")
-    page.goto(server.link)
+    server.open(page, "drop")
     page.get_by_role("link", name="Import a file").click()
     zone = page.get_by_label("Drop a file here")
     zone.set_input_files({"name": "votes.csv", "mimeType": "text/csv", "buffer": TABLE})

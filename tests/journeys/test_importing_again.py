@@ -15,7 +15,7 @@ def test_a_sheet_is_mended_replaced_and_removed(server, page):
         + ",".join(draw(("pass", "fail")) for _ in range(3))
         for number in range(40)
     ]
-    page.goto(server.link)
+    server.open(page, "again")
     page.get_by_role("link", name="Import a file").click()
     files = page.url
 

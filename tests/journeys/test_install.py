@@ -23,7 +23,7 @@ def test_an_installed_wheel_serves_pages_and_static_files(tmp_path):
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
 
     with (
-        Server(tmp_path, program=[str(tmp_path / "env/bin/auditor")]) as server,
+        Server(tmp_path, program=[str(tmp_path / "env/bin/auditor")], is_first_start=True) as server,
         requests.Session() as browser,
     ):
         server.start("--demo").api("demo-simulated").audit()

@@ -21,8 +21,7 @@ def test_a_search_of_the_data_folder_finds_nothing_of_a_purged_trace(tmp_path, p
         assert api.post("/api/v1/events", json=events).json()["accepted"] == 202
         api.audit()
         assert files_with(b"zebra")
-        page.goto(server.new_link())
-        page.goto(f"{server.url}/p/acme/trace/?id=gone")
+        server.open(page, "acme", "trace/?id=gone")
         page.on("dialog", lambda dialog: dialog.accept())
         page.get_by_role("button", name="Purge this trace").click()
         page.get_by_text("Purged 2 events").wait_for()

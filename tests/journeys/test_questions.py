@@ -45,8 +45,7 @@ def loaded(tmp_path_factory):
 
 @pytest.fixture
 def overview(loaded, page):
-    page.goto(loaded.new_link())
-    page.goto(f"{loaded.url}/p/real/")
+    loaded.open(page, "real")
     return page
 
 

@@ -5,7 +5,7 @@ from tests.support.server import run_auditor
 
 
 def test_a_report_appears_without_a_reload_and_its_pdf_verifies(demo, page):
-    page.goto(demo.new_link())
+    demo.open(page, "demo-simulated")
     page.get_by_role("link", name="Reports").click()
     page.get_by_role("button", name="Make a report").click()
     with page.expect_download(timeout=90_000) as download:

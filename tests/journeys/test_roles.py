@@ -13,8 +13,7 @@ def test_a_wrong_reading_is_mended_and_undone(server, page):
     api.post("/v1/traces", data=gate_spans(6), headers=protobuf).raise_for_status()
     assert not found(api.audit(), "shared-model")
 
-    page.goto(server.new_link())
-    page.goto(f"{server.url}/p/mended/connect/roles/?point=desk")
+    server.open(page, "mended", "connect/roles/?point=desk")
     page.get_by_role("article", name="gate").get_by_role("link", name="Mend the reading").click()
     page.get_by_label("The verdict is in").select_option("path:call")
     page.get_by_role("group", name="Values that pass").get_by_label("ship").check()

@@ -10,7 +10,7 @@ from tests.support.server import Server
 def test_the_worked_path_opens_a_finding_and_resolves_it(tmp_path):
     _, before, after, _ = blocks("README.md", "sh")
     assert blocks("docs/start.md", "sh") == [before, after]
-    with Server(tmp_path) as server:
+    with Server(tmp_path, is_first_start=True) as server:
         printed, api = type_in(server.start(), before).stdout, server.api("support")
         assert rules_in(api.audit()) == ["shared-model"]
         printed += type_in(server, after).stdout

@@ -7,8 +7,7 @@ def test_traces_are_tailed_filtered_and_walked_by_keyboard(demo, page):
     api = demo.api("tail")
     api.post("/api/v1/events", json=shared_pair(trace="first"))
     api.audit()
-    page.goto(demo.new_link())
-    page.goto(f"{demo.url}/p/tail/traces/")
+    demo.open(page, "tail", "traces/")
     api.post("/api/v1/events", json=[*shared_pair(trace="second"), event("end", trace="third")])
     expect(page.locator(".traces tbody tr")).to_have_count(3)
 

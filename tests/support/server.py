@@ -18,6 +18,7 @@ from tests.support.processes import descendants
 from tests.support.services import free_port, wait_for
 
 AUDITOR = [sys.executable, "-m", "auditor"]
+STACKS = ["embedded", "postgresql"]
 
 
 @cache
@@ -40,6 +41,15 @@ def run_auditor(*arguments, program=AUDITOR, env=None, **options):
     command = [*program, *map(str, arguments)]
     options = {"text": True, "env": env or clean_environment(), **options}
     return subprocess.run(command, capture_output=True, timeout=300, **options)
+
+
+@cache
+def _migrated_database():
+    """Copying it saves a third of a server's start."""
+    folder = tempfile.mkdtemp(prefix="auditor-migrated-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    run_auditor("migrate", "--skip-checks", env=clean_environment(AUDITOR_HOME=folder), check=True)
+    return Path(folder) / "auditor.db"
 
 
 class Api(requests.Session):
@@ -70,7 +80,7 @@ class Api(requests.Session):
 
 
 class Server:
-    def __init__(self, folder, stack="embedded", program=AUDITOR, **variables):
+    def __init__(self, folder, stack="embedded", program=AUDITOR, *, is_first_start=False, **variables):
         self.folder, self.program, self.port = Path(folder), program, free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.env = clean_environment(AUDITOR_HOME=str(self.folder / "home"), **variables)
@@ -79,6 +89,9 @@ class Server:
             self.env["DATABASE_URL"] = services.postgres().new_database()
             self.redis = services.Redis()
             self.env["CELERY_BROKER_URL"] = self.redis.url
+        elif not is_first_start:
+            (self.folder / "home").mkdir(0o700)
+            shutil.copy(_migrated_database(), self.folder / "home")
 
     @property
     def log(self):
@@ -117,6 +130,11 @@ class Server:
 
     def new_link(self):
         return self.run("signin", check=True).stdout.strip()
+
+    def open(self, page, project, path=""):
+        """Signs in, and shows one of the project's pages."""
+        page.goto(self.new_link())
+        page.goto(f"{self.url}/p/{project}/{path}")
 
     def processes(self):
         """The command line of each live process that the server started, by id."""

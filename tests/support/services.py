@@ -44,6 +44,12 @@ def wait_for(condition, what, seconds=90, ignoring=()):
     raise AssertionError(f"gave up waiting for {what}")
 
 
+def chromium():
+    # The first is the same browser without its windows, and takes half the time.
+    names = ("chromium-headless-shell", "chromium", "chromium-browser")
+    return need(next(filter(None, map(shutil.which, names)), None), "Chromium")
+
+
 def postgres_program(name):
     debian = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"))
     return str(debian[-1]) if debian else shutil.which(name)

@@ -48,7 +48,7 @@ class Traffic:
 
     def _keep_sending(self, form):
         apis, number = self._apis(), 0
-        while not self._done.wait(0.05):
+        while not self._done.wait(0.1):
             batch = form(f"{form.__name__}-{self._round}", number, self._start + number)
             deliver(batch, apis, self._answers[form].append)
             self.acknowledged.append(batch)
