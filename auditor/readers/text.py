@@ -52,7 +52,7 @@ class Decoder:
 
     def read(self, size: int) -> str:
         data = read_up_to(self._stream, size)
-        if not self._decoder and (plain := _PLAIN.match(data)) and plain.end() < len(data):
+        if not self._decoder and (b"\0" in data or not data.isascii()) and (plain := _PLAIN.match(data)):
             data, size = data + read_up_to(self._stream, CHUNK), size + CHUNK
             found = chardet.detect(data[max(0, plain.end() - _LEAD) :], include_encodings=self._candidates)
             self.encoding = found["encoding"] or self.encoding
