@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from auditor.audits.lineup import stored_shown
 from auditor.audits.listing import list_later, newest_row
+from auditor.audits.pacing import last_analysed, pause_after
 from auditor.audits.saving import save_assessment
 from auditor.core.advice.voting import shown_in
 from auditor.core.queues import label_queues
@@ -16,7 +17,7 @@ from auditor.core.trace_summaries import summarise_traces
 from auditor.store.codec import encode_calls
 from auditor.store.configs import latest_version
 from auditor.store.events import existing_ids, has_trace
-from auditor.store.jobs import LARGE_EVENTS, REST, Claim, Kind, enqueue
+from auditor.store.jobs import Claim, Kind, enqueue
 from auditor.store.models import Finding, Lane, Project
 from auditor.store.names import names_in, recount
 from auditor.store.point_audits import stored_audit
@@ -29,7 +30,7 @@ from auditor.store.trace_list import save_trace_list
 def analyse_point(project: Project, claim: Claim) -> None:
     job, point = claim.job, claim.job.subject
     started, read_through = time.thread_time(), newest_row(project.id, point)
-    idle = _idle(project, point)
+    idle = timezone.now() - last if (last := last_analysed(job)) else timedelta.max
     version = latest_version(project.id)
     audit = stored_audit(project, point, version, now())
     history, whole, assessment = audit.history, audit.whole, audit.analysis
@@ -73,18 +74,9 @@ def analyse_point(project: Project, claim: Claim) -> None:
         for key, exposure in blocks.items():
             if exposure != known[key].exposure:
                 on_models.filter(key=key).update(exposure=exposure, changed_at=timezone.now())
-        pause = timedelta(seconds=REST * (time.thread_time() - started))
-        # A point that was left alone for two pauses has had its rest in advance.
-        if len(history.events) >= LARGE_EVENTS and idle < 2 * pause:
+        if pause := pause_after(len(history.events), timedelta(seconds=time.thread_time() - started), idle):
             claim.rest(pause)
             list_later(project.id, point, read_through)
-
-
-def _idle(project: Project, point: str) -> timedelta:
-    last = (
-        project.results.filter(point=point, lane=Lane.ANALYSIS).values_list("analysed_at", flat=True).first()
-    )
-    return timezone.now() - last if last else timedelta.max
 
 
 def _on_record(finding: Finding) -> Exposure | None:

@@ -6,6 +6,7 @@ from datetime import timedelta
 from django.db.models import Min
 from django.utils import timezone
 
+from auditor.audits.pacing import end_rest_if_quiet
 from auditor.core.analysis import Analysis
 from auditor.core.events import Event
 from auditor.core.history import History
@@ -21,7 +22,7 @@ from auditor.store.results import now
 from auditor.store.trace_list import add_to_trace_list
 
 EVENTS_A_RUN = 2000
-LOOK_EVERY = timedelta(seconds=0.5)
+LOOK_EVERY = timedelta(seconds=1)
 
 
 def newest_row(project_id: int, point: str) -> int:
@@ -52,6 +53,8 @@ def list_new_traces(project: Project, claim: Claim) -> None:
             if listed:
                 add_to_trace_list(project.id, point, listed)
             after = rows[-1][0]
+        if not rows:
+            end_rest_if_quiet(analysis)
         if analysis.is_resting or outstanding(project.id).filter(kind=Kind.ANALYSIS, subject=point).exists():
             list_later(project.id, point, after)
 

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 from django.utils import timezone
 
-from auditor.audits import analysis
+from auditor.audits import analysis, pacing
 from auditor.store.ingest import ingest
 from auditor.store.jobs import REST, Job, Kind, outstanding
 from auditor.store.models import Pending, TagSet, Trace
@@ -47,7 +47,7 @@ def test_a_label_or_canary_wakes_only_the_points_that_it_concerns(project, sent,
 @pytest.fixture
 def costly(project, monkeypatch):
     """A point counts as large from three events on, and each analysis takes five seconds."""
-    monkeypatch.setattr(analysis, "LARGE_EVENTS", 3)
+    monkeypatch.setattr(pacing, "LARGE_EVENTS", 3)
     monkeypatch.setattr(analysis, "time", SimpleNamespace(thread_time=itertools.count(step=5).__next__))
     return Job(project.id, Kind.ANALYSIS, "forge")
 
@@ -89,6 +89,20 @@ def test_a_rest_holds_up_neither_alerts_nor_the_list_of_traces(project, costly, 
     travel(seconds=PAUSE + 1)
     run_jobs()
     assert not Pending.objects.filter(kind=Kind.LISTING).exists()
+
+
+@pytest.mark.parametrize(("apart", "waited"), [(5, PAUSE), (PAUSE, 5 + PAUSE // 3)])
+def test_a_rest_ends_early_only_when_the_traffic_has_stopped(project, costly, travel, apart, waited):
+    send(project, [verdict("t1"), verdict("t2")])
+    send(project, [verdict("t3")])
+    for second in range(5, 2 * PAUSE, 5):
+        travel(seconds=5)
+        if (second - 5) % apart == 0:
+            ingest(project, records([verdict(f"after-{second}")], now()))
+        run_jobs(kinds=[Kind.LISTING])
+        if not costly.is_resting:
+            break
+    assert second == waited
 
 
 @pytest.mark.parametrize("new", [["new"], ["new", "newer"]])
