@@ -1,10 +1,10 @@
 """Which jobs are ready, and when to wake a worker. A message names only a line, and the worker chooses."""
 
 import secrets
-from collections import Counter, defaultdict
+from collections import Counter
 from datetime import datetime, timedelta
 
-from django.db.models import Exists, Max, Min, OuterRef, Q, QuerySet
+from django.db import connection
 from django.utils import timezone
 
 from auditor.store.heartbeats import alive
@@ -17,7 +17,29 @@ REWAKE = timedelta(seconds=5)
 # A report on more points, an analysis of more components or an import of more chunks takes several seconds.
 LARGE_POINTS, LARGE_COMPONENTS, LARGE_CHUNKS = 10, 500, 5
 
-_LEASE = Lease.objects.filter(**{field: OuterRef(field) for field in Job._fields})
+# In SQL, since it runs several times a turn, and building it took the ORM longer than a small job takes.
+_READY = """
+WITH waits (kind, quiet_since, waiting_since) AS (VALUES {waits})
+SELECT project_id, kind, subject
+FROM (
+    SELECT project_id, kind, subject, min(due_at) AS earliest, max(due_at) AS latest FROM store_pending
+    WHERE kind IN (SELECT kind FROM waits) AND due_at <= %(now)s {of_project}
+    GROUP BY project_id, kind, subject
+) AS due
+JOIN waits USING (kind)
+LEFT JOIN store_lease USING (project_id, kind, subject)
+WHERE coalesce(is_large, false) = %(is_large)s AND stopped_at IS NULL
+    AND coalesce(held_until <= %(now)s, true) AND coalesce(resting_until <= %(now)s, true)
+    -- Statistics on half of a file would raise findings that the other half takes back.
+    AND NOT (kind = %(ANALYSIS)s AND project_id IN (
+        SELECT project_id FROM store_lease WHERE kind = %(IMPORT)s AND is_large AND error = ''
+    ))
+    -- It is not quiet while spans wait that will soon add events.
+    AND (earliest <= waiting_since OR latest <= quiet_since AND NOT (kind = %(ANALYSIS)s AND project_id IN (
+        SELECT project_id FROM store_pending WHERE kind = %(DERIVE)s AND due_at <= %(now)s
+    )))
+ORDER BY earliest LIMIT %(most)s
+"""
 
 
 def _kinds(line: str) -> list[str]:
@@ -25,44 +47,24 @@ def _kinds(line: str) -> list[str]:
     return [kind for kind, job in JOBS.items() if job.queue == queue_of(line)]
 
 
-def _due(line: str, now: datetime) -> QuerySet[Pending]:
-    return Pending.objects.filter(kind__in=_kinds(line), due_at__lte=now)
-
-
 def projects_waiting(line: str) -> list[int]:
-    return list(_due(line, timezone.now()).values_list("project_id", flat=True).distinct())
+    due = Pending.objects.filter(kind__in=_kinds(line), due_at__lte=timezone.now())
+    return list(due.values_list("project_id", flat=True).distinct())
 
 
 def ready_jobs(line: str, most: int, project_id: int | None = None) -> list[Job]:
     """Those that have waited longest, of the jobs that are due and that nobody is running."""
-    now = timezone.now()
-    due = _due(line, now) if project_id is None else _due(line, now).filter(project_id=project_id)
-    away = Q(held_until__gt=now) | Q(resting_until__gt=now) | Q(stopped_at__isnull=False)
-    if line == LARGE:
-        due = due.filter(Exists(_LEASE.filter(is_large=True).exclude(away)))
-    else:
-        due = due.exclude(Exists(_LEASE.filter(away | Q(is_large=True))))
-    if queue_of(line) == SLOW:
-        # Statistics on half of a file would raise findings that the other half takes back.
-        importing = Lease.objects.filter(kind=Kind.IMPORT, is_large=True, error="").values("project_id")
-        due = due.exclude(kind=Kind.ANALYSIS, project_id__in=importing)
-    jobs = due.values_list(*Job._fields).annotate(first=Min("due_at"), last=Max("due_at"))
-    return [Job(*row[:3]) for row in jobs.filter(_has_waited(line, now)).order_by("first")[:most]]
-
-
-def _has_waited(line: str, now: datetime) -> Q:
-    by_debounce = defaultdict(list)
-    for kind in _kinds(line):
-        by_debounce[JOBS[kind].debounce].append(kind)
-    has_waited = Q()
-    for (quiet, longest), kinds in by_debounce.items():
-        is_quiet = Q(last__lte=now - timedelta(seconds=quiet))
-        if Kind.ANALYSIS in kinds:
-            # Spans that are not derived yet will soon add events.
-            deriving = Pending.objects.filter(kind=Kind.DERIVE, due_at__lte=now).values("project_id")
-            is_quiet &= ~Q(kind=Kind.ANALYSIS, project_id__in=deriving)
-        has_waited |= Q(kind__in=kinds) & (is_quiet | Q(first__lte=now - timedelta(seconds=longest)))
-    return has_waited
+    now, kinds, stamp = timezone.now(), _kinds(line), connection.ops.adapt_datetimefield_value
+    values = {"now": stamp(now), "is_large": line == LARGE, "project": project_id, "most": most}
+    values |= {kind.name: str(kind) for kind in (Kind.ANALYSIS, Kind.IMPORT, Kind.DERIVE)}
+    for place, kind in enumerate(kinds):
+        quiet, longest = (stamp(now - timedelta(seconds=wait)) for wait in JOBS[kind].debounce)
+        values |= {f"kind{place}": str(kind), f"quiet{place}": quiet, f"longest{place}": longest}
+    waits = ", ".join(f"(%(kind{n})s, %(quiet{n})s, %(longest{n})s)" for n in range(len(kinds)))
+    of_project = "" if project_id is None else "AND project_id = %(project)s"
+    with connection.cursor() as cursor:
+        cursor.execute(_READY.format(waits=waits, of_project=of_project), values)
+        return [Job(*row) for row in cursor.fetchall()]
 
 
 def lines_to_wake() -> dict[str, str]:

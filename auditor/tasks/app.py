@@ -1,10 +1,12 @@
 import gc
 import os
 import ssl
+import sys
 from typing import Any
 
 from celery import Celery, signals
 from django.conf import settings
+from django.db import close_old_connections
 
 from auditor.store.queues import QUEUES, QUICK
 
@@ -50,6 +52,8 @@ app.conf.update(
     worker_pool="solo",
     worker_prefetch_multiplier=1,
     worker_enable_remote_control=False,
+    # Celery would close the connection around each task, and SQLite reads the schema again for a new one.
+    CELERY_DB_REUSE_MAX=sys.maxsize,
     beat_schedule={"sweep": {"task": "auditor.sweep", "schedule": SWEEP_EVERY_S}},
 )
 
@@ -58,6 +62,11 @@ app.conf.update(
 def _collect_less_often(**_: object) -> None:
     """A job builds many objects that all live until it ends, so looking for garbage among them is wasted."""
     gc.set_threshold(COLLECT_AFTER)
+
+
+@signals.task_postrun.connect  # type: ignore[untyped-decorator]
+def _end_as_a_request_does(**_: object) -> None:
+    close_old_connections()
 
 
 @signals.setup_logging.connect  # type: ignore[untyped-decorator]
