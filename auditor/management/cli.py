@@ -32,6 +32,8 @@ usage: auditor COMMAND [options]
 
 
 def main() -> None:
+    # Our matrices are small, so numpy's further threads would only spin between products. Workers inherit this.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     name = sys.argv[1] if len(sys.argv) > 1 else "--help"
     try:
         if name in ("-h", "--help") or sys.argv[1:] == ["help"]:

@@ -75,7 +75,7 @@ class Api(requests.Session):
 
     def audit(self):
         """The result document, once it covers everything sent."""
-        wait_for(lambda: not self.read("/api/v1/status").json()["pending"], "the analysis")
+        wait_for(lambda: not self.read("/api/v1/progress").json()["pending"], "the analysis")
         return self.read("/api/v1/audit").json()
 
 

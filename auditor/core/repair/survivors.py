@@ -1,10 +1,10 @@
 """The defects that are most often still there after a repair."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
-from auditor.core.columns import Array
+from auditor.core.columns import Array, np
 from auditor.core.columns.rows import Rows
 from auditor.core.defects import describe, fingerprint
 from auditor.core.events import Event
@@ -24,19 +24,19 @@ def survivors(loops: Sequence[Loop]) -> Survivors:
             faced.update(dict.fromkeys(before, loop.count))
             for defect in before & after:
                 survived_in[defect].append(loop)
-    times: dict[int, int] = {}
-
-    def last_checked(loop: Loop) -> int:
-        if id(loop) not in times:
-            first = loop.checks[-1].verdicts[:1]
-            times[id(loop)] = int(loop.alike.times(first).max()) if loop.count > 1 else first[0].at
-        return times[id(loop)]
-
+    last_checked = _last_checked(loops) if survived_in else {}
     worst = sorted(survived_in, key=lambda defect: (-how_many(survived_in[defect]), defect))[:MOST_DEFECTS]
     return {
         "defects": [_row(defect, faced[defect], survived_in[defect], last_checked) for defect in worst],
         "left_out": len(survived_in) - len(worst),
     }
+
+
+def _last_checked(loops: Sequence[Loop]) -> dict[int, int]:
+    """By the `id` of each loop, the time of the latest last check among those that it stands for."""
+    lasts = loops[0].alike.traces.spread([(loop.alike, loop.checks[-1].verdicts[0]) for loop in loops])
+    starts = np.cumsum([0, *(loop.count for loop in loops[:-1])])
+    return dict(zip(map(id, loops), np.maximum.reduceat(lasts.column("at"), starts).tolist(), strict=True))
 
 
 def _last_verdicts(loop: Loop, at: int) -> Rows[Event]:
@@ -45,14 +45,14 @@ def _last_verdicts(loop: Loop, at: int) -> Rows[Event]:
     return verdicts[is_then]
 
 
-def _row(defect: str, faced: int, loops: Sequence[Loop], last_checked: Callable[[Loop], int]) -> Survivor:
+def _row(defect: str, faced: int, loops: Sequence[Loop], last_checked: dict[int, int]) -> Survivor:
     distinct = {id(loop): loop for loop in loops}.values()
-    at = max(map(last_checked, distinct))
+    at = max(last_checked[id(loop)] for loop in distinct)
     trace, _, latest = max(
         (
             (verdict.trace, verdict.item, loop)
             for loop in distinct
-            if last_checked(loop) == at
+            if last_checked[id(loop)] == at
             for verdict in _last_verdicts(loop, at)
         ),
         key=lambda found: found[:2],
