@@ -39,7 +39,8 @@ class Traffic:
         self._urls, self._key = urls, key
         self.acknowledged = []
         self._answers = {form: [] for form in FORMS}
-        self._round, self._start = 0, int(time.time()) - 3600
+        # Days ago and a minute apart, so that no timing of their arrival can look like a slow clock.
+        self._round, self._start = 0, int(time.time()) - 10 * 86_400
         self._done, self._pool = threading.Event(), ThreadPoolExecutor(len(FORMS))
         self._clients = [self._pool.submit(self._keep_sending, form) for form in FORMS]
 
@@ -49,7 +50,7 @@ class Traffic:
     def _keep_sending(self, form):
         apis, number = self._apis(), 0
         while not self._done.wait(0.1):
-            batch = form(f"{form.__name__}-{self._round}", number, self._start + number)
+            batch = form(f"{form.__name__}-{self._round}", number, self._start + 60 * number)
             deliver(batch, apis, self._answers[form].append)
             self.acknowledged.append(batch)
             number += 1
