@@ -3,7 +3,7 @@
 import itertools
 import json
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cached_property, partial
@@ -68,15 +68,23 @@ class Growing:
         config = {"aliases": {f"unused-{next(_serial)}": "gpt-4o"}}
         self.api.put("/api/v1/config", json=config).raise_for_status()
 
-    def analysis(self, *, first: bool) -> float:
-        """The slow worker's and the database's CPU-seconds. A first analysis finds no cache and no list of traces."""
+    def label(self) -> None:
+        item = self.in_shell("print(Trace.objects.filter(project=project, point='review').first())").strip()
+        label = {"kind": "label", "point": "review", "item": item, "truth": "fail"}
+        self.api.post("/api/v1/events", json=[label]).raise_for_status()
+
+    def forget(self) -> None:
+        """So that the next analysis finds no cache and no list of traces, as a first one does."""
         wait_until_idle(self.server)
-        if first:
-            self.in_shell(
-                "[one.objects.filter(project=project).delete() for one in (StoredSegment, Trace, TagSet)]"
-            )
+        self.in_shell(
+            "[one.objects.filter(project=project).delete() for one in (StoredSegment, Trace, TagSet)]"
+        )
+
+    def analysis(self, cause: Callable[[], None]) -> float:
+        """The slow worker's and the database's CPU-seconds."""
+        wait_until_idle(self.server)
         before = workers_cpu(self.server, "slow") + database_cpu(self.server)
-        self.ask_for_analysis()
+        cause()
         settle(self.api)
         return workers_cpu(self.server, "slow") + database_cpu(self.server) - before
 
@@ -159,10 +167,12 @@ def _growing(database: str, source: Iterator[workload.Fields]) -> Iterator[Growi
 
 
 def _analysis(what: str, project: Growing) -> Iterator[Result]:
-    first, again = project.analysis(first=True), project.analysis(first=False)
+    project.forget()
+    first, again, labelled = map(project.analysis, (*[project.ask_for_analysis] * 2, project.label))
     reading = median(project.reading() for _ in range(3))
     yield Result(f"First analysis {what}", first, reading, "CPU-s", at_most=2)
     yield Result(f"Analysis {what} after a change of configuration", again, reading, "CPU-s", at_most=0.5)
+    yield Result(f"Analysis {what} after a label", labelled, reading, "CPU-s", at_most=0.5)
     yield Result(f"Peak memory {what}", project.peak_mib(), MOST_MIB, "MiB", at_most=1)
 
 
