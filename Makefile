@@ -14,13 +14,13 @@ run: .venv/.run
 quick: .venv/.dev
 	$(PYTEST) --numprocesses auto -m 'not slow' tests/core tests/readers
 
-# The journeys wait much of the time, so there are more processes than two cores need.
+# The product as `make run` starts it. The journeys wait much of the time, so two cores take three processes.
 test: .venv/.dev
-	$(PYTEST) --numprocesses 4
+	$(PYTEST) --numprocesses 3 -m 'not postgresql'
 
-# The journeys use both databases. This repeats the other tests that touch one, on a throw-away PostgreSQL.
+# Every test that stores something once more, and those of scaling out, on a throw-away PostgreSQL and Redis.
 test-postgresql: .venv/.dev
-	AUDITOR_TEST_ON=postgresql $(PYTEST) --numprocesses auto
+	AUDITOR_TEST_ON=postgresql $(PYTEST) --numprocesses 3
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -21,17 +21,26 @@ def is_journey(item):
     return item.path.parent.name == "journeys"
 
 
+def is_on_postgresql(item):
+    return "db" in item.fixturenames or item.get_closest_marker("postgresql")
+
+
+def group_of(item):
+    if "shared" in item.fixturenames:
+        return "demo" if "demo" in item.fixturenames else "shared"
+    return f"{item.path.parent.name}-{item.path.stem}"
+
+
 # Before xdist reads the groups.
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
     """The tests of a group share a server or other fixtures, and go to one process. The journeys take longest."""
     for item in items:
-        if not item.get_closest_marker("xdist_group"):
-            item.add_marker(pytest.mark.xdist_group(f"{item.path.parent.name}-{item.path.stem}"))
+        item.add_marker(pytest.mark.xdist_group(group_of(item)))
     items.sort(key=lambda item: not is_journey(item))
     if services.SECOND_PASS:
-        config.hook.pytest_deselected(items=[item for item in items if "db" not in item.fixturenames])
-        items[:] = [item for item in items if "db" in item.fixturenames]
+        config.hook.pytest_deselected(items=[item for item in items if not is_on_postgresql(item)])
+        items[:] = filter(is_on_postgresql, items)
 
 
 def pytest_collection_finish():

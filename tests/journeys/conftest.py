@@ -12,7 +12,7 @@ from tests.support.services import chromium
 expect.set_options(timeout=60_000)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def shared(tmp_path_factory):
     servers = []
     with ExitStack() as running:
@@ -28,32 +28,35 @@ def shared(tmp_path_factory):
         assert "Traceback" not in server.log, server.log
 
 
-@pytest.fixture(params=[pytest.param(stack, marks=pytest.mark.xdist_group(stack)) for stack in STACKS])
+@pytest.fixture(params=STACKS)
 def server(request, shared):
     return shared(request.param)
 
 
-@pytest.fixture(scope="session")
-def analysed_demo(shared):
+@pytest.fixture(scope="package")
+def demo(shared):
     server = shared("embedded", "--demo")
     server.api("demo-simulated").audit()
     return server
 
 
-@pytest.fixture(params=[pytest.param("demo", marks=pytest.mark.xdist_group("demo"))])
-def demo(analysed_demo):
-    return analysed_demo
+@pytest.fixture(scope="package")
+def browser():
+    """It ends with the journeys, since Django refuses queries while Playwright's event loop runs."""
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium())
 
 
 @pytest.fixture
-def page():
+def page(browser):
     """A browser page that fails the test on any console error, or any request to another host."""
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium()).new_page()
-        faults = []
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-        local = ("http://127.0.0.1:", "blob:", "data:", "file:")
-        page.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))
-        yield page
+    page = browser.new_page()
+    faults = []
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    local = ("http://127.0.0.1:", "blob:", "data:", "file:")
+    page.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))
+    yield page
+    for context in browser.contexts:
+        context.close()
     assert faults == []

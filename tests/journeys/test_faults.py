@@ -3,7 +3,6 @@
 import json
 import resource
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 from itertools import repeat
 
 import pytest
@@ -14,9 +13,10 @@ from tests.support.inputs import found
 from tests.support.services import wait_for
 from tests.support.traffic import NO_CONNECTION, Traffic, deliver
 
+CLUSTER = pytest.param("cluster", marks=pytest.mark.postgresql)
 on_embedded = pytest.mark.parametrize("site", ["embedded"], indirect=True)
-on_cluster = pytest.mark.parametrize("site", ["cluster"], indirect=True)
-on_both = pytest.mark.parametrize("site", ["embedded", "cluster"], indirect=True)
+on_cluster = pytest.mark.parametrize("site", [CLUSTER], indirect=True)
+on_both = pytest.mark.parametrize("site", ["embedded", CLUSTER], indirect=True)
 
 # These say when events arrived or were analysed, which no two runs share.
 CLOCKS = {"as_of", "arrived"}
@@ -42,8 +42,7 @@ def site(request):
 @pytest.fixture
 def projects(site, request):
     """One that suffers the fault, and one that is sent the same requests afterwards."""
-    with ThreadPoolExecutor() as pool:
-        return list(pool.map(site.api, [f"{number} {request.node.name[-80:]}" for number in (1, 2)]))
+    return [site.api(f"{number} {request.node.name[-80:]}") for number in (1, 2)]
 
 
 @pytest.fixture

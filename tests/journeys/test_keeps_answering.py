@@ -47,6 +47,7 @@ def running(server, command, **options):
             yield process
         finally:
             kill_tree(process)
+            server.stop()
 
 
 def half_sent(server, path, *headers, body=b""):
@@ -97,6 +98,7 @@ def test_a_silent_sender_is_let_go_and_huge_unfinished_bodies_make_room(tmp_path
         assert api.post(EVENTS, json=shared_pair()).status_code == 200
 
 
+@pytest.mark.postgresql
 def test_downloads_that_nobody_reads_hold_up_nobody(tmp_path):
     server = Server(tmp_path, DATABASE_URL=services.postgres().new_database())
     api = server.api("large")
@@ -148,6 +150,7 @@ def test_wrong_clocks_are_named_and_hide_nothing(site):
     assert "clock is slow, or it sends late: 2 events of examiner and surgeon are dated about 3 hours" in slow
 
 
+@pytest.mark.postgresql
 def test_a_postgresql_that_hangs_gives_503_and_one_that_works_long_does_not(tmp_path):
     postgres = services.postgres()
     url = postgres.new_database()

@@ -28,4 +28,5 @@ def test_a_search_of_the_data_folder_finds_nothing_of_a_purged_trace(tmp_path, p
         wait_for(lambda: not files_with(b"zebra"), "the trace to leave the files")
         wait_for(lambda: (tmp_path / "home/auditor.db").read_bytes()[36:40] == bytes(4), "no free page")
         assert api.audit()["points"]["forge"]["activity"]["events"] == 200
+        page.goto("about:blank")
     assert "Traceback" not in server.log, server.log

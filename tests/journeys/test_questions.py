@@ -9,7 +9,6 @@ from playwright.sync_api import expect
 from tests.shared_data import public_data
 from tests.support.inputs import CONFIGS, event
 from tests.support.reports import pdf_pages
-from tests.support.server import Server
 
 
 def twin_arms():
@@ -27,20 +26,14 @@ def twin_arms():
 
 
 @pytest.fixture(scope="module")
-def loaded(tmp_path_factory):
+def loaded(demo):
     files = [
         public_data(name) for name in ("llmbar/six-models.csv", "aider/events.jsonl", "taubench/events.jsonl")
     ]
-    with Server(tmp_path_factory.mktemp("questions")) as server:
-        api = server.start("--demo").api("real")
-        arms = "\n".join(map(json.dumps, twin_arms()))
-        server.run(
-            "load", *files, CONFIGS / "platform.yaml", "-", "--project", "real", input=arms, check=True
-        )
-        api.audit()
-        server.api("demo-simulated").audit()
-        yield server
-    assert "Traceback" not in server.log, server.log
+    arms = "\n".join(map(json.dumps, twin_arms()))
+    demo.run("load", *files, CONFIGS / "platform.yaml", "-", "--project", "real", input=arms, check=True)
+    demo.api("real").audit()
+    return demo
 
 
 @pytest.fixture

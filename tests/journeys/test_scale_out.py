@@ -10,6 +10,8 @@ from tests.support.inputs import found, shared_pair
 from tests.support.server import Api, clean_environment, run_auditor
 from tests.support.services import wait_for
 
+pytestmark = pytest.mark.postgresql
+
 TABLE = b"item,judge,verdict\nq1,strict,pass\nq2,strict\nq3,strict,fail\n"
 
 

@@ -44,6 +44,7 @@ def test_a_secret_that_starts_with_a_dollar_is_used_as_given(tmp_path):
     )
 
 
+@pytest.mark.postgresql
 def test_rediss_takes_only_a_trusted_certificate_for_its_own_name(tmp_path):
     port, certificate, key = free_port(), tmp_path / "certificate.pem", tmp_path / "key.pem"
     request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"

@@ -3,6 +3,7 @@
 import os
 import subprocess
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.inputs import shared_pair
@@ -10,6 +11,7 @@ from tests.support.server import Server
 from tests.support.services import wait_for
 
 
+@pytest.mark.postgresql
 def test_a_killed_worker_shows_and_so_does_its_return(tmp_path, page):
     processes = {}
 

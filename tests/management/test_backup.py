@@ -102,6 +102,7 @@ def test_restore_sets_existing_data_aside_and_only_when_told_to(backup, tmp_path
     assert stat.S_IMODE((tmp_path / "auditor.db").stat().st_mode) == 0o600
 
 
+@pytest.mark.postgresql
 def test_the_move_to_postgresql_upgrades_an_old_backup_and_is_all_or_nothing(backup, tmp_path):
     url = services.postgres().new_database()
 

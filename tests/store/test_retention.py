@@ -238,7 +238,8 @@ def test_an_incident_keeps_the_other_traces_of_its_items(project, travel):
 
 
 @pytest.mark.parametrize("window_days", [1, 30])
-def test_no_finding_of_the_demo_resolves_or_opens(db, travel, window_days):
+def test_no_finding_of_the_demo_resolves_or_opens(db, travel, monkeypatch, window_days):
+    monkeypatch.setattr(passes, "PAGE", 500)
     demo = fill_demo()
     demo.window_days = window_days
     demo.save()

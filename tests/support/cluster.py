@@ -9,7 +9,7 @@ import psycopg
 from ruamel.yaml import YAML
 
 from tests.support.processes import kill_tree
-from tests.support.server import AUDITOR, Api, clean_environment, run_auditor
+from tests.support.server import AUDITOR, Api, Shell, clean_environment
 from tests.support.services import Postgres, Redis, free_port, wait_for
 
 SERVICES = YAML(typ="safe").load(Path(__file__).parents[2] / "compose.yaml")["services"]
@@ -46,11 +46,13 @@ class Cluster:
                 *f"--host 127.0.0.1 --port {port} --workers 1".split(),
             ]
             self.urls.append(f"http://127.0.0.1:{port}")
+        self._shell = Shell(AUDITOR, self._env("command"), folder)
 
     def __enter__(self):
         return self
 
     def __exit__(self, *_):
+        self._shell.close()
         self.kill(*self.processes)
         self.redis.stop()
         self.postgres.stop()
@@ -71,7 +73,7 @@ class Cluster:
         return (self.folder / f"{name}.log").read_text()
 
     def run(self, *arguments):
-        return run_auditor(*arguments, env=self._env("command"), check=True).stdout.strip()
+        return self._shell.run(*arguments)
 
     def api(self, project):
         return Api(self.urls[0], self.run("keys", "create", "--project", project))

@@ -1,6 +1,7 @@
 """A real `auditor serve`, driven from outside as a user would."""
 
 import atexit
+import json
 import os
 import re
 import shutil
@@ -11,6 +12,7 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
+import pytest
 import requests
 
 from tests.support import services
@@ -18,7 +20,7 @@ from tests.support.processes import descendants
 from tests.support.services import free_port, wait_for
 
 AUDITOR = [sys.executable, "-m", "auditor"]
-STACKS = ["embedded", "postgresql"]
+STACKS = ["embedded", pytest.param("postgresql", marks=pytest.mark.postgresql)]
 
 
 @cache
@@ -50,6 +52,41 @@ def _migrated_database():
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     run_auditor("migrate", "--skip-checks", env=clean_environment(AUDITOR_HOME=folder), check=True)
     return Path(folder) / "auditor.db"
+
+
+_CALL_EACH_LINE = """
+import io, json, sys
+from django.core.management import call_command
+from django.db import connection
+
+for line in sys.stdin:
+    call_command(*json.loads(line), stdout=(printed := io.StringIO()))
+    connection.close()
+    if connection.vendor == "postgresql":
+        connection.close_pool()
+    print(json.dumps(printed.getvalue().strip()), flush=True)
+"""
+
+
+class Shell:
+    """One process for the commands that only set a test up, since starting takes longer than they do."""
+
+    def __init__(self, program, env, folder):
+        self._command = [*program, "shell", "--no-imports", "--command", _CALL_EACH_LINE]
+        self._options = {"env": env, "cwd": folder, "stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        self._process = None
+
+    def run(self, *arguments):
+        self._process = self._process or subprocess.Popen(self._command, text=True, **self._options)
+        print(json.dumps(arguments), file=self._process.stdin, flush=True)
+        printed = self._process.stdout.readline()
+        assert printed, f"{arguments} failed"
+        return json.loads(printed)
+
+    def close(self):
+        if self._process:
+            self._process.communicate()
+        self._process = None
 
 
 class Api(requests.Session):
@@ -85,6 +122,7 @@ class Server:
         self.url = f"http://127.0.0.1:{self.port}"
         self.env = clean_environment(AUDITOR_HOME=str(self.folder / "home"), **variables)
         self.redis = self.process = None
+        self._shell = Shell(program, self.env, self.folder)
         if stack == "postgresql":
             self.env["DATABASE_URL"] = services.postgres().new_database()
             self.redis = services.Redis()
@@ -107,9 +145,12 @@ class Server:
             return re.search(r"http://\S+/sign-in/\S+/\n", self.log)
 
         self.link = wait_for(link, "the sign-in link")[0].strip()
+        # It would go on printing links to the address that it knew before.
+        self._shell.close()
         return self
 
     def stop(self):
+        self._shell.close()
         if self.process and self.process.poll() is None:
             self.process.send_signal(signal.SIGINT)
             self.process.wait(30)
@@ -126,10 +167,10 @@ class Server:
         return run_auditor(*arguments, program=self.program, env=self.env, cwd=self.folder, **options)
 
     def api(self, project):
-        return Api(self.url, self.run("keys", "create", "--project", project, check=True).stdout.strip())
+        return Api(self.url, self._shell.run("keys", "create", "--project", project))
 
     def new_link(self):
-        return self.run("signin", check=True).stdout.strip()
+        return self._shell.run("signin")
 
     def open(self, page, project, path=""):
         """Signs in, and shows one of the project's pages."""

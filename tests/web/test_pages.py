@@ -31,17 +31,7 @@ def crawl(client, start, most=3):
     return pages
 
 
-def test_every_link_in_the_demo_opens_and_every_chart_is_valid(db, member):
-    project = fill_demo()
-    run_jobs()
-    pages = crawl(member(project), f"/p/{project.slug}/")
-    figures = [figure for page in pages.values() for figure in re.findall(r'data-figure="([^"]*)"', page)]
-    kinds = {plotly.graph_objects.Figure(json.loads(html.unescape(one))).data[0].type for one in figures}
-    assert kinds == {"heatmap", "scatter"}
-    assert all("imulated" in page for page in pages.values() if page)
-
-
-def test_the_demo_has_sick_and_healthy_points_and_fills_once(db):
+def test_the_demo_fills_once_has_sick_and_healthy_points_and_only_working_links_and_charts(db, member):
     project = fill_demo()
     events = count_events(project.id)
     assert count_events(fill_demo().id) == events
@@ -50,6 +40,12 @@ def test_the_demo_has_sick_and_healthy_points_and_fills_once(db):
     sick = {finding["point"] for finding in document["findings"]}
     assert {"agent-builder", "support-answers", "listing-writer"} <= sick
     assert {"sql-assistant", "moderation"} <= set(document["points"]) - sick
+
+    pages = crawl(member(project), f"/p/{project.slug}/")
+    figures = [figure for page in pages.values() for figure in re.findall(r'data-figure="([^"]*)"', page)]
+    kinds = {plotly.graph_objects.Figure(json.loads(html.unescape(one))).data[0].type for one in figures}
+    assert kinds == {"heatmap", "scatter"}
+    assert all("imulated" in page for page in pages.values() if page)
 
 
 def test_names_stay_text_and_their_links_work(project, member):
