@@ -10,7 +10,7 @@ from django.utils import timezone
 from auditor.store.heartbeats import alive
 from auditor.store.jobs import JOBS, LARGE_EVENTS, LEASE, Job, Kind
 from auditor.store.models import Import, ImportChunk, KnownPoint, Lease, Pending, StoredEvent, WakeUp
-from auditor.store.queues import ALERTS, LARGE, LINES, SLOW, queue_of
+from auditor.store.queues import ALERTS, LARGE, LINES, queue_of
 
 # A wake-up that an idle worker has not answered within this time is presumed lost.
 REWAKE = timedelta(seconds=5)
