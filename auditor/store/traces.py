@@ -11,6 +11,7 @@ from django.db.models.lookups import GreaterThan
 
 from auditor.core.clock import EARLIEST, LATEST
 from auditor.core.trace_summaries import SEVERAL_ITEMS, both_wrong_tag
+from auditor.store.bulk import Among
 from auditor.store.models import TagSet, Trace
 from auditor.store.search.matching import traces_with
 from auditor.store.trace_list import SEPARATOR
@@ -120,6 +121,9 @@ def select_traces(project_id: int, point: str, tags: Iterable[str], missed_by: I
     extent = sets.aggregate(count=Sum("count", default=0), newest=Max("newest"))
     # Neither database can estimate how many match, so each form leaves it only the index that suits.
     if extent["count"] <= FEW:
-        return Selection(project_id, Trace.objects.filter(tag_set__in=sets))
+        # By their ids, since PostgreSQL takes the sets of a subquery for common ones, and reads every trace.
+        return Selection(
+            project_id, Trace.objects.filter(Among("tag_set", sets.values_list("id", flat=True)))
+        )
     rows = every.filter(Case(When(tag_set__in=sets, then=True), default=False))
     return Selection(project_id, rows, end=extent["newest"])
