@@ -93,12 +93,16 @@ def database_cpu(server: Server) -> float:
 
 
 def wait_until_idle(server: Server) -> None:
-    """The search index is built after nothing is pending, and must not count towards the next measurement."""
+    """The search index, and the listing during a rest, go on after nothing is pending, and must not count later."""
+    lists = "from auditor.store.models import Pending; print(Pending.objects.filter(kind='listing').count())"
 
     def is_idle() -> bool:
         before = workers_cpu(server, "slow")
         time.sleep(3)
-        return workers_cpu(server, "slow") - before < 0.1
+        is_quiet = workers_cpu(server, "slow") - before < 0.1
+        return (
+            is_quiet and server.run("shell", "--no-imports", "--command", lists, check=True).stdout == "0\n"
+        )
 
     seconds_until(is_idle)
 
