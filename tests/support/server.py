@@ -55,12 +55,13 @@ def _migrated_database():
 
 
 _CALL_EACH_LINE = """
-import io, json, sys
+import contextlib, io, json, sys
 from django.core.management import call_command
 from django.db import connection
 
 for line in sys.stdin:
-    call_command(*json.loads(line), stdout=(printed := io.StringIO()))
+    with contextlib.redirect_stderr(io.StringIO()):
+        call_command(*json.loads(line), stdout=(printed := io.StringIO()))
     connection.close()
     if connection.vendor == "postgresql":
         connection.close_pool()
