@@ -20,7 +20,7 @@ test: .venv/.dev
 
 # Every test that stores something once more, and those of scaling out, on a throw-away PostgreSQL and Redis.
 test-postgresql: .venv/.dev
-	AUDITOR_TEST_ON=postgresql $(PYTEST) --numprocesses 4
+	AUDITOR_TEST_ON=postgresql $(PYTEST) --numprocesses 3
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
