@@ -168,7 +168,9 @@ def _growing(database: str, source: Iterator[workload.Fields]) -> Iterator[Growi
 
 def _analysis(what: str, project: Growing) -> Iterator[Result]:
     project.forget()
-    first, again, labelled = map(project.analysis, (*[project.ask_for_analysis] * 2, project.label))
+    first = project.analysis(project.ask_for_analysis)
+    again = project.analysis(project.ask_for_analysis)
+    labelled = project.analysis(project.label)
     reading = median(project.reading() for _ in range(3))
     yield Result(f"First analysis {what}", first, reading, "CPU-s", at_most=2)
     yield Result(f"Analysis {what} after a change of configuration", again, reading, "CPU-s", at_most=0.5)

@@ -27,9 +27,9 @@ def end_rest_if_quiet(analysis: Job) -> None:
     """After a bulk load there is one analysis left to do, and waiting longer would save nothing."""
     now = timezone.now()
     resting = analysis.lease.filter(resting_until__gt=now)
-    if (until := resting.values_list("resting_until", flat=True).first()) and (
-        began := last_analysed(analysis)
-    ):
-        last_input = analysis.pending.filter(due_at__lte=now).aggregate(at=Max("due_at"))["at"] or began
-        if now - max(began, last_input) >= (until - began) * QUIET / REST:
-            resting.update(resting_until=now)
+    until = resting.values_list("resting_until", flat=True).first()
+    if not until or not (began := last_analysed(analysis)):
+        return
+    last_input = analysis.pending.filter(due_at__lte=now).aggregate(at=Max("due_at"))["at"] or began
+    if now - max(began, last_input) >= (until - began) * QUIET / REST:
+        resting.update(resting_until=now)
