@@ -29,7 +29,7 @@ def read_sheets(archive: Archive) -> Iterator[tuple[str, list[Cells]]]:
         book = CalamineWorkbook.from_filelike(archive.file)
         for sheet in book.sheets_metadata:
             if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible:
-                yield sheet.name, _rows(book.get_sheet_by_name(sheet.name))
+                yield sheet.name, _rows(book.get_sheet_by_name(sheet.name, load_merged_cells=True))
     except BaseException as error:
         # A panic in the library is no `Exception`, and its class cannot be imported.
         if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
