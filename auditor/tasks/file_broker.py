@@ -10,6 +10,8 @@ from typing import Any
 from kombu.transport import filesystem, virtual
 from kombu.utils.json import dumps, loads
 
+_LONGEST_WAIT_S = 0.2
+
 
 class Channel(filesystem.Channel):
     # Fan-out keeps routing tables in files that can be read half-written, and only direct queues are used.
@@ -39,3 +41,7 @@ class Channel(filesystem.Channel):
 
 class Transport(filesystem.Transport):
     Channel = Channel
+
+    def drain_events(self, connection: Any, timeout: float | None = None) -> None:
+        """A worker hears that it is to stop only between two of these, which Celery lets last two seconds."""
+        super().drain_events(connection, min(timeout or _LONGEST_WAIT_S, _LONGEST_WAIT_S))
