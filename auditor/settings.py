@@ -7,6 +7,10 @@ from urllib.parse import urlsplit
 import environ
 
 from auditor import home, limits, oidc, paths
+from auditor.tuning import tune_process
+
+# For a process that another program started, such as `celery`.
+tune_process()
 
 env = environ.Env()
 

@@ -1,4 +1,3 @@
-import gc
 import os
 from collections.abc import Iterable
 from typing import Any
@@ -6,9 +5,6 @@ from typing import Any
 from django.core.wsgi import get_wsgi_application
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "auditor.settings")
-
-# A batch makes thousands of short-lived objects, and at the default each would start several collections.
-gc.set_threshold(20_000)
 
 _django = get_wsgi_application()
 

@@ -9,7 +9,6 @@ from django.utils import timezone
 from auditor.store.credentials import create_key
 from auditor.store.models import Membership
 from auditor.store.projects import create_project
-from auditor.tasks.app import COLLECT_AFTER
 from tests.support import services
 
 
@@ -47,7 +46,6 @@ def pytest_collection_modifyitems(config, items):
 def pytest_collection_finish():
     """What is imported by now stays, so the garbage collector need not look at it again and again."""
     gc.freeze()
-    gc.set_threshold(COLLECT_AFTER)
 
 
 @pytest.fixture(autouse=True)

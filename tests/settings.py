@@ -13,8 +13,6 @@ for name in [
     del os.environ[name]
 os.environ.pop("DATABASE_URL", None)
 os.environ.pop("CELERY_BROKER_URL", None)
-# As the command does.
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ["AUDITOR_HOME"] = tempfile.mkdtemp(prefix="auditor-tests-")
 atexit.register(shutil.rmtree, os.environ["AUDITOR_HOME"], ignore_errors=True)
 if services.SECOND_PASS and services.postgres_program("initdb"):

@@ -6,6 +6,7 @@ import sys
 from importlib import import_module
 
 from auditor import __version__
+from auditor.tuning import tune_process
 
 STANDALONE = ("audit", "identify", "verify")
 USAGE = """\
@@ -32,8 +33,7 @@ usage: auditor COMMAND [options]
 
 
 def main() -> None:
-    # Our matrices are small, so numpy's further threads would only spin between products. Workers inherit this.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    tune_process()
     name = sys.argv[1] if len(sys.argv) > 1 else "--help"
     try:
         if name in ("-h", "--help") or sys.argv[1:] == ["help"]:

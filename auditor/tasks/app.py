@@ -1,4 +1,3 @@
-import gc
 import os
 import ssl
 import sys
@@ -15,7 +14,6 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "auditor.settings")
 os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 
 SWEEP_EVERY_S = 1.0
-COLLECT_AFTER = 20_000
 
 
 def _broker() -> dict[str, Any]:
@@ -50,18 +48,14 @@ app.conf.update(
     broker_connection_max_retries=None,
     # One job at a time in each process. The other pools were twenty times slower on the file broker.
     worker_pool="solo",
+    # A worker that stops waits for its timer to wake.
+    worker_timer_precision=0.2,
     worker_prefetch_multiplier=1,
     worker_enable_remote_control=False,
     # Celery would close the connection around each task, and SQLite reads the schema again for a new one.
     CELERY_DB_REUSE_MAX=sys.maxsize,
     beat_schedule={"sweep": {"task": "auditor.sweep", "schedule": SWEEP_EVERY_S}},
 )
-
-
-@signals.worker_init.connect  # type: ignore[untyped-decorator]
-def _collect_less_often(**_: object) -> None:
-    """A job builds many objects that all live until it ends, so looking for garbage among them is wasted."""
-    gc.set_threshold(COLLECT_AFTER)
 
 
 @signals.task_postrun.connect  # type: ignore[untyped-decorator]

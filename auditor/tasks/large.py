@@ -49,10 +49,8 @@ def main() -> None:
     django.setup()
     from django.db import close_old_connections
 
-    from auditor.tasks.app import COLLECT_AFTER
     from auditor.tasks.jobs import take_turn
 
-    gc.set_threshold(COLLECT_AFTER)
     with suppress(Empty):
         for turn in count():
             take_turn(LARGE, tokens.get(timeout=LEAVES_AFTER_S))
