@@ -1,6 +1,7 @@
 """Typeset by Typst. The outline reaches the template as JSON, so no name is ever read as markup."""
 
 from dataclasses import fields, is_dataclass
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -21,10 +22,16 @@ WIDEST_COLUMN = 56
 
 def to_pdf(report: AuditReport) -> bytes:
     data = msgspec.json.encode(_plain(outline(report))).decode()
-    pdf = typst.compile(str(TEMPLATE), sys_inputs={"outline": data})
+    pdf = typst.compile(str(TEMPLATE), font_paths=_fonts(), sys_inputs={"outline": data})
     # A comment here moves no object, so the file's offsets stay right.
     body, keyword, end = pdf.rpartition(b"startxref")
     return sealed(report, body + b"% ", b"\n" + keyword + end)
+
+
+@cache
+def _fonts() -> typst.Fonts:
+    """Looking through the system's fonts takes longer than typesetting a short report."""
+    return typst.Fonts()
 
 
 def _plain(value: Any) -> Any:
