@@ -13,7 +13,6 @@ CLOCK_SKEW = 5 * MINUTE
 SLOWEST_CLOCK = DAY
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_MICROSECOND = timedelta(microseconds=1)
 _UNITS = {"s": SECOND, "m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY}
 _NUMBER = re.compile(r"-?\d+(\.\d+)?(E\+?\d+)?")
 _DURATION_PART = re.compile(r"(\d+(?:\.\d+)?)\s*([smhdw])(?:ec(?:ond)?|in(?:ute)?|our|r|ay|eek)?s?\s*")
@@ -26,7 +25,8 @@ def keeps_pace(arrivals: int, lags: int) -> bool:
 
 def from_datetime(moment: datetime) -> int:
     """A time without a zone is taken as UTC."""
-    return ((moment if moment.tzinfo else moment.replace(tzinfo=UTC)) - _EPOCH) // _MICROSECOND
+    since = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)) - _EPOCH
+    return since.days * DAY + since.seconds * SECOND + since.microseconds
 
 
 def to_datetime(time: int) -> datetime:

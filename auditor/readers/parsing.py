@@ -1,6 +1,7 @@
 """Turns the fields that any format gave into checked events. Every ingested event passes through here."""
 
 import math
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -27,6 +28,15 @@ _MAX_NAMES_CHECKED = 500
 
 _encode = msgspec.json.Encoder().encode
 _kind = values.one_of(*KINDS)
+# For each kind and field: the event's own name for it, its check, and whether a value fits it.
+# msgspec finds an interned name at once, and compares any other with every field.
+_READERS = {
+    kind: {
+        field: (sys.intern(ADDED.get(field, field)), check, FITS.get(field)) for field, check in own.items()
+    }
+    for kind, own in CHECKS_BY_KIND.items()
+}
+_NO_READER = "", None, None
 
 
 class FieldError(ValueError):
@@ -108,24 +118,23 @@ def _checked_event(fields: dict[str, Any]) -> Event:
     kind = fields.get("kind")
     if not (isinstance(kind, str) and kind in KINDS):
         kind = _read_kind(kind)
-    checks = CHECKS_BY_KIND[kind]
+    readers = _READERS[kind]
     known: dict[str, Any] = {}
     unknown: dict[str, Any] = {}
     try:
         for field, value in fields.items():
             if value is None:
                 continue
-            if (check := checks.get(field)) and (field not in FITS or FITS[field](value)):
+            name, check, fits = readers.get(field, _NO_READER)
+            if check and (fits is None or fits(value)):
                 if (value := check(value)) is not None:
-                    known[field] = value
+                    known[name] = value
             elif field != "kind" and (value := values.plain(value)) not in (None, ""):
                 unknown[storable(field)] = value
     except ValueError as error:
         raise FieldError(shorten(field), str(error)) from None
     if unknown:
         keep_in_attrs(unknown, known.setdefault("attrs", {}))
-    if not ADDED.keys().isdisjoint(known):
-        known = {ADDED.get(field, field): value for field, value in known.items()}
     return KINDS[kind](**known)
 
 
