@@ -17,7 +17,8 @@ from auditor.core.columns.rows import Rows, key_of
 from auditor.core.columns.segments import Columns, columns_of
 from auditor.core.columns.traces import Alike, Traces
 from auditor.core.config import Config
-from auditor.core.events import BAD_SCORES, Event, Label, Verdict
+from auditor.core.defects import fingerprint
+from auditor.core.events import BAD_SCORES, Event, Label, Output, Verdict, canonical_json
 from auditor.core.identity import Identity
 from auditor.core.labels import ItemKey, Labelling, Mismatch, Opinions, Truth, Truths, mismatch
 from auditor.core.resolution import Resolver
@@ -40,6 +41,16 @@ def _word(text: str | None) -> str:
 def _said(verdicts: Rows[Verdict]) -> dict[str, int]:
     said = verdicts.tally(lambda one: one.verdict if one.error is None or one.error in BAD_SCORES else None)
     return {word: n for word, n in said.items() if word}
+
+
+def _gist(form: Event) -> bytes:
+    """Without what is only ever compared across traces, and with the defects in one order."""
+    if type(form) is Verdict:
+        defects = form.defects and sorted(form.defects, key=fingerprint)
+        form = replace(form, input_hash=None, task=None, confidence=None, defects=defects)
+    elif type(form) is Output:
+        form = replace(form, prompt_hash=None, case=None)
+    return canonical_json(form)
 
 
 class History:
@@ -152,7 +163,7 @@ class History:
     @cached_property
     def alike(self) -> list[Alike]:
         """The traces, grouped by all that an analysis of one trace may use: its events, labels and silence."""
-        return self.traces.alike(self._marks + self.work.column("form")) if self.work else []
+        return self.alike_in(_gist)
 
     def alike_in(self, read: Callable[[Event], Hashable]) -> list[Alike]:
         """Fewer groups, for an analysis that uses no more of each event's form than `read` gives."""

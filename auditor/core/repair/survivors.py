@@ -21,9 +21,10 @@ def survivors(loops: Sequence[Loop]) -> Survivors:
     for loop in loops:
         known = [check.defects for check in loop.checks if check.defects is not None]
         for before, after in pairwise(known):
-            faced.update(dict.fromkeys(before, loop.count))
-            for defect in before & after:
-                survived_in[defect].append(loop)
+            for defect in before:
+                faced[defect] += loop.count
+                if defect in after:
+                    survived_in[defect].append(loop)
     last_checked = _last_checked(loops) if survived_in else {}
     worst = sorted(survived_in, key=lambda defect: (-how_many(survived_in[defect]), defect))[:MOST_DEFECTS]
     return {

@@ -82,6 +82,10 @@ def repeated_runs(seed):
         plot, start = random.Random(f"{seed} {dice.randrange(40)}"), dice.choice([1, NOW - 9999]) + 20 * trace
         for step in range(plot.randint(1, 9)):
             event, item = plot.choice(KINDS[:3] + KINDS)(plot), f"{trace}{plot.choice('iiij')}"
+            if type(event) is Verdict:
+                # These differ from run to run, and make no difference to a run by itself.
+                event.input_hash, event.confidence = f"hash-{trace}", dice.random()
+                event.defects = event.defects and dice.sample([*event.defects, "c"], 2)
             events.append(
                 replace(event, id=f"{trace}-{step}", trace=f"t{trace}", item=item, time=start + step)
             )
