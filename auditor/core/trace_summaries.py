@@ -176,6 +176,17 @@ def _vote_tags(moments: Iterable[_Moment]) -> Iterator[str]:
                 yield tag("view", ALL_WRONG)
 
 
+def _mark(view: str, moments: Iterable[_Moment]) -> str:
+    """A judge is measured by its first answer, but the steps beside the mark show its later ones too."""
+    if view == ALL_WRONG:
+        answers = {
+            (judge, vote[0], vote[1]) for _, judge, _, _, vote in moments if vote and vote[1] is not None
+        }
+        if len(answers) > len({answer[:2] for answer in answers}):
+            return "All first answers wrong"
+    return VIEWS[view]
+
+
 def _outline(moments: tuple[_Moment, ...], found: tuple[str, ...], repeat: str | None) -> Outline:
     """`found` are the tags that the analysis gave the trace, and `repeat` tells of its tool loop."""
     tags = {*found, *_vote_tags(moments)}
@@ -188,7 +199,7 @@ def _outline(moments: tuple[_Moment, ...], found: tuple[str, ...], repeat: str |
         if kind is Watchdog and tone == "warn":
             tags.add(tag("view", FELL_BACK))
     tags.update(tag("model", model) for model in models)
-    marks = [repeat, *(VIEWS[view] for view in (ALL_WRONG, ODD_TIME) if tag("view", view) in tags)]
+    marks = [repeat, *(_mark(view, moments) for view in (ALL_WRONG, ODD_TIME) if tag("view", view) in tags)]
     summary: ListLine = {
         "events": len(moments),
         "steps": _steps(moments),

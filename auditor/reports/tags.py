@@ -20,6 +20,12 @@ def svg(chart: Chart | Diagram) -> SafeString:
 
 
 @register.filter
+def whole_counts(text: str) -> str:
+    """Keeps `n = 40` on one line."""
+    return re.sub(r"\bn = (?=\d)", "n\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}", text)
+
+
+@register.filter
 def ticks(text: str) -> SafeString:
     """Shows `this` as code. Everything else stays text."""
     return mark_safe(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))

@@ -242,3 +242,12 @@ def test_votes_for_numbers_do_not_read_as_products(project, member):
         "agreed": "3 × “2”",
         "plain": "1 × fail, 2 × pass",
     }
+
+
+@pytest.mark.parametrize(
+    ("later", "mark"), [("fail", "All judges wrong"), ("pass", "All first answers wrong")]
+)
+def test_a_mark_does_not_contradict_a_judges_later_answer(project, member, later, mark):
+    send(project, [event("verdict", "judge", verdict=said, truth="pass") for said in ("fail", "fail", later)])
+    [trace] = member(project).get("/p/acme/traces/?view=all-wrong").context["traces"]
+    assert trace.story["marks"] == [mark]
