@@ -26,13 +26,11 @@ def test_an_installed_wheel_serves_pages_and_static_files(tmp_path):
         Server(tmp_path, program=[str(tmp_path / "env/bin/auditor")], is_first_start=True) as server,
         requests.Session() as browser,
     ):
-        server.start("--demo").api("demo-simulated").audit()
+        api = server.start("--demo").api("demo-simulated")
+        api.audit()
         assert "share a model key" in browser.get(server.link).text
         for path in "css/tokens.css", "django_htmx/django-htmx.js":
             assert browser.get(f"{server.url}/static/{path}").status_code == 200
-        assert (
-            "<svg"
-            in server.run(
-                "audit", "-", "--format=html", input=server.api("demo-simulated").get("/api/v1/events").text
-            ).stdout
-        )
+        lines = api.get("/api/v1/events").text.splitlines(keepends=True)
+        panel = "".join(line for line in lines if '"support-answers"' in line)
+        assert "<svg" in server.run("audit", "-", "--format=html", input=panel).stdout

@@ -33,14 +33,16 @@ def free_port():
 
 
 def wait_for(condition, what, seconds=90, ignoring=()):
-    deadline = time.monotonic() + seconds
+    start = time.monotonic()
+    deadline = start + seconds
     while time.monotonic() < deadline:
         try:
             if result := condition():
                 return result
         except ignoring:
             pass
-        time.sleep(0.1)
+        # Asking often would take the processor from the work that is awaited.
+        time.sleep(min(0.5, 0.1 + (time.monotonic() - start) / 10))
     raise AssertionError(f"gave up waiting for {what}")
 
 
