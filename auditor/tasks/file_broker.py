@@ -42,6 +42,6 @@ class Channel(filesystem.Channel):
 class Transport(filesystem.Transport):
     Channel = Channel
 
-    def drain_events(self, connection: Any, timeout: float | None = None) -> None:
+    def drain_events(self, connection: Any, timeout: float | None = None, **_: Any) -> None:
         """A worker hears that it is to stop only between two of these, which Celery lets last two seconds."""
-        super().drain_events(connection, min(timeout or _LONGEST_WAIT_S, _LONGEST_WAIT_S))
+        super().drain_events(connection, min(timeout or _LONGEST_WAIT_S, _LONGEST_WAIT_S))  # type: ignore[no-untyped-call]
