@@ -10,7 +10,6 @@ from django.conf import settings
 from django.core.management import CommandError
 from django.db import Error, connection
 
-from auditor.demo.fill import fill_demo
 from auditor.home import remember_address
 from auditor.management.base import StoreCommand, lock_file
 from auditor.management.commands.signin import sign_in_link
@@ -36,6 +35,8 @@ class Command(StoreCommand):
         with _only_server():
             remember_address(settings.HOME, address)
             if demo:
+                from auditor.demo.fill import fill_demo
+
                 fill_demo()
 
             def announce() -> None:
