@@ -14,9 +14,9 @@ run: .venv/.run
 quick: .venv/.dev
 	$(PYTEST) --numprocesses auto -m 'not slow' tests/core tests/readers
 
-# The product as `make run` starts it. The journeys wait much of the time, so two cores take four processes.
+# The product as `make run` starts it. The journeys wait much of the time, so two cores take three processes.
 test: .venv/.dev
-	$(PYTEST) --numprocesses 4 -m 'not postgresql'
+	$(PYTEST) --numprocesses 3 -m 'not postgresql'
 
 # Every test that stores something once more, and those of scaling out, on a throw-away PostgreSQL and Redis.
 test-postgresql: .venv/.dev

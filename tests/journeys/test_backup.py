@@ -46,7 +46,7 @@ def source(tmp_path_factory):
         expected, done, sent = contents(api), threading.Event(), []
 
         def send():
-            while not done.wait(0.01):
+            while not done.wait(0.05):
                 busy.post("/api/v1/events", json=shared_pair(trace=f"t{len(sent)}")).raise_for_status()
                 sent.append(True)
 

@@ -11,7 +11,7 @@ import psycopg
 import pytest
 
 from tests.support import services
-from tests.support.server import clean_environment, run_auditor
+from tests.support.server import clean_environment, migrated_home, run_auditor
 
 
 def auditor(home, *arguments, **variables):
@@ -30,7 +30,7 @@ def projects(database):
 
 @pytest.fixture(scope="module")
 def backup(tmp_path_factory):
-    home = tmp_path_factory.mktemp("source")
+    home = migrated_home(tmp_path_factory.mktemp("source"))
     auditor(home, "keys", "create", "--project", "acme").check_returncode()
     auditor(home, "signin").check_returncode()
     auditor(home, "backup", home / "backup.zip").check_returncode()
@@ -90,7 +90,7 @@ def test_restore_refuses_a_damaged_or_newer_backup_and_changes_nothing(backup, t
 
 
 def test_restore_sets_existing_data_aside_and_only_when_told_to(backup, tmp_path):
-    auditor(tmp_path, "keys", "create", "--project", "precious").check_returncode()
+    auditor(migrated_home(tmp_path), "keys", "create", "--project", "precious").check_returncode()
     assert "--replace" in refusal(auditor(tmp_path, "restore", backup))
     assert "auditor.db.replaced-1" in auditor(tmp_path, "restore", backup, "--replace").stdout
     (tmp_path / "auditor.db").write_text("What a failing disk left.")

@@ -54,6 +54,12 @@ def _migrated_database():
     return Path(folder) / "auditor.db"
 
 
+def migrated_home(folder):
+    folder.mkdir(0o700, exist_ok=True)
+    shutil.copy(_migrated_database(), folder)
+    return folder
+
+
 _CALL_EACH_LINE = """
 import contextlib, io, json, sys
 from django.core.management import call_command
@@ -129,8 +135,7 @@ class Server:
             self.redis = services.Redis()
             self.env["CELERY_BROKER_URL"] = self.redis.url
         elif not is_first_start:
-            (self.folder / "home").mkdir(0o700)
-            shutil.copy(_migrated_database(), self.folder / "home")
+            migrated_home(self.folder / "home")
 
     @property
     def log(self):

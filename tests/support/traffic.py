@@ -13,6 +13,8 @@ from tests.support.server import Api
 from tests.support.services import wait_for
 
 NO_CONNECTION = "no connection"
+# Between a client's requests: while a test counts its answers, and while it waits for a worker that needs the core.
+BRISK_S, CALM_S = 0.1, 0.5
 
 
 def deliver(batch, apis, note=lambda answer: None):
@@ -37,7 +39,7 @@ class Traffic:
 
     def __init__(self, urls, key):
         self._urls, self._key = urls, key
-        self.acknowledged = []
+        self.acknowledged, self._pause = [], BRISK_S
         self._answers = {form: [] for form in FORMS}
         # Days ago and a minute apart, so that no timing of their arrival can look like a slow clock.
         self._round, self._start = 0, int(time.time()) - 10 * 86_400
@@ -49,7 +51,7 @@ class Traffic:
 
     def _keep_sending(self, form):
         apis, number = self._apis(), 0
-        while not self._done.wait(0.1):
+        while not self._done.wait(self._pause):
             batch = form(f"{form.__name__}-{self._round}", number, self._start + 60 * number)
             deliver(batch, apis, self._answers[form].append)
             self.acknowledged.append(batch)
@@ -63,6 +65,7 @@ class Traffic:
     def each_gets(self, answer, times=1):
         """At the end of the block, waits until every client has had this answer since its start."""
         seen = {form: len(answers) for form, answers in self._answers.items()}
+        self._pause = BRISK_S
         yield
 
         def have():
@@ -72,6 +75,7 @@ class Traffic:
             return all(self._answers[form][start:].count(answer) >= times for form, start in seen.items())
 
         wait_for(have, f"every client to get {answer}")
+        self._pause = CALM_S
 
     def flows(self):
         """Moves on to new points, so that no later event makes up for a job that was lost at the old ones."""
