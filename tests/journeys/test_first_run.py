@@ -3,10 +3,11 @@
 import subprocess
 
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
 
 from tests.support.inputs import CONFIGS
 from tests.support.server import STACKS, Server
+from tests.support.services import wait_for
 
 
 @pytest.fixture(params=STACKS)
@@ -47,12 +48,15 @@ def test_a_heatmap_cell_leads_to_what_both_judges_missed(demo, page):
     demo.open(page, "demo-simulated")
     page.locator(".point", has_text="support-answers").get_by_role("link", name="Effective votes").click()
     cell = page.locator(".heatmap-label text").nth(1)
-    cell.scroll_into_view_if_needed()
-    box = cell.bounding_box()
-    page.mouse.move(box["x"], box["y"])
-    expect(page.locator(".hovertext")).to_contain_text("both wrong")
-    count = page.locator(".hovertext").text_content().rpartition("both wrong on ")[2]
-    page.mouse.click(box["x"], box["y"])
+
+    def hint():
+        # Plotly's own layer lies over the cells and takes the pointer.
+        cell.hover(force=True)
+        return page.locator(".hovertext").all_text_contents()
+
+    # A pointer that was there before the chart was ready, or drawn again, gets no hint until it moves.
+    _, count = wait_for(hint, "the cell's hint", ignoring=Error)[0].split("both wrong on ")
+    cell.click(force=True)
     expect(page.get_by_role("heading", name="Missed by")).to_be_visible()
     assert page.locator("[data-count] b").inner_text().startswith(f"{count} of the ")
     page.locator(".items td a").first.click()
