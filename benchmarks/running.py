@@ -72,7 +72,13 @@ def family(pid: int) -> list[psutil.Process]:
 
 
 def workers(server: Server, queue: str) -> list[psutil.Process]:
-    return [one for one in family(server.process.pid) if queue in one.cmdline()]
+    found = []
+    for one in family(server.process.pid):
+        # The process for large jobs leaves when it is idle.
+        with suppress(psutil.NoSuchProcess):
+            if queue in one.cmdline():
+                found.append(one)
+    return found
 
 
 def workers_cpu(server: Server, queue: str) -> float:

@@ -27,6 +27,8 @@ class LargeJobs:
             # The arguments only name it in a list of processes.
             command = [sys.executable, "-P", "-m", "auditor.tasks.large", SLOW, LARGE]
             self._process = subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0)
+            # Otherwise it stays in the list of processes after it has left, until the next large job.
+            threading.Thread(target=self._process.wait, daemon=True).start()
         if self._process.stdin:
             # It may have left just now. The sweep then sends the message again.
             with suppress(BrokenPipeError):
