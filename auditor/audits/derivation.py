@@ -11,7 +11,7 @@ from datetime import timedelta
 from django.db import transaction
 
 from auditor.audits.learning import Lesson
-from auditor.audits.shares import CHARS_A_RUN, NAMES_A_RUN, Share, share_of
+from auditor.audits.shares import BYTES_A_RUN, NAMES_A_RUN, Share, share_of
 from auditor.core.config import Config
 from auditor.core.events import Event
 from auditor.core.spans import Span
@@ -60,7 +60,7 @@ def derive_traces(project: Project, claim: Claim) -> None:
             share.rest.trace_ids += [trace_id for trace_id in share.trace_ids if trace_id != str(error)]
             share.large.append(str(error))
             _hand_on(claim, share, {})
-    if share.chars >= CHARS_A_RUN:
+    if share.bytes >= BYTES_A_RUN:
         # A trace's tree has cycles, and the collector counts objects, not their size.
         gc.collect()
 

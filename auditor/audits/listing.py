@@ -16,6 +16,7 @@ from auditor.core.vocabulary import Usage, Vocabulary
 from auditor.store.bulk import Among
 from auditor.store.codec import decode_body
 from auditor.store.configs import current_config
+from auditor.store.events import point_rows
 from auditor.store.jobs import Claim, Job, Kind, enqueue, hold_off, outstanding
 from auditor.store.models import Lane, Project, StoredEvent
 from auditor.store.results import now
@@ -26,8 +27,7 @@ LOOK_EVERY = timedelta(seconds=1)
 
 
 def newest_row(project_id: int, point: str) -> int:
-    stored = StoredEvent.objects.filter(project_id=project_id, point=point)
-    return stored.order_by("-id").values_list("id", flat=True).first() or 0
+    return point_rows(project_id, point).reverse().values_list("id", flat=True).first() or 0
 
 
 def list_later(project_id: int, point: str, after: int) -> None:
@@ -39,7 +39,7 @@ def list_later(project_id: int, point: str, after: int) -> None:
 def list_new_traces(project: Project, claim: Claim) -> None:
     point, after = claim.job.subject, max(map(int, claim.payloads))
     stored = StoredEvent.objects.filter(project=project)
-    newer = stored.filter(point=point, id__gt=after).order_by("id")
+    newer = point_rows(project.id, point).filter(id__gt=after)
     rows = list(newer.values_list("id", "trace", "body")[:EVENTS_A_RUN])
     # Given the point, or one trace by itself, SQLite would take the index of points and read every event.
     touched = stored.filter(Among("trace", {trace for _, trace, _ in rows}))

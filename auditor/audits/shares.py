@@ -9,11 +9,11 @@ from auditor.store.models import StoredSpan
 from auditor.store.spans import ToDerive, reports_of, sizes_of, unclaimed_traces
 
 # A run stops at whichever it reaches first, and hands on the rest.
-TRACES_A_RUN, CHARS_A_RUN = 800, 8_000_000
+TRACES_A_RUN, BYTES_A_RUN = 800, 8_000_000
 # Of points and steps. So many new ones take about half a second, for which other projects' alerts wait.
 NAMES_A_RUN = 200
 # A trace is derived whole each time that it grows, so one beyond either of these is left to the slow queue.
-LARGE_SPANS, LARGE_CHARS = 1000, 4_000_000
+LARGE_SPANS, LARGE_BYTES = 1000, 4_000_000
 
 _decode = msgspec.json.Decoder(ToDerive).decode
 
@@ -22,7 +22,7 @@ _decode = msgspec.json.Decoder(ToDerive).decode
 class Share:
     trace_ids: list[str] = field(default_factory=list)
     large: list[str] = field(default_factory=list)
-    chars: int = 0
+    bytes: int = 0
     # Those that the job was asked to learn again.
     points: set[str] = field(default_factory=set)
     # Those that are left to the slow job, since they are many.
@@ -79,9 +79,9 @@ def _fill(job: Job, trace_ids: list[str]) -> Share:
     waiting = job._replace(kind=Kind.DERIVE_SLOWLY).pending.values_list("payload", flat=True)
     handed = {trace_id for payload in waiting for trace_id in _decode(payload).trace_ids}
     for trace_id, size in sizes_of(job.project_id, trace_ids[:TRACES_A_RUN]):
-        is_large = size.spans > LARGE_SPANS or size.chars > LARGE_CHARS or trace_id in handed
+        is_large = size.spans > LARGE_SPANS or size.bytes > LARGE_BYTES or trace_id in handed
         (share.large if is_large and is_quick else share.trace_ids).append(trace_id)
-        share.chars += size.chars
-        if share.chars >= CHARS_A_RUN:
+        share.bytes += size.bytes
+        if share.bytes >= BYTES_A_RUN:
             break
     return share

@@ -119,10 +119,10 @@ class OutputReader:
         for trace_id, size in sizes_of(self.project.id, trace_ids):
             if len(found.calls) >= MOST_CALLS:
                 break
-            if size.spans > self._spans or size.chars > self._bytes:
+            if size.spans > self._spans or size.bytes > self._bytes:
                 found.left_out += 1
             elif size.spans:
-                self._spans, self._bytes = self._spans - size.spans, self._bytes - size.chars
+                self._spans, self._bytes = self._spans - size.spans, self._bytes - size.bytes
                 found.calls += self._calls_in(trace_id, (step.point, step.component), trying)
                 found.traces += 1
         found.calls = sorted(found.calls, key=lambda call: -call.at)[:MOST_CALLS]

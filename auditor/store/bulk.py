@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import msgspec
 from django.db import connection
-from django.db.models import F, Lookup, Model, QuerySet
+from django.db.models import BigIntegerField, Case, F, Func, Lookup, Model, QuerySet, When
 
 T = TypeVar("T")
 Rows = Sequence[Sequence[Any]]
@@ -41,17 +41,28 @@ class Among(Lookup):
         return f"{column} = ANY(%s)", (self.rhs,)
 
 
+class Bytes(Func):
+    """A text's size. Its length in characters would have the database unpack and read all of it."""
+
+    function, output_field = "octet_length", BigIntegerField()
+
+    def as_sqlite(self, compiler: Any, connection: Any, **_: Any) -> Any:
+        return self.as_sql(compiler, connection, template="length(CAST(%(expressions)s AS BLOB))")
+
+
 def by_id(table: type[Model], project_id: int) -> QuerySet[Any]:
     """A project's rows in order of id. SQLite would use an index on the project, and sort all of them."""
-    rows = table._default_manager.alias(unindexed=F("project_id") + 0)
-    return rows.filter(unindexed=project_id).order_by("id")
+    # PostgreSQL expects half of all rows to meet this. Of `project_id + 0` it expects so few that it sorts too.
+    is_own = Case(When(project_id=project_id, then=True), default=False)
+    return table._default_manager.filter(is_own).order_by("id")
 
 
 def pages_by_id(
     rows: QuerySet[Any], *columns: str, size: int = PARAMETERS, after: int = 0
 ) -> Iterator[list[Any]]:
     """Each row starts with its id. Paged by it, so that no cursor stays open while the caller works."""
-    while page := list(rows.filter(id__gt=after).order_by("id").values_list("id", *columns)[:size]):
+    ordered = (rows if rows.ordered else rows.order_by("id")).values_list("id", *columns)
+    while page := list(ordered.filter(id__gt=after)[:size]):
         yield page
         after = page[-1][0]
 

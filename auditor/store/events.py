@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator
 from operator import attrgetter
 
 import msgspec
+from django.db.models import QuerySet
 
 from auditor.core.columns.order import in_order
 from auditor.core.events import Canary, Event, Label, Repair
-from auditor.store.bulk import batches, by_id, pages_by_id
+from auditor.store.bulk import Among, batches, by_id, pages_by_id
 from auditor.store.codec import decode_body, from_columns
 from auditor.store.models import StoredEvent
 
@@ -17,6 +18,15 @@ _ARRIVAL = attrgetter("received")
 def all_events(project_id: int) -> Iterator[Event]:
     pages = pages_by_id(by_id(StoredEvent, project_id), "body", "text", "attrs", size=200)
     return (from_columns(*row[1:]) for rows in pages for row in rows)
+
+
+def point_rows(project_id: int, point: str) -> QuerySet[StoredEvent]:
+    """In order of id, which `reverse` turns round and `order_by` would spoil.
+
+    Given one project and ordered by id alone, PostgreSQL walks the primary key, past every other point's rows.
+    """
+    rows = StoredEvent.objects.filter(Among("project_id", [project_id]), point=point)
+    return rows.order_by("project_id", "id")
 
 
 def trace_events(project_id: int, trace: str) -> list[Event]:

@@ -17,6 +17,7 @@ from auditor.core.columns.segments import VERSION, Columns, Segment, join, take_
 from auditor.core.events import EVERY_POINT
 from auditor.store.bulk import batches, pages_by_id
 from auditor.store.codec import decode_bodies
+from auditor.store.events import point_rows
 from auditor.store.models import StoredEvent, StoredSegment
 from auditor.store.search.upkeep import forget_words
 
@@ -66,7 +67,7 @@ def delete_rows(project_id: int, ids: Collection[int]) -> int:
 class _Cache:
     def __init__(self, project_id: int, point: str) -> None:
         self._own = {"project_id": project_id, "point": point}
-        self._events = StoredEvent.objects.filter(**self._own)
+        self._events = point_rows(project_id, point)
         self._stored = StoredSegment.objects.filter(**self._own)
 
     def segments(self) -> Iterator[Segment]:
@@ -100,6 +101,9 @@ class _Cache:
 
     def _holds(self, known: _Range) -> bool:
         rows = self._events.filter(id__gt=known.after, id__lte=known.last)
+        if known.events <= SEGMENT_EVENTS:
+            # Of a project that its statistics do not know yet, PostgreSQL would otherwise read every row.
+            rows = rows[: known.events + 1]
         found = rows.aggregate(events=Count("id"), id_sum=Sum("id", default=0))
         return bool(found == {"events": known.events, "id_sum": known.id_sum})
 

@@ -6,12 +6,11 @@ from typing import Any, NamedTuple
 
 import msgspec
 from django.db.models import Count, F, QuerySet, Sum
-from django.db.models.functions import Length
 from django.utils import timezone
 
 from auditor.core.spans import Span
 from auditor.readers.otlp.calls import MOST_REPORTS, maker, unclaimed_trace
-from auditor.store.bulk import Among, batches, insert_new
+from auditor.store.bulk import Among, Bytes, batches, insert_new
 from auditor.store.jobs import JOBS, Job, Kind, enqueue
 from auditor.store.models import Project, StoredEvent, StoredSpan
 
@@ -142,16 +141,16 @@ def note_responses(project_id: int, spans: Iterable[Span]) -> None:
 
 class Size(NamedTuple):
     spans: int = 0
-    chars: int = 0
+    bytes: int = 0
 
 
 def sizes_of(project_id: int, trace_ids: Iterable[str]) -> Iterator[tuple[str, Size]]:
-    """In the order given. Measuring reads the spans, so it goes only a little further than the caller."""
+    """In the order given. SQLite reads the spans to measure them, so it goes only a little further than the caller."""
     stored = StoredSpan.objects.filter(project_id=project_id).values_list("main_trace")
-    measured = stored.annotate(Count("id"), chars=Sum(Length("body")))
+    measured = stored.annotate(Count("id"), size=Sum(Bytes("body")))
     for batch in batches(trace_ids, 40):
         rows = measured.filter(Among("main_trace", batch))
-        found = {trace_id: Size(spans, chars) for trace_id, spans, chars in rows}
+        found = {trace_id: Size(spans, size) for trace_id, spans, size in rows}
         yield from ((trace_id, found.get(trace_id, Size())) for trace_id in batch)
 
 

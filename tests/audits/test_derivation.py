@@ -196,7 +196,7 @@ def test_removing_an_import_brings_back_the_samples_that_it_displaced(project, m
 def test_a_run_is_bounded_by_size_and_new_arrivals_come_before_the_past(project, monkeypatch):
     store_spans(project, runs(range(1, 31)))
     run_jobs()
-    monkeypatch.setattr(shares, "CHARS_A_RUN", 5000)
+    monkeypatch.setattr(shares, "BYTES_A_RUN", 5000)
     correct_role(project.roles.get(component="second_look"), "generator")
     store_spans(project, runs([99]))
     run_once(project)

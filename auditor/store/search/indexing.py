@@ -6,10 +6,10 @@ from datetime import timedelta
 
 import msgspec
 from django.db import connection, transaction
-from django.db.models.functions import Coalesce, Left, Length
+from django.db.models.functions import Coalesce, Least, Left
 from django.utils import timezone
 
-from auditor.store.bulk import PARAMETERS, Among, by_id, insert_new
+from auditor.store.bulk import PARAMETERS, Among, Bytes, by_id, insert_new
 from auditor.store.jobs import REST, Claim, enqueue
 from auditor.store.models import Project, StoredEvent
 from auditor.store.search.upkeep import (
@@ -26,7 +26,7 @@ from auditor.store.search.upkeep import (
 from auditor.store.search.words import MOST_CHARS, words_of
 
 # A step is one transaction, so these bound how long it keeps SQLite's other writers waiting.
-STEP_EVENTS, STEP_CHARS, STEP_PAGES = PARAMETERS, 500_000, 200
+STEP_EVENTS, STEP_BYTES, STEP_PAGES = PARAMETERS, 500_000, 200
 # After so long the job gives its worker back, and queues behind any analysis.
 TURN_S = 0.5
 # What is left over need not wait for a quiet moment again.
@@ -71,16 +71,16 @@ def _is_in_a_burst(taken: Claim) -> bool:
 
 def _next_step(project_id: int, ranges: list[Range]) -> tuple[list[int], list[Range]]:
     """The newest events of the ranges, and the ranges that are left."""
-    size = Length("body") + Coalesce(Length(Left("text", MOST_CHARS)), 0) + Coalesce(Length("attrs"), 0)
+    size = Bytes("body") + Least(Coalesce(Bytes("text"), 0), MOST_CHARS) + Coalesce(Bytes("attrs"), 0)
     events = by_id(StoredEvent, project_id).reverse().values_list("id", size)
     ids: list[int] = []
-    rest, chars = list(ranges), 0
+    rest, taken = list(ranges), 0
     for _ in range(min(len(rest), STEP_EVENTS)):
         after, last = rest.pop()
         for row_id, length in events.filter(id__gt=after, id__lte=last)[: STEP_EVENTS - len(ids)]:
             ids.append(row_id)
-            chars += length
-            if len(ids) == STEP_EVENTS or chars >= STEP_CHARS:
+            taken += length
+            if len(ids) == STEP_EVENTS or taken >= STEP_BYTES:
                 return ids, [*rest, (after, row_id - 1)]
     return ids, rest
 
