@@ -17,7 +17,6 @@ Columns = tuple[str, str, str, str, int, bytes, str, str | None, str | None]
 
 _encode = msgspec.json.Encoder().encode
 decode_body = msgspec.json.Decoder(AnyEvent).decode
-_decode_lines = msgspec.json.Decoder(AnyEvent).decode_lines
 decode_calls = msgspec.json.Decoder(list[Call]).decode
 
 
@@ -28,10 +27,6 @@ def to_columns(event: Event, as_sent: Event | None = None) -> Columns:
     attrs = None if event.attrs is None else _encode(event.attrs).decode()
     digest = content_digest(as_sent or event)
     return event.id, event.point, event.trace, event.kind, event.at, digest, body, event.text, attrs
-
-
-def decode_bodies(bodies: Iterable[str]) -> list[Event]:
-    return [*_decode_lines("\n".join(bodies))]
 
 
 def from_columns(body: str, text: str | None, attrs: str | None) -> Event:

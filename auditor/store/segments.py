@@ -5,29 +5,31 @@ that it had. That also notices a row which PostgreSQL committed late.
 """
 
 from collections.abc import Collection, Iterable, Iterator
-from itertools import chain, compress, count
+from itertools import chain
 from typing import NamedTuple
 
 import msgspec
 import zstandard
 from django.db import transaction
-from django.db.models import Case, Count, Max, Min, Q, QuerySet, Sum, When
+from django.db.models import Case, Count, Max, Min, Q, QuerySet, Sum, TextField, Value, When
+from django.db.models.functions import Concat, Substr
 
-from auditor.core.columns.segments import VERSION, Columns, Segment, join, take_apart
+from auditor.core.columns.segments import SEGMENT_EVENTS, VERSION, Columns, Segment, join, take_apart
 from auditor.core.events import EVERY_POINT
 from auditor.store.bulk import batches, pages_by_id
-from auditor.store.codec import decode_bodies
 from auditor.store.events import point_rows
 from auditor.store.models import StoredEvent, StoredSegment
 from auditor.store.search.upkeep import forget_words
 
-# Up to this many of the newest events are decoded for each analysis, and one removal costs as many.
-SEGMENT_EVENTS = 5000
-
 _decode = msgspec.msgpack.Decoder(Segment).decode
 # Format 1 kept tokens and cost in `attrs`. Other attributes can be large, and stay in the database.
-_ATTRS_WITH_USAGE = Case(
-    When(Q(attrs__contains='put_tokens"') | Q(attrs__contains='"cost_usd"'), then="attrs")
+_WITH_USAGE = Case(
+    When(attrs=None, then="body"),
+    When(
+        Q(attrs__contains='put_tokens"') | Q(attrs__contains='"cost_usd"'),
+        then=Concat(Value('{"attrs":'), "attrs", Value(","), Substr("body", 2), output_field=TextField()),
+    ),
+    default="body",
 )
 
 
@@ -108,13 +110,9 @@ class _Cache:
         return bool(found == {"events": known.events, "id_sum": known.id_sum})
 
     def _build(self, events: QuerySet[StoredEvent], after: int, *, keeps_rest: bool) -> Iterator[Segment]:
-        events = events.annotate(usage=_ATTRS_WITH_USAGE)
-        for rows in pages_by_id(events, "body", "usage", size=SEGMENT_EVENTS, after=after):
-            ids, bodies, attrs = zip(*rows, strict=True)
-            decoded = decode_bodies(bodies)
-            for place in compress(count(), attrs):
-                decoded[place].attrs = msgspec.json.decode(attrs[place])
-            segment = take_apart(decoded)
+        for rows in pages_by_id(events.annotate(line=_WITH_USAGE), "line", size=SEGMENT_EVENTS, after=after):
+            ids, lines = zip(*rows, strict=True)
+            segment = take_apart("\n".join(lines))
             if keeps_rest or len(ids) == SEGMENT_EVENTS:
                 self._save(_Range(after, ids[-1], len(ids), sum(ids)), segment)
             after = ids[-1]

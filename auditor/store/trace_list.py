@@ -4,7 +4,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from operator import itemgetter
 
 import msgspec
 from django.db import connection, transaction
@@ -46,7 +46,7 @@ def _encoded(outline: Outline) -> tuple[str, str, int]:
     return tags, summary, int.from_bytes(hashlib.blake2b(f"{tags}{summary}".encode(), digest_size=8).digest())
 
 
-class _Row(NamedTuple):
+class _Row(msgspec.Struct, gc=False):
     name: str
     at: int
     tags: str
@@ -76,10 +76,10 @@ class _Wanted:
         numbers = numbers[np.argsort(self.times[numbers], kind="stable")]
         for start in range(0, len(numbers), _ROWS_A_TRANSACTION):
             own = numbers[start : start + _ROWS_A_TRANSACTION]
-            columns = (column[own].tolist() for column in (self.times, self._outline_of, self.digests))
-            for name, at, outline, digest in zip(self._traces.named(own), *columns, strict=True):
-                tags, summary, _ = self._outlines[outline]
-                yield _Row(name, at, tags, summary, digest)
+            outlines = list(map(self._outlines.__getitem__, self._outline_of[own].tolist()))
+            tags, summaries = map(itemgetter(0), outlines), map(itemgetter(1), outlines)
+            times, digests = self.times[own].tolist(), self.digests[own].tolist()
+            yield from map(_Row, self._traces.named(own), times, tags, summaries, digests)
 
     def extents(self) -> dict[str, tuple[int, int]]:
         """For each set of tags, how many traces have it, and the time of the newest."""
@@ -113,7 +113,7 @@ class _TagSets:
         self.ids |= {one.tags: one.id for one in new}
 
     def insert(self, rows: Iterable[_Row]) -> None:
-        new = [(name, self._point, at, self.ids[tags], *rest) for name, at, tags, *rest in rows]
+        new = [(row.name, self._point, row.at, self.ids[row.tags], row.summary, row.digest) for row in rows]
         insert_new("store_trace", {"project_id": self._project_id}, _COLUMNS, new)
 
     def save_counts(self, extents: dict[str, tuple[int, int]], still_ours: Callable[[], None]) -> None:
@@ -152,15 +152,21 @@ def _in_doubt(sets: _TagSets, wanted: _Wanted) -> tuple[dict[str, tuple[int, int
     return stored, np.flatnonzero(np.isin(wanted.times >> _STRETCH_BITS, changed))
 
 
+def _differing(rows: Iterable[_Row], stored: dict[str, tuple[int, int]]) -> Iterator[tuple[_Row, int | None]]:
+    """Each with the id of its stored row. What is left in `stored` afterwards is no longer wanted."""
+    for row in rows:
+        row_id, digest = stored.pop(row.name, (None, None))
+        if digest != row.digest:
+            yield row, row_id
+
+
 def save_trace_list(
     project_id: int, point: str, listed: TraceList, still_ours: Callable[[], None]
 ) -> dict[str, list[str]]:
     """Returns the values of each facet. `still_ours` raises when another worker has taken over."""
     sets, wanted = _TagSets(project_id, point), _Wanted(listed)
     stored, numbers = _in_doubt(sets, wanted)
-    paired = ((row, *stored.pop(row.name, (None, None))) for row in wanted.rows(numbers))
-    differing = ((row, row_id) for row, row_id, digest in paired if digest != row.digest)
-    for batch in batches(differing, _ROWS_A_TRANSACTION):
+    for batch in batches(_differing(wanted.rows(numbers), stored), _ROWS_A_TRANSACTION):
         with transaction.atomic(), connection.cursor() as cursor:
             still_ours()
             sets.create_missing({row.tags for row, _ in batch})

@@ -21,9 +21,11 @@ def cached(project, monkeypatch):
 
 def read(project, monkeypatch):
     """The ids of the point's events, and how many of them had to be decoded."""
-    decoded, decode = [], segments.decode_bodies
+    decoded, decode = [], segments.take_apart
     with monkeypatch.context() as patch:
-        patch.setattr(segments, "decode_bodies", lambda bodies: decoded.extend(bodies) or decode(bodies))
+        patch.setattr(
+            segments, "take_apart", lambda lines: decoded.extend(lines.split("\n")) or decode(lines)
+        )
         return {event.id for event in arranged(segments.point_columns(project.id, "p"))}, len(decoded)
 
 

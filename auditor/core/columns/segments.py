@@ -3,41 +3,37 @@
 An event's form is all that it says, without where and when: `examiner on gpt-4o said fail`.
 """
 
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import compress, count, repeat
-from operator import attrgetter, is_
-from typing import Any, TypeVar, cast
+from functools import cached_property, reduce
+from itertools import compress, count
+from operator import or_
+from struct import pack
+from typing import Any, TypeVar
 from zlib import crc32
 
 import msgspec
-from msgspec.structs import replace
+from msgspec.structs import astuple, fields, replace
 
 from auditor.core.columns import Array, np
-from auditor.core.events import AnyEvent, Event, Repair
+from auditor.core.events import KINDS, AnyEvent, Event
 
 K = TypeVar("K")
 
 # A stored segment of another version is thrown away.
 VERSION = 2
+# Up to this many of a point's newest events are decoded for each analysis, and one removal costs as many.
+SEGMENT_EVENTS = 5000
 # Stands for a missing time, count or attempt.
 ABSENT = -(2**63)
 
 # Columns of floats, with NaN for none. They are absent where no event has any.
 USAGE = ("input_tokens", "output_tokens", "cost_usd")
 
-# No form holds these, since nearly every event has its own. Each is given with the value that stands for none.
-_OWN: dict[str, object] = {
-    **dict.fromkeys(("time", "seq", "attempt", "text", "attrs", "parent", "duration_ms", *USAGE)),
-    **{"id": "", "trace": "", "item": "", "received": 0},
-}
 _NUMBERS = ("time", "seq", "received", "attempt")
 _CODES = ("trace", "item", "alias", "form", "id_length")
-_encode = msgspec.json.Encoder().encode
-_decode_form = msgspec.json.Decoder(AnyEvent).decode
 
 
 class Segment(msgspec.Struct, gc=False):
@@ -49,35 +45,70 @@ class Segment(msgspec.Struct, gc=False):
     arrays: dict[str, bytes]
 
 
+class _UsageInAttrs(msgspec.Struct, gc=False):
+    """Format 1 kept these in `attrs`, where a value that does not fit still goes."""
+
+    input_tokens: Any = None
+    output_tokens: Any = None
+    cost_usd: Any = None
+
+
+class _Own(msgspec.Struct, gc=False):
+    """No form holds these, since nearly every event has its own."""
+
+    id: str = ""
+    trace: str = ""
+    item: str = ""
+    alias: str = ""
+    time: int = ABSENT
+    seq: int = ABSENT
+    received: int = 0
+    attempt: int = ABSENT
+    duration_ms: float = 0
+    input_tokens: float | None = None
+    output_tokens: float | None = None
+    cost_usd: float | None = None
+    attrs: _UsageInAttrs | None = None
+
+
+def _form_class(cls: type[Event]) -> type[msgspec.Struct]:
+    left_out = {*_Own.__struct_fields__, "text", "parent"}
+    kept = [(one.name, one.type, one.default) for one in fields(cls) if one.name not in left_out]
+    return msgspec.defstruct(cls.__name__, kept, tag=cls.kind, tag_field="kind", omit_defaults=True, gc=False)
+
+
+_encode_lines = msgspec.json.Encoder().encode_lines
+_own_parts = msgspec.json.Decoder(_Own).decode_lines
+_form_parts = msgspec.json.Decoder(reduce(or_, map(_form_class, KINDS.values()))).decode_lines
+_decode_form = msgspec.json.Decoder(AnyEvent).decode
+
+
 def segment_of(events: Sequence[Event]) -> Segment:
-    return take_apart(list(map(replace, events)))
+    return take_apart(_encode_lines([replace(one, text=None) if one.text else one for one in events]))
 
 
-def take_apart(events: Sequence[Event]) -> Segment:
-    """Leaves only the form in each event. It goes a field at a time, so that the loops run in C."""
-    own = {name: _take(events, name, blank) for name, blank in _OWN.items()}
-    aliases = [""] * len(events)
-    for place in compress(count(), map(is_, map(type, events), repeat(Repair))):
-        repair = cast(Repair, events[place])
-        aliases[place], repair.alias = repair.alias or "", None
+def take_apart(lines: str | bytes) -> Segment:
+    """Of events in their stored form, one a line. Decoding each half apart is quicker than parting objects."""
+    said = _encode_lines(_form_parts(lines)).splitlines()
+    own = dict(zip(_Own.__struct_fields__, zip(*map(astuple, _own_parts(lines)), strict=True), strict=True))
     # Of a duration, only that it runs backwards is ever noticed.
-    for event, duration in compress(zip(events, own["duration_ms"], strict=True), own["duration_ms"]):
-        event.duration_ms = -1.0 if duration < 0 else None
+    if min(own["duration_ms"]) < 0:
+        for place in np.flatnonzero(np.array(own["duration_ms"]) < 0).tolist():
+            said[place] = said[place].removesuffix(b"}") + b',"duration_ms":-1.0}'
     forms: dict[bytes, int] = numbering()
     names = numbering("")
     ids = list(map(str.encode, own["id"]))
     codes = {
-        "form": map(forms.__getitem__, map(_encode, events)),
-        "trace": map(names.__getitem__, own["trace"]),
-        "item": map(names.__getitem__, own["item"]),
-        "alias": map(names.__getitem__, aliases),
+        "form": map(forms.__getitem__, said),
+        **{name: map(names.__getitem__, own[name]) for name in ("trace", "item", "alias")},
         "id_length": map(len, ids),
     }
-    arrays = {name: np.fromiter(found, "<i4", len(events)).tobytes() for name, found in codes.items()}
-    arrays |= {name: _filled(own[name], ABSENT, "<i8").tobytes() for name in _NUMBERS}
-    usage = {name: _filled(_used(own[name], own["attrs"], name), np.nan, "<f8") for name in USAGE}
-    if not all(np.isnan(one).all() for one in usage.values()):
-        arrays |= {name: one.tobytes() for name, one in usage.items()}
+    arrays = {name: np.fromiter(found, "<i4", len(ids)).tobytes() for name, found in codes.items()}
+    arrays |= {name: pack(f"<{len(ids)}q", *own[name]) for name in _NUMBERS}
+    if any(own[name].count(None) < len(ids) for name in (*USAGE, "attrs")):
+        usage = {name: _used(own[name], own["attrs"], name) for name in USAGE}
+        if not all(np.isnan(one).all() for one in usage.values()):
+            arrays |= {name: one.tobytes() for name, one in usage.items()}
     return Segment(list(forms), list(names), b"".join(ids), arrays)
 
 
@@ -86,24 +117,10 @@ def numbering(*first: K) -> defaultdict[K, int]:
     return defaultdict(count(len(first)).__next__, zip(first, count()))
 
 
-def _take(events: Sequence[Event], name: str, blank: object) -> list[Any]:
-    values = list(map(attrgetter(name), events))
-    if values[0] != blank or values.count(blank) < len(values):
-        deque(map(setattr, events, repeat(name), repeat(blank)), maxlen=0)
-    return values
-
-
-def _filled(values: list[Any], absent: float, dtype: str) -> Array:
-    if values[0] is None and values.count(None) == len(values):
-        return np.full(len(values), absent, dtype)
-    return np.array([absent if value is None else value for value in values], dtype)
-
-
-def _used(found: list[Any], attrs: list[Any], name: str) -> list[Any]:
-    """Format 1 kept it in `attrs`, where a value that does not fit still goes."""
-    kinds = (int, float) if name == "cost_usd" else (int,)
+def _used(given: Sequence[float | None], attrs: Sequence[_UsageInAttrs | None], name: str) -> Array:
+    found, kinds = np.array(given, "<f8"), (int, float) if name == "cost_usd" else (int,)
     for place in compress(count(), attrs):
-        if found[place] is None and type(kept := attrs[place].get(name)) in kinds and 0 <= kept < 2**53:
+        if given[place] is None and type(kept := getattr(attrs[place], name)) in kinds and 0 <= kept < 2**53:
             found[place] = kept
     return found
 
@@ -226,4 +243,5 @@ def join(segments: Iterable[Segment]) -> Columns | None:
 
 
 def columns_of(events: Sequence[Event]) -> Columns | None:
-    return join([segment_of(events)]) if events else None
+    starts = range(0, len(events), SEGMENT_EVENTS)
+    return join(segment_of(events[start : start + SEGMENT_EVENTS]) for start in starts)

@@ -75,6 +75,24 @@ def test_segments_of_any_size_give_the_events_back_in_order_with_their_attempts(
     assert list(arranged(columns)) == list(slowly_arranged(events))
 
 
+def test_events_share_a_form_whatever_each_has_of_its_own():
+    said = {"component": "judge\r\n\u2028", "verdict": "fail", "defects": [{"line": 1.0}], "score": 0.1}
+    own = {"text": "a\nb", "parent": "p", "attrs": {"kind": "end", "id": [1]}, "input_tokens": 3, "seq": 0}
+    durations = None, 0.0, 2.5, -0.5, -7.0
+    columns = join([segment_of([Verdict(**said, **own, duration_ms=one) for one in durations])])
+    assert columns.forms == [Verdict(**said), Verdict(**said, duration_ms=-1.0)]
+    assert columns["form"].tolist() == [0, 0, 0, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("field", "kept", "used"),
+    [(7, 9, 7), (0, 9, 0), (None, 9, 9), *((None, odd, None) for odd in ("9", 1.5, True, -1, 10**30, [9]))],
+)
+def test_tokens_in_attrs_count_only_where_they_would_fit_the_field(field, kept, used):
+    events = [End(input_tokens=field, attrs={"input_tokens": kept}), End(cost_usd=1)]
+    np.testing.assert_array_equal(join([segment_of(events)])["input_tokens"], np.array([used, None], float))
+
+
 def repeated_runs(seed):
     """Forty runs that each happen about ten times, some of them just now."""
     dice, events = random.Random(seed), []
