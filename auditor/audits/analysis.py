@@ -6,7 +6,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from auditor.audits.lineup import stored_shown
-from auditor.audits.listing import list_later, newest_row
+from auditor.audits.listing import list_later
 from auditor.audits.pacing import last_analysed, pause_after
 from auditor.audits.saving import save_assessment
 from auditor.core.advice.voting import shown_in
@@ -16,7 +16,7 @@ from auditor.core.sampling import ITEMS, words_for_pages
 from auditor.core.trace_summaries import summarise_traces
 from auditor.store.codec import encode_calls
 from auditor.store.configs import latest_version
-from auditor.store.events import existing_ids, has_trace
+from auditor.store.events import existing_ids, has_trace, newest_row
 from auditor.store.jobs import Claim, Kind, enqueue
 from auditor.store.models import Finding, Lane, Project
 from auditor.store.names import names_in, recount

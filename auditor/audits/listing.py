@@ -16,7 +16,6 @@ from auditor.core.vocabulary import Usage, Vocabulary
 from auditor.store.bulk import Among
 from auditor.store.codec import decode_body
 from auditor.store.configs import current_config
-from auditor.store.events import point_rows
 from auditor.store.jobs import Claim, Job, Kind, enqueue, hold_off, outstanding
 from auditor.store.models import Lane, Project, StoredEvent
 from auditor.store.results import now
@@ -24,10 +23,6 @@ from auditor.store.trace_list import add_to_trace_list
 
 EVENTS_A_RUN = 2000
 LOOK_EVERY = timedelta(seconds=1)
-
-
-def newest_row(project_id: int, point: str) -> int:
-    return point_rows(project_id, point).reverse().values_list("id", flat=True).first() or 0
 
 
 def list_later(project_id: int, point: str, after: int) -> None:
@@ -39,7 +34,7 @@ def list_later(project_id: int, point: str, after: int) -> None:
 def list_new_traces(project: Project, claim: Claim) -> None:
     point, after = claim.job.subject, max(map(int, claim.payloads))
     stored = StoredEvent.objects.filter(project=project)
-    newer = point_rows(project.id, point).filter(id__gt=after)
+    newer = stored.filter(point=point, id__gt=after).order_by("id")
     rows = list(newer.values_list("id", "trace", "body")[:EVENTS_A_RUN])
     # Given the point, or one trace by itself, SQLite would take the index of points and read every event.
     touched = stored.filter(Among("trace", {trace for _, trace, _ in rows}))

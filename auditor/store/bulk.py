@@ -61,8 +61,7 @@ def pages_by_id(
     rows: QuerySet[Any], *columns: str, size: int = PARAMETERS, after: int = 0
 ) -> Iterator[list[Any]]:
     """Each row starts with its id. Paged by it, so that no cursor stays open while the caller works."""
-    ordered = (rows if rows.ordered else rows.order_by("id")).values_list("id", *columns)
-    while page := list(ordered.filter(id__gt=after)[:size]):
+    while page := list(rows.filter(id__gt=after).order_by("id").values_list("id", *columns)[:size]):
         yield page
         after = page[-1][0]
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from operator import attrgetter
 
 import msgspec
-from django.db.models import QuerySet
 
 from auditor.core.columns.order import in_order
 from auditor.core.events import Canary, Event, Label, Repair
@@ -20,13 +19,10 @@ def all_events(project_id: int) -> Iterator[Event]:
     return (from_columns(*row[1:]) for rows in pages for row in rows)
 
 
-def point_rows(project_id: int, point: str) -> QuerySet[StoredEvent]:
-    """In order of id, which `reverse` turns round and `order_by` would spoil.
-
-    Given one project and ordered by id alone, PostgreSQL walks the primary key, past every other point's rows.
-    """
+def newest_row(project_id: int, point: str) -> int:
+    """Given one project and ordered by id alone, PostgreSQL would walk back past every other point's rows."""
     rows = StoredEvent.objects.filter(Among("project_id", [project_id]), point=point)
-    return rows.order_by("project_id", "id")
+    return rows.order_by("-project_id", "-id").values_list("id", flat=True).first() or 0
 
 
 def trace_events(project_id: int, trace: str) -> list[Event]:

@@ -17,7 +17,7 @@ from django.db.models.functions import Concat, Substr
 from auditor.core.columns.segments import SEGMENT_EVENTS, VERSION, Columns, Segment, join, take_apart
 from auditor.core.events import EVERY_POINT
 from auditor.store.bulk import batches, pages_by_id
-from auditor.store.events import point_rows
+from auditor.store.events import newest_row
 from auditor.store.models import StoredEvent, StoredSegment
 from auditor.store.search.upkeep import forget_words
 
@@ -69,7 +69,8 @@ def delete_rows(project_id: int, ids: Collection[int]) -> int:
 class _Cache:
     def __init__(self, project_id: int, point: str) -> None:
         self._own = {"project_id": project_id, "point": point}
-        self._events = point_rows(project_id, point)
+        self._events = StoredEvent.objects.filter(**self._own)
+        self._newest = newest_row(project_id, point)
         self._stored = StoredSegment.objects.filter(**self._own)
 
     def segments(self) -> Iterator[Segment]:
@@ -79,7 +80,8 @@ class _Cache:
                 yield from self._build(self._events.filter(id__lte=known.after), after, keeps_rest=True)
             yield _decode(zstandard.decompress(body))
             after = known.last
-        yield from self._build(self._events, after, keeps_rest=False)
+        # PostgreSQL may page by the primary key, and would go on through all the rows of other points.
+        yield from self._build(self._events.filter(id__lte=self._newest), after, keeps_rest=False)
 
     def _bodies(self, wanted: Iterable[tuple[int, _Range]]) -> Iterator[tuple[_Range, bytes]]:
         """A few at a time, to spare memory. One that a purge has removed meanwhile is left out."""
@@ -105,7 +107,7 @@ class _Cache:
         rows = self._events.filter(id__gt=known.after, id__lte=known.last)
         if known.events <= SEGMENT_EVENTS:
             # Of a project that its statistics do not know yet, PostgreSQL would otherwise read every row.
-            rows = rows[: known.events + 1]
+            rows = rows.order_by("id")[: known.events + 1]
         found = rows.aggregate(events=Count("id"), id_sum=Sum("id", default=0))
         return bool(found == {"events": known.events, "id_sum": known.id_sum})
 

@@ -5,14 +5,14 @@ from contextlib import contextmanager
 import pytest
 from django.db import connection, transaction
 
-from auditor.audits.listing import newest_row
 from auditor.core.events import End
 from auditor.store import segments
 from auditor.store.bulk import Bytes, insert_new
 from auditor.store.codec import COLUMNS, to_columns
-from auditor.store.events import point_rows
+from auditor.store.events import newest_row
 from auditor.store.models import StoredEvent
 from auditor.store.search import indexing
+from tests.support.stored import query_plans
 
 EVENTS = 6000
 READ = "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relname = 'store_event'"
@@ -55,10 +55,20 @@ def test_a_quiet_point_is_read_without_what_came_after_it(project, cursor, monke
     store(project.id, "quiet", EVENTS + 10)
     store(project.id, "busy")
     cursor.execute("ANALYZE store_event")
-    last = StoredEvent.objects.get(event_id=f"quiet{EVENTS + 9}").id
-    with reading_at_most(cursor, 50):
-        assert newest_row(project.id, "quiet") == last
-        assert len(point_rows(project.id, "quiet").filter(id__gt=last - 10)[:200]) == 10
+    segments.point_columns(project.id, "quiet")
+    # Checking the segments reads each of their rows once.
+    with reading_at_most(cursor, EVENTS + 100):
+        assert len(segments.point_columns(project.id, "quiet")["at"]) == EVENTS + 10
+
+
+def test_rows_that_came_since_the_statistics_are_not_sorted_for_each_page(project, cursor, monkeypatch):
+    monkeypatch.setattr(segments, "SEGMENT_EVENTS", 200)
+    store(project.id, "p", 1000)
+    store(project.id, "q", 1000)
+    cursor.execute("ANALYZE store_event")
+    store(project.id, "p", 2 * EVENTS)
+    with reading_at_most(cursor, 5 * EVENTS):
+        assert len(segments.point_columns(project.id, "p")["at"]) == 2 * EVENTS
 
 
 def test_a_step_of_indexing_does_not_sort_all_that_waits(project, cursor):
@@ -74,15 +84,15 @@ def test_statistics_are_renewed_however_large_the_tables_are(cursor):
     assert {name for (name,) in cursor} == {"store_event", "store_span", "store_trace", "store_search"}
 
 
-def test_a_points_rows_are_walked_both_ways_without_sorting(project):
+def test_a_points_newest_row_is_found_without_sorting(project):
     for owner, point in (project.id, "p"), (project.id + 1, "p"), (project.id, "q"):
         store(owner, point, 3)
-    rows = point_rows(project.id, "p")
-    assert [row.event_id for row in rows.reverse()] == ["p2", "p1", "p0"]
-    if connection.vendor == "sqlite":
-        for plan in rows.filter(id__gt=1)[:2].explain(), rows.reverse()[:2].explain():
-            assert "events_of_point" in plan
-            assert "B-TREE" not in plan
+    assert newest_row(project.id, "p") == StoredEvent.objects.get(project=project, event_id="p2").id
+    assert newest_row(project.id, "unknown") == 0
+    with query_plans("store_event") as plans:
+        newest_row(project.id, "p")
+    assert "events_of_point" in plans[0]
+    assert "B-TREE" not in plans[0]
 
 
 def test_both_databases_measure_text_in_bytes(project):

@@ -11,7 +11,6 @@ from django.db.models import QuerySet
 
 from auditor.core.events import EVERY_POINT, Label
 from auditor.store.bulk import batches
-from auditor.store.events import point_rows
 from auditor.store.models import StoredEvent, StoredSpan
 from auditor.store.retention.kept import Kept
 from auditor.store.retention.rows import EventRow, event_rows, stored_points
@@ -25,7 +24,7 @@ def orphaned_labels(project_id: int, kept: Kept) -> list[int]:
     # By point, then by item.
     orphans: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for point in points:
-        for labels in _newest_first(point_rows(project_id, point).filter(kind=Label.kind), 900):
+        for labels in _newest_first(stored.filter(point=point, kind=Label.kind), 900):
             old = _without_spans(project_id, [row for row in labels if not kept.spares(row)])
             own = stored.filter(trace__in={row.trace for row in old}).exclude(kind=Label.kind)
             living = set(own.values_list("trace", flat=True))
@@ -45,7 +44,7 @@ def labels_left_by(project_id: int, traces: set[str]) -> list[int]:
                 items[point] |= {row.item, row.alias or row.item}
     found: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for point, own in items.items():
-        for labels in _newest_first(point_rows(project_id, point).filter(kind=Label.kind), 900):
+        for labels in _newest_first(stored.filter(point=point, kind=Label.kind), 900):
             about = [row for row in labels if row.item in own and row.trace not in traces]
             for row in _without_spans(project_id, about):
                 found[point][row.item].append(row.id)
@@ -56,10 +55,11 @@ def _unused(
     project_id: int, points: list[str], orphans: dict[str, dict[str, list[int]]], going: Container[str] = ()
 ) -> list[int]:
     """Of these labels, those whose item no event has, outside the traces that are going."""
+    stored = StoredEvent.objects.filter(project_id=project_id)
     # Items have no index. Newest first, since a set that is still in use is then soon seen whole.
     for point in points:
         here, everywhere = orphans[point], orphans[EVERY_POINT]
-        pages = _newest_first(point_rows(project_id, point).exclude(kind=Label.kind), _PAGE)
+        pages = _newest_first(stored.filter(point=point).exclude(kind=Label.kind), _PAGE)
         while (here or everywhere) and (rows := next(pages, None)):
             for row in rows:
                 for name in () if row.trace in going else (row.item, row.alias or row.item):
@@ -77,7 +77,7 @@ def _without_spans(project_id: int, labels: list[EventRow]) -> list[EventRow]:
 
 
 def _newest_first(events: QuerySet[StoredEvent], size: int) -> Iterator[list[EventRow]]:
-    rest = events = events.reverse()
+    rest = events = events.order_by("-id")
     while rows := event_rows(rest[:size]):
         yield rows
         rest = events.filter(id__lt=rows[-1].id)

@@ -16,9 +16,8 @@ from auditor.core.events import Label
 from auditor.core.prose import counted
 from auditor.store.bulk import batches
 from auditor.store.changes import Topic, note_change
-from auditor.store.events import point_rows
 from auditor.store.jobs import DERIVING, Claim, Job, Kind, hold_off, set_timer
-from auditor.store.models import Project, Report, Retention, StoredSpan
+from auditor.store.models import Project, Report, Retention, StoredEvent, StoredSpan
 from auditor.store.results import now
 from auditor.store.retention import traces
 from auditor.store.retention.kept import Kept, find_kept
@@ -112,7 +111,7 @@ class _Run:
         yield from self._walk_spans(kept, start.after if start.point is None else 0)
 
     def _walk_events(self, kept: Kept, point: str, after: int) -> Iterator[Place]:
-        events = point_rows(self.project.id, point)
+        events = StoredEvent.objects.filter(project=self.project, point=point).order_by("id")
         while rows := event_rows(events.filter(id__gt=after)[:PAGE]):
             # An arrival in the future is an export's mistake, and says nothing of the rows after it.
             if all(map(kept.is_young, rows)) and rows[-1].received <= now():
