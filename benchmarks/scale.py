@@ -31,6 +31,7 @@ from tests.support.server import Api, Server
 
 SMALL = 10_000
 MOST_MIB = 400
+ROUNDS = 3
 # The first analysis after a lull does not rest, so traffic runs for a while before it is measured.
 SETTLING_SECONDS, STEADY_SECONDS = 20, 120
 _NAME = "growing"
@@ -166,12 +167,18 @@ def _growing(database: str, source: Iterator[workload.Fields]) -> Iterator[Growi
         yield Growing(server, source)
 
 
-def _analysis(what: str, project: Growing) -> Iterator[Result]:
+def _analyses(project: Growing) -> tuple[float, float, float, float]:
+    """A shared machine's speed changes by the minute, so each round has its baseline in its middle."""
     project.forget()
     first = project.analysis(project.ask_for_analysis)
-    again = project.analysis(project.ask_for_analysis)
-    labelled = project.analysis(project.label)
-    reading = median(project.reading() for _ in range(3))
+    reading = project.reading()
+    return first, reading, project.analysis(project.ask_for_analysis), project.analysis(project.label)
+
+
+def _analysis(what: str, project: Growing) -> Iterator[Result]:
+    first, reading, again, labelled = map(
+        median, zip(*(_analyses(project) for _ in range(ROUNDS)), strict=True)
+    )
     yield Result(f"First analysis {what}", first, reading, "CPU-s", at_most=2)
     yield Result(f"Analysis {what} after a change of configuration", again, reading, "CPU-s", at_most=0.5)
     yield Result(f"Analysis {what} after a label", labelled, reading, "CPU-s", at_most=0.5)
