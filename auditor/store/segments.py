@@ -6,7 +6,7 @@ that it had. That also notices a row which PostgreSQL committed late.
 
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 import zstandard
@@ -68,9 +68,8 @@ def delete_rows(project_id: int, ids: Collection[int]) -> int:
 
 class _Cache:
     def __init__(self, project_id: int, point: str) -> None:
-        self._own = {"project_id": project_id, "point": point}
+        self._own: dict[str, Any] = {"project_id": project_id, "point": point}
         self._events = StoredEvent.objects.filter(**self._own)
-        self._newest = newest_row(project_id, point)
         self._stored = StoredSegment.objects.filter(**self._own)
 
     def segments(self) -> Iterator[Segment]:
@@ -81,7 +80,8 @@ class _Cache:
             yield _decode(zstandard.decompress(body))
             after = known.last
         # PostgreSQL may page by the primary key, and would go on through all the rows of other points.
-        yield from self._build(self._events.filter(id__lte=self._newest), after, keeps_rest=False)
+        rest = self._events.filter(id__lte=newest_row(**self._own))
+        yield from self._build(rest, after, keeps_rest=False)
 
     def _bodies(self, wanted: Iterable[tuple[int, _Range]]) -> Iterator[tuple[_Range, bytes]]:
         """A few at a time, to spare memory. One that a purge has removed meanwhile is left out."""
